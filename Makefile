@@ -5,18 +5,22 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 VENV := .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: run embed test lint reference lock github-schema claude-code
+.PHONY: run embed test test-slow lint reference lock bytecode github-schema claude-code
 .DELETE_ON_ERROR:
 
-run: $(VENV)/run.stamp
+run: $(VENV)/run.stamp bytecode
 	@$(BIN)/python -m goldtrace run $(ARGS)
 
 # PyTorch and all else that `dense`, `rerank` and the slurm profile need. Their tests skip without it.
 embed: $(VENV)/embed.stamp
 
-test: $(VENV)/dev.stamp github-schema claude-code
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
+test: $(VENV)/dev.stamp bytecode github-schema claude-code
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: $(VENV)/dev.stamp bytecode github-schema claude-code
+	$(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/dev.stamp
 	$(BIN)/ruff check .
@@ -44,6 +48,10 @@ conda_environment = { \
 	printf '%s\n' '\# Written by `make lock`.' 'channels: [conda-forge]' 'dependencies:'; \
 	printf '  - %s\n' python=3.11 git pip pip:; \
 	sed 's/.*/      - "&"/' $(1); }
+
+# pip compiles nothing of an editable install, so under PYTHONDONTWRITEBYTECODE every job would do it anew.
+bytecode: $(VENV)/pip.stamp
+	@$(BIN)/python -m compileall -q -x /shipped/ workflow_scripts
 
 # GitHub publishes its GraphQL schema on npm. Without it, the tests that execute queries skip.
 github-schema: $(VENV)/pip.stamp
