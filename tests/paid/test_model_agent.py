@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from goldtrace.agents.chat_replies import reply_in
+from goldtrace.agents.chat.replies import reply_in
 from goldtrace.errors import InputError
 from goldtrace.traces.records import Usage
 from support.chat_server import Answer, calls, in_order, refuses, says

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from goldtrace.agents.paid_ledger import Entry, Ledger
+from goldtrace.agents.paid.ledger import Entry, Ledger
 from goldtrace.arms.faults import NotReady
 from goldtrace.errors import InputError
 from goldtrace.plan.forecast import forecast

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from goldtrace.agents.paid import dispatch
-from goldtrace.agents.paid_runs import Order, RetrieverWatch, Runs
-from goldtrace.agents.paid_store import question_key
+from goldtrace.agents.paid.dispatch import dispatch
+from goldtrace.agents.paid.runs import Order, RetrieverWatch, Runs
+from goldtrace.agents.paid.store import question_key
 from goldtrace.agents.protocol import PaidAgent
 from goldtrace.answering.protocol import Answer, Attempt
 from goldtrace.documents.library import Library

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from goldtrace.cli.finished import Finished, on_code, read_finished
-from goldtrace.cli.score_folder import RUNS_KEY
+from goldtrace.cli.scoring.folder import RUNS_KEY
 from goldtrace.errors import InputError, nearest
 from goldtrace.formats.arb_writer import sample_lines
 from goldtrace.frozen.audit import read_marks

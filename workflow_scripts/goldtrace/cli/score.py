@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 
 from goldtrace import __version__
 from goldtrace.arms.settings import RunSettings
-from goldtrace.cli.score_folder import RUNS_KEY, check_score_folder, write_scored
-from goldtrace.cli.score_inputs import Run, listed_tasks, named_runs
-from goldtrace.cli.score_logs import Logs
-from goldtrace.cli.score_words import closing_words
+from goldtrace.cli.scoring.folder import RUNS_KEY, check_score_folder, write_scored
+from goldtrace.cli.scoring.inputs import Run, listed_tasks, named_runs
+from goldtrace.cli.scoring.logs import Logs
+from goldtrace.cli.scoring.words import closing_words
 from goldtrace.compare.settings import CompareSettings
 from goldtrace.compare.stage import compare
 from goldtrace.errors import InputError, nearest

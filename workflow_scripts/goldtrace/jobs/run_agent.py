@@ -30,7 +30,7 @@ def run(job: Job) -> None:
         attempts: Attempts = partial(one_by_one, agent, settings.timeout_s)
         if "paid" in spec:
             # By name, so that the free agents do not rerun when this is edited.
-            paid = importlib.import_module("goldtrace.agents.paid")
+            paid = importlib.import_module("goldtrace.agents.paid.dispatch")
             attempts = partial(paid.run_paid, agent, spec, context=context)
         results = attempts(assignments(agent, requests, harness.matrices, spec, seeds))
         tables = record(spec["arm"], results, requests["task_id"].to_pylist(), settings)

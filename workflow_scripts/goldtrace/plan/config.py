@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from goldtrace.agents.paid_settings import SpendingSettings
+from goldtrace.agents.paid.settings import SpendingSettings
 from goldtrace.answering.settings import QuestionSettings
 from goldtrace.arms.settings import RunSettings
 from goldtrace.blobs.settings import IndexSettings

@@ -5,9 +5,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from goldtrace.agents.paid_ledger import Ledger
-from goldtrace.agents.paid_shares import chosen_tasks
-from goldtrace.agents.paid_store import LogStore, question_key, run_key, task_key
+from goldtrace.agents.paid.ledger import Ledger
+from goldtrace.agents.paid.shares import chosen_tasks
+from goldtrace.agents.paid.store import LogStore, question_key, run_key, task_key
 from goldtrace.plan.paid import QUESTIONS, paid_arms, requests_file
 from goldtrace.plan.questions import planned_questions
 from goldtrace.tables.parquet import read_table

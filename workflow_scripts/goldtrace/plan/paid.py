@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from goldtrace.agents.chat_settings import ChatSettings
+from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.settings import AgentSettings, PaidSettings
 from goldtrace.arms.catalog import load_ranker, module_name
 from goldtrace.errors import InputError
@@ -30,7 +30,7 @@ _NOT_SHAPING = ("home", "checkout", "watch", "version", "batch_size", "shards")
 
 def paid_modules(arm: Arm) -> list[str]:
     """What the arm's job loads by name."""
-    return ["goldtrace.agents.paid"] * _is_paid(arm.ranker)
+    return ["goldtrace.agents.paid.dispatch"] * _is_paid(arm.ranker)
 
 
 def with_paid(specs: Mapping[str, Spec], config: Config, repos: Spec, out: Path) -> Spec:

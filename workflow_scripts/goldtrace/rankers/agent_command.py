@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from goldtrace.agents import installed
-from goldtrace.agents.bridge import bridged, client, mcp_service
 from goldtrace.agents.claude.plugin import server_config
-from goldtrace.agents.programs import CLOSING, ProgramAgent, ProgramSettings, anchored, shared_identity
+from goldtrace.agents.programs import installed
+from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, anchored, shared_identity
+from goldtrace.agents.programs.bridge import bridged, client, mcp_service
 from goldtrace.agents.prompts import task_prompt
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
 from goldtrace.errors import InputError, nearest

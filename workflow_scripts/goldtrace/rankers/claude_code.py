@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from goldtrace.agents import installed
-from goldtrace.agents.bridge import Service, bridged, client, hook_service, mcp_service
-from goldtrace.agents.cell import Cell
 from goldtrace.agents.claude.failures import api_failure
 from goldtrace.agents.claude.hooks import hand_results, steer
 from goldtrace.agents.claude.plugin import SEARCH_TOOL, plugin_files
 from goldtrace.agents.claude.setups import ENVIRONMENT, OPTIONS, SETUPS, Letter
-from goldtrace.agents.programs import CLOSING, ProgramAgent, ProgramSettings, anchored, shared_identity
+from goldtrace.agents.programs import installed
+from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, anchored, shared_identity
+from goldtrace.agents.programs.bridge import Service, bridged, client, hook_service, mcp_service
+from goldtrace.agents.programs.cell import Cell
 from goldtrace.agents.prompts import task_prompt
 from goldtrace.agents.protocol import AgentContext, Assignment, OnMain
 from goldtrace.agents.settings import Count

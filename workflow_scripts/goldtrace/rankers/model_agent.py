@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.agents import prompts
-from goldtrace.agents.chat import REMINDERS, Chat
-from goldtrace.agents.chat_settings import ChatSettings, chat_credentials, chat_identity
+from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
+from goldtrace.agents.chat.talk import REMINDERS, Chat
 from goldtrace.agents.environment import Budgets, Environment
 from goldtrace.agents.protocol import AgentContext, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings

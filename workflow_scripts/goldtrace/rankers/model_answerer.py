@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from goldtrace.agents.chat import REMINDERS, Chat
-from goldtrace.agents.chat_settings import ChatSettings, chat_credentials, chat_identity
+from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
+from goldtrace.agents.chat.talk import REMINDERS, Chat
 from goldtrace.agents.protocol import OnMain
 from goldtrace.agents.settings import Count
 from goldtrace.agents.tools import Tool, offer

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from goldtrace.agents.cell import ISOLATION
+from goldtrace.agents.programs.cell import ISOLATION
 from goldtrace.errors import InputError
 from goldtrace.outside.workplace import search_path
 from goldtrace.reproduce.sandbox import SYSTEM_PATH

@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from goldtrace.agents.chat_client import ChatClient, DeadEnd
-from goldtrace.agents.chat_replies import Message, Reply
-from goldtrace.agents.chat_settings import ChatSettings
+from goldtrace.agents.chat.client import ChatClient, DeadEnd
+from goldtrace.agents.chat.replies import Message, Reply
+from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.protocol import ApiFailure, OnMain
 from goldtrace.agents.tools import Toolbox
 from goldtrace.traces.records import Ref, Step, Trace, Usage

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goldtrace import __version__
-from goldtrace.agents import relay
-from goldtrace.agents.cell import Cell
+from goldtrace.agents.programs import relay
+from goldtrace.agents.programs.cell import Cell
 from goldtrace.arms.searching import Searches
 from goldtrace.errors import InputError
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from goldtrace.agents.paid_ledger import Entry
-from goldtrace.agents.paid_settings import SpendingSettings
-from goldtrace.agents.paid_shares import Cap, chosen_tasks
-from goldtrace.agents.paid_store import run_key
+from goldtrace.agents.paid.ledger import Entry
+from goldtrace.agents.paid.settings import SpendingSettings
+from goldtrace.agents.paid.shares import Cap, chosen_tasks
+from goldtrace.agents.paid.store import run_key
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.arms.faults import COULD_NOT_START, NOT_READY, Fault
 from goldtrace.tables.atomic import write_text

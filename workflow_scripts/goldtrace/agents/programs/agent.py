@@ -11,10 +11,10 @@ from typing import Annotated, Any
 
 from annotated_types import Gt, Le
 
-from goldtrace.agents import installed
-from goldtrace.agents.arm_searcher import ArmSearcher
-from goldtrace.agents.bridge import PYTHON
-from goldtrace.agents.cell import ROOT, Cell, Exit, Walls
+from goldtrace.agents.programs import installed
+from goldtrace.agents.programs.arm_searcher import ArmSearcher
+from goldtrace.agents.programs.bridge import PYTHON
+from goldtrace.agents.programs.cell import ROOT, Cell, Exit, Walls
 from goldtrace.agents.prompts import wording
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings

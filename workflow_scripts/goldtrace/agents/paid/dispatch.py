@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from goldtrace.agents.paid_ledger import Ledger, State
-from goldtrace.agents.paid_runs import A, Halt, Order, RetrieverWatch, Run, Runs
-from goldtrace.agents.paid_settings import SpendingSettings
-from goldtrace.agents.paid_store import LogStore, task_key
-from goldtrace.agents.paid_threads import Crew
+from goldtrace.agents.paid.ledger import Ledger, State
+from goldtrace.agents.paid.runs import A, Halt, Order, RetrieverWatch, Run, Runs
+from goldtrace.agents.paid.settings import SpendingSettings
+from goldtrace.agents.paid.store import LogStore, task_key
+from goldtrace.agents.paid.threads import Crew
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, PaidAgent
 from goldtrace.agents.runner import Assigned
 from goldtrace.arms.runner import describe_error

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from goldtrace.agents.paid_ledger import Entry, Ledger
+from goldtrace.agents.paid.ledger import Entry, Ledger
 from goldtrace.tasks import stable_id
 
 _ROUNDING_USD = 1e-9

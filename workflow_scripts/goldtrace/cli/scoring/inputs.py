@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from goldtrace.cli.score_logs import Logs, matched_logs
+from goldtrace.cli.scoring.logs import Logs, matched_logs
 from goldtrace.errors import InputError
 from goldtrace.formats.csv_rows import snake_case
 from goldtrace.formats.plain_tasks import ID_KEYS

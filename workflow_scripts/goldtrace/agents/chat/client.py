@@ -13,8 +13,8 @@ from typing import Any
 
 import httpx
 
-from goldtrace.agents.chat_replies import Reply, reply_in
-from goldtrace.agents.chat_settings import ChatSettings
+from goldtrace.agents.chat.replies import Reply, reply_in
+from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.protocol import ApiFailure
 from goldtrace.agents.tools import Tool
 from goldtrace.errors import InputError

@@ -1,0 +1,1 @@
+"""Agents that are programs: their sandbox, and the bridge from it to a retriever."""
