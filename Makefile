@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 PYTEST := $(BIN)/python -m pytest --numprocesses 2 --dist loadfile
 
-.PHONY: run embed test test-slow lint reference lock bytecode github-schema claude-code
+.PHONY: run embed test test-slow lint reference lock bytecode github-schema claude-code conda
 .DELETE_ON_ERROR:
 
 run: $(VENV)/run.stamp bytecode
@@ -19,8 +19,8 @@ embed: $(VENV)/embed.stamp
 test: $(VENV)/dev.stamp bytecode github-schema claude-code
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test-slow: $(VENV)/dev.stamp bytecode github-schema claude-code
-	$(PYTEST) -m slow $(ARGS)
+test-slow: $(VENV)/dev.stamp bytecode github-schema claude-code conda
+	PATH="$$PATH:$(CURDIR)/$(VENV)/conda/condabin" $(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/dev.stamp
 	$(BIN)/ruff check .
@@ -66,6 +66,12 @@ claude-code: $(VENV)/pip.stamp
 		|| npm install --silent --prefix $(VENV)/claude-code --ignore-scripts --no-audit --no-fund \
 			@anthropic-ai/claude-code@2.1.358 \
 		|| echo "Could not install Claude Code with npm; some tests will skip"
+
+# With neither conda nor micromamba, the tests of `--sdm conda` skip.
+conda: $(VENV)/pip.stamp
+	@command -v conda >/dev/null || test -x $(VENV)/conda/condabin/conda || ! command -v micromamba >/dev/null \
+		|| micromamba create --quiet --yes --prefix "$(CURDIR)/$(VENV)/conda" \
+			--override-channels --channel conda-forge conda
 
 # Debian's Python has no ensurepip until python3-venv is installed; a system pip can stand in for it.
 $(VENV)/pip.stamp:

@@ -16,7 +16,7 @@ PACKAGE = Path("workflow_scripts/goldtrace")
 def copy_checkout(target):
     for name in ("workflow_scripts", "rules", "config", "envs", "profiles"):
         shutil.copytree(ROOT / name, target / name)
-    for name in ("Snakefile", "pyproject.toml", "README.md"):
+    for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy2(ROOT / name, target / name)
     return target
 
