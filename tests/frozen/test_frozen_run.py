@@ -9,7 +9,7 @@ from goldtrace.cli.main import main
 from goldtrace.errors import InputError
 from goldtrace.plan.build import make_plan
 from goldtrace.plan.loading import make_config
-from support.histories import shop
+from support.histories import History, shop
 from support.running import goldtrace, jobs_run, stamps
 
 
@@ -48,6 +48,46 @@ def test_the_plan_is_written_beside_the_tasks(made):
     assert (plan["compare"]["baseline"], plan["compare"]["primary_metric"]) == ("bm25", "recall@1")
     assert plan["exclusions"] == [{"task_id": newest, "reason": "dropped_in_audit", "note": "unfair"}]
     assert [plan["repositories"]["shop"][split] for split in ("dev", "test")] == [6, 8]
+
+
+@pytest.fixture
+def with_agents(made, tmp_path):
+    """The run's folder, as far as `freeze` reads it, had two agents taken part."""
+    config = {"repos": [str(made / "shop")], "out": str(tmp_path / "out")}
+    plan = make_plan(make_config(config, "c"), "c", ["bm25", "grep_agent", "search_agent"])
+    folder = shutil.copytree(made / "results", tmp_path / "results")
+    (folder / "provenance.json").write_text(json.dumps(plan["page"]["provenance"]))
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("options", "agent_baseline"),
+    [
+        (["--arms", "bm25"], None),
+        (["--arms", "bm25,search_agent"], "search_agent"),
+        (["--baseline", "search_agent", "--metric", "log_tokens_to_gold"], "search_agent"),
+    ],
+)
+def test_a_set_frozen_from_a_run_with_agents_runs_as_planned(with_agents, tmp_path, options, agent_baseline):
+    assert main(["freeze", with_agents, "--to", str(tmp_path / "set"), *options]) == 0
+    provenance = planned(tmp_path / "set")["page"]["provenance"]
+    assert provenance["config"]["compare"]["agent_baseline"] == agent_baseline
+    assert provenance["frozen"]["departures"] == []
+
+
+def test_the_gate_takes_a_frozen_sets_dev_tasks_and_metric_but_not_its_arms(with_agents, tmp_path):
+    assert main(["freeze", with_agents, "--to", str(tmp_path / "set"), "--metric", "recall@1"]) == 0
+    config = {"arms": {"mine": {"python": "mine.py:rank"}}, "questions": {"suites": ["all"]}}
+    ranker = "def rank(snapshot, request):\n    return snapshot.paths\n"
+    History(own := tmp_path / "own").commit("Rank", {"mine.py": ranker, "gate.yaml": json.dumps(config)})
+    options = ("--config", "gate.yaml", "--arm", "mine", "--base", "HEAD", "--latency-tasks", 0, "--json")
+    result = json.loads(goldtrace("gate", "--frozen", tmp_path / "set", *options, cwd=own).stdout)
+
+    dev = json.loads((tmp_path / "set" / "plan.json").read_bytes())["repositories"]["shop"]["dev"]
+    assert (result["identical"], result["measures"][0]["metric"]) == (True, "recall@1")
+    assert result["measures"][0]["n"] == dev
+    assert [path.stem for path in sorted((own / "results/gate/outcomes").iterdir())] == ["mine.base", "mine"]
+    assert not (tmp_path / "set" / "test_uses.jsonl").exists()
 
 
 def test_dev_is_the_default_and_each_look_at_test_is_logged_and_marked(made, frozen, tmp_path):

@@ -13,7 +13,9 @@ from support.running import ROOT, goldtrace, jobs_run, python
 
 def test_a_model_trained_on_the_dev_split_ranks_only_later_tasks(tmp_path):
     out = tmp_path / "out"
-    done = goldtrace("train", "builtin:sample", "--out", out)
+    unmade = {"arms": {"own": {"ranker": "learned", "model": "unmade.npz"}}, "compare": {"baseline": "own"}}
+    (tmp_path / "unmade.yaml").write_text(json.dumps(unmade))
+    done = goldtrace("train", "builtin:sample", "--config", tmp_path / "unmade.yaml", "--out", out)
     model = read_model(out / "models" / "learned.npz")
     assert model.forest.size == read_model(shipped_file(history=True)).forest.size + 40
 

@@ -14,10 +14,12 @@ from goldtrace.frozen.quotas import split_by_quota
 from goldtrace.frozen.task_set import write_set
 from goldtrace.judging.catalog import directions
 from goldtrace.judging.settings import ScoreSettings
+from goldtrace.plan.agents import agent_baseline
 from goldtrace.plan.arms import VARIES, line_up
 from goldtrace.plan.frozen import PLANNED_SECTIONS
 from goldtrace.reasons.history import DROPPED_IN_AUDIT
 from goldtrace.score.selective import METRIC_BY_SORT
+from goldtrace.score.traces import trace_directions
 from goldtrace.tables.parquet import Row
 
 
@@ -92,11 +94,16 @@ def _comparison(provenance: Row, arguments: argparse.Namespace) -> Row:
     lineup = line_up(defined, chosen, arguments.baseline or config["compare"]["baseline"], "the run")
     kept = {name: arm for name, arm in variants.items() if {name, arm} <= lineup.arms.keys()}
     metric = arguments.metric or config["compare"]["primary_metric"]
-    if metric not in (known := [*directions(ScoreSettings(**config["score"])), *METRIC_BY_SORT.values()]):
+    scoring = ScoreSettings(**config["score"])
+    of_traces = trace_directions(scoring) if lineup.arms[lineup.baseline].is_agent else {}
+    if metric not in (known := [*directions(scoring), *METRIC_BY_SORT.values(), *of_traces]):
         raise InputError(f"unknown metric '{metric}'; {nearest(metric, known)}")
+    earlier = config["compare"].get("agent_baseline")
+    first_agent = agent_baseline(lineup, earlier if earlier in lineup.reported else None, kept)
     return {section: config[section] for section in PLANNED_SECTIONS} | {
         "compare": config["compare"]
-        | {"baseline": lineup.baseline, "primary_metric": metric, "variants": kept},
+        | {"baseline": lineup.baseline, "primary_metric": metric, "variants": kept}
+        | {"agent_baseline": first_agent},
         "compared": lineup.reported,
         "arms": {name: {"ranker": arm.ranker, **arm.settings} for name, arm in lineup.arms.items()},
     }

@@ -2,9 +2,12 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
+from goldtrace.answering.settings import QuestionSettings
 from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
+from goldtrace.compare.settings import CompareSettings
 from goldtrace.errors import InputError
 from goldtrace.plan.build import make_plan
 
@@ -19,8 +22,9 @@ def execute(arguments: argparse.Namespace) -> int:
     if not config.train.models:
         raise InputError(f"{origin}: 'train.models' names no model; add one, or leave the key out")
     scheduler = scheduler_for(arguments)
-    # The config's own arms may name the very files that are about to be made.
-    plan = make_plan(config, origin, ["bm25"]) | {"trains_only": True}
+    # The config's own arms, its baseline too, may name the very files that are about to be made.
+    bare = replace(config, compare=CompareSettings(), questions=QuestionSettings())
+    plan = make_plan(bare, origin, ["bm25"]) | {"trains_only": True}
     if arguments.dry_run:
         return scheduler.dry_run(plan)
     if status := scheduler.run(plan):

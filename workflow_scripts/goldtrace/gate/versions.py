@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from goldtrace.answering.settings import QuestionSettings
 from goldtrace.arms.catalog import ranker_names
 from goldtrace.arms.faults import Fault
 from goldtrace.errors import InputError, nearest
@@ -36,6 +37,7 @@ def with_base(config: Config, origin: str, arm: str, revision: str) -> tuple[Con
         arms={base_arm: settings | {"revision": commit}, arm: settings},
         ablations={},
         sweeps={},
+        questions=QuestionSettings(),
         compare=replace(config.compare, baseline=base_arm, variants={}),
     )
     return paired, Versions(arm, base_arm, revision, commit)

@@ -52,6 +52,8 @@ def seed_specs(lineup: Lineup) -> Spec:
 def agent_baseline(lineup: Lineup, chosen: str | None, variants: Mapping[str, str]) -> str | None:
     """The agent that the others' traces are compared with."""
     agents = [name for name in lineup.reported if lineup.arms[name].is_agent]
+    if not agents:
+        return None
     if chosen and chosen not in agents:
         raise InputError(f"compare.agent_baseline is '{chosen}', which is no agent of this run; name one")
     if lineup.baseline in agents:
