@@ -75,7 +75,7 @@ rule run_model_arm:
     output:
         **ARM_OUTPUT,
     wildcard_constraints:
-        arm=EMBED.arm_pattern,
+        arm=EMBED.pattern,
     params:
         spec=EMBED.arm_spec,
         files=named_files,

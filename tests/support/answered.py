@@ -81,7 +81,7 @@ def write_corpus(folder):
         ]
         suite = {"corpus": "rooms", "suite": "own", "split": split, "questions": questions}
         (folder / f"{split}.yaml").write_text(json.dumps(suite))
-        yield [folder / f"{split}.yaml", "", ["own"]]
+        yield {"file": folder / f"{split}.yaml", "names": ["own"]}
 
 
 def write_answers(out, files, arm):

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from goldtrace.arms.fields import Field
-from goldtrace.documents.records import Passage
-from goldtrace.documents.tables import TABLES, corpus_of
+from goldtrace.documents.records import CORPUS_TABLES, Passage
+from goldtrace.documents.tables import corpus_of
 from goldtrace.tables.parquet import read_table
 
 
@@ -37,4 +37,4 @@ class Library:
 
     @classmethod
     def stored(cls, folder: Path) -> Self:
-        return cls({name: read_table(folder / f"{name}.parquet") for name in TABLES})
+        return cls({name: read_table(folder / f"{name}.parquet") for name in CORPUS_TABLES})

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 FENCE = "```"
 """The line before and after code in a passage's text."""
+CORPUS_TABLES = ("documents", "passages", "entities", "files", "blobs", "chunks", "words", "terms")
+"""What a corpus is stored as."""
 OUT_OF_DATE = ("deprecated", "superseded", "archived", "retracted")
 STATUSES = ("current", "draft", *OUT_OF_DATE)
 

@@ -12,8 +12,6 @@ from goldtrace.tables import schemas
 from goldtrace.tables.parquet import from_rows
 from goldtrace.text.words import words
 
-TABLES = ("documents", "passages", "entities", "files", "blobs", "chunks", "words", "terms")
-
 _TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
 _LINES = dict.fromkeys(("start_line", "end_line"), pa.int32())
 DOCUMENTS = pa.schema(

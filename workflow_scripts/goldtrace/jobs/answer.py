@@ -1,7 +1,6 @@
 """Put every corpus's questions to one agent."""
 
 import importlib
-import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,8 +11,8 @@ from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
 from goldtrace.arms.catalog import load_ranker
 from goldtrace.documents.library import Library
 from goldtrace.jobs.job import Job
-from goldtrace.tables.atomic import write_text
 from goldtrace.tables.parquet import Row, from_rows, read_rows
+from goldtrace.tables.retry import ask_for_retry
 from goldtrace.traces.tables import Recorder
 
 
@@ -40,7 +39,7 @@ def run(job: Job) -> None:
         recorder.add(asked["task_id"], repeat, result.trace)
     answers = [answer_row(asked, spec["arm"], result, repeat) for asked, repeat, result in results]
     if unasked := {row["task_id"] for row in answers if row["end"] == "not_run"}:
-        write_text(Path(spec["retry_file"]), secrets.token_hex(8))
+        ask_for_retry(spec)
     job.write(recorder.tables([asked["task_id"] for _, asked in questions])._asdict())
     job.write({"answers": from_rows(answers, ANSWERS), "trials": from_rows(tried, TRIAL_ANSWERS)})
     rest = f", {len(unasked):,} not run" if unasked else ""

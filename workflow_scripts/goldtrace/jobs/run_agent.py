@@ -11,7 +11,8 @@ from goldtrace.arms.catalog import load_ranker
 from goldtrace.arms.settings import RunSettings
 from goldtrace.jobs.job import Job
 from goldtrace.jobs.retrieving import Retrievers
-from goldtrace.jobs.run_arm import ask_for_retry, harnessed, write_notes
+from goldtrace.jobs.run_arm import harnessed, write_notes
+from goldtrace.tables.retry import ask_for_retry
 
 
 def run(job: Job) -> None:

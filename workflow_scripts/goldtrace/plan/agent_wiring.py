@@ -1,16 +1,16 @@
 """What rules/agents.smk needs."""
 
-import json
-import re
 from collections.abc import Mapping
 from typing import Any
+
+from goldtrace.plan.specs import as_param, one_of, whereabouts
 
 
 class AgentPlan:
     def __init__(self, specs: Mapping[str, Any]) -> None:
         self._specs = specs
         self.arms = [arm for arm in specs["arms"] if "retrievers" in specs["run_arm"][arm]]
-        self.pattern = "|".join(map(re.escape, self.arms)) or "(?!)"
+        self.pattern = one_of(self.arms)
 
     def is_seeded(self, arm: str) -> bool:
         return arm in self._specs["seed"]
@@ -35,7 +35,5 @@ class AgentPlan:
         return self._spec("run_arm", wildcards)
 
     def _spec(self, job: str, wildcards: Any) -> str:
-        where = {key: self._specs["repos"][wildcards.repo]["index"][key] for key in ("repo", "location")}
-        return json.dumps(
-            where | {"folder": wildcards.repo} | self._specs[job][wildcards.arm], sort_keys=True
-        )
+        where = whereabouts(self._specs, wildcards.repo)
+        return as_param(where | {"folder": wildcards.repo} | self._specs[job][wildcards.arm])

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.plan.arms import Lineup
-from goldtrace.plan.embed_wiring import space_files
+from goldtrace.plan.embed_wiring import converted_files, space_files
 from goldtrace.plan.embedding import Models
-from goldtrace.plan.fingerprint import fingerprint
-from goldtrace.plan.repo_specs import job_modules
-
-Spec = dict[str, Any]
+from goldtrace.plan.job_code import job_code
+from goldtrace.plan.specs import Spec
+from goldtrace.tables.retry import retry_needs
 
 
 def with_agents(specs: Mapping[str, Spec], lineup: Lineup, models: Models, out: Path) -> Spec:
@@ -33,17 +31,11 @@ def with_agents(specs: Mapping[str, Spec], lineup: Lineup, models: Models, out: 
     return complete
 
 
-def retry_needs(name: str, out: Path) -> Spec:
-    """A job that left work undone writes this file, so that the next plan differs."""
-    file = out / "work" / "arms" / name / "retry"
-    return {"retry_file": str(file.relative_to(out)), "retry": file.read_text() if file.is_file() else None}
-
-
 def seed_specs(lineup: Lineup) -> Spec:
     """By seeded agent, the spec of the job that chooses its files."""
     return {
         name: {key: arm.settings[key] for key in ("seed", "seed_from", "seed_files")}
-        | {"code": fingerprint(*job_modules("seed"))}
+        | {"code": job_code("seed")}
         for name, arm in lineup.arms.items()
         if arm.is_agent and arm.settings["seed"] != "none"
     }
@@ -77,5 +69,5 @@ def _model_needs(arm: str, models: Models) -> Spec:
         table: space_files(models.spaces, entry["space"], "{repo}", table)
         for table in ("chunk_keys", "vectors")
     }
-    converted = [f"work/converted/{entry['conversion']}"] if entry["conversion"] else []
-    return dict(entry["spec"]) | {"model_inputs": inputs | {"converted": converted}}
+    inputs["converted"] = converted_files(entry["conversion"])
+    return dict(entry["spec"]) | {"model_inputs": inputs}

@@ -2,7 +2,8 @@
 
 import dataclasses
 import typing
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import NoneType, UnionType
 from typing import Annotated, Any, TypeVar
 
@@ -13,12 +14,20 @@ from goldtrace.errors import InputError, nearest
 T = TypeVar("T")
 
 
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Say where it was, if the block meets wrong input."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
 def check(model: type[T], data: Any, origin: str, place: str = "") -> T:
     """`origin` names the file, and `place` the key under which `data` stands in it."""
     try:
-        return TypeAdapter(model).validate_python(_prepared(model, data, place))
-    except InputError as error:
-        raise InputError(f"{origin}: {error}") from None
+        with blaming(origin):
+            return TypeAdapter(model).validate_python(_prepared(model, data, place))
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(str(part) for part in (place, *first["loc"]) if part != "")

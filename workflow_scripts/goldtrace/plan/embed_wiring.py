@@ -1,9 +1,9 @@
 """What rules/embed.smk needs. Each public method takes a job's wildcards."""
 
-import json
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
+
+from goldtrace.plan.specs import as_param, one_of, whereabouts
 
 _SHARD_THREADS = 4
 
@@ -16,11 +16,15 @@ def space_files(spaces: Mapping[str, Any], space: str | None, repo: str, table: 
     return [f"work/repos/{repo}/embed/{space}/{name}.parquet" for name in names]
 
 
+def converted_files(conversion: str | None) -> list[str]:
+    return [f"work/converted/{conversion}"] if conversion else []
+
+
 class EmbedPlan:
     def __init__(self, specs: Mapping[str, Any]) -> None:
         self._specs, self._plan = specs, specs["embedding"]
         self.arms: list[str] = list(self._plan["arms"])
-        self.arm_pattern = "|".join(map(re.escape, self.arms)) or "(?!)"
+        self.pattern = one_of(self.arms)
 
     def need(self, name: str) -> Callable[[Any], Any]:
         """The function that gives a job's `mem_mb` or `gpu`."""
@@ -35,8 +39,7 @@ class EmbedPlan:
         return 1 if entry["gpu"] or (wildcards.get("arm") and entry["space"]) else _SHARD_THREADS
 
     def converted(self, wildcards: Any) -> list[str]:
-        conversion = self._entry(wildcards)["conversion"]
-        return [f"work/converted/{conversion}"] if conversion else []
+        return converted_files(self._entry(wildcards)["conversion"])
 
     def of_space(self, table: str) -> Callable[[Any], list[str]]:
         """The input function for `chunk_keys` or `vectors`; an arm may have no space."""
@@ -47,10 +50,10 @@ class EmbedPlan:
         return paths
 
     def convert_spec(self, wildcards: Any) -> str:
-        return json.dumps(self._entry(wildcards)["spec"], sort_keys=True)
+        return as_param(self._entry(wildcards)["spec"])
 
     def passages_spec(self, wildcards: Any) -> str:
-        return json.dumps(self._where(wildcards) | self._entry(wildcards)["passages"], sort_keys=True)
+        return as_param(whereabouts(self._specs, wildcards.repo) | self._entry(wildcards)["passages"])
 
     def embed_spec(self, wildcards: Any) -> str:
         spec = self._entry(wildcards)["spec"]
@@ -58,14 +61,11 @@ class EmbedPlan:
             "shard": int(wildcards.shard),
             "vector_cache": f"cache/{wildcards.repo}/vectors/{spec['vector_cache']}",
         }
-        return json.dumps(self._where(wildcards) | spec | own, sort_keys=True)
+        return as_param(whereabouts(self._specs, wildcards.repo) | spec | own)
 
     def arm_spec(self, wildcards: Any) -> str:
         spec = self._specs["run_arm"][wildcards.arm] | self._entry(wildcards)["spec"]
-        return json.dumps(self._where(wildcards) | spec, sort_keys=True)
-
-    def _where(self, wildcards: Any) -> dict[str, Any]:
-        return {key: self._specs["repos"][wildcards.repo]["index"][key] for key in ("repo", "location")}
+        return as_param(whereabouts(self._specs, wildcards.repo) | spec)
 
     def _entry(self, wildcards: Any) -> Any:
         kind = next(kind for kind in ("arm", "space", "conversion") if wildcards.get(kind))

@@ -4,10 +4,8 @@ A *space* is a model and all else that its chunk vectors depend on. Arms that di
 use the vectors share one space, and so one set of jobs.
 """
 
-import json
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
-from typing import Any
 
 from goldtrace.arms.catalog import load_ranker
 from goldtrace.embedding.encoder import Recipe
@@ -15,9 +13,10 @@ from goldtrace.embedding.fetching import Model, fetch_borrowed_code, fetch_model
 from goldtrace.embedding.settings import ModelSettings, VectorSettings
 from goldtrace.errors import InputError
 from goldtrace.plan.arms import Lineup
+from goldtrace.plan.checking import blaming
 from goldtrace.plan.fingerprint import fingerprint
-from goldtrace.plan.repo_specs import Spec, job_modules
-from goldtrace.tasks import stable_id
+from goldtrace.plan.job_code import job_code
+from goldtrace.plan.specs import Spec, content_id
 
 _BASE_MEMORY_MB = 4000
 _COPIES_OF_WEIGHTS = 6  # half-precision files double on loading, and an export holds three copies
@@ -37,10 +36,8 @@ def plan_models(lineup: Lineup) -> Models:
         settings = load_ranker(arm.ranker).Settings
         if issubclass(settings, ModelSettings):
             chosen = settings(**arm.settings)
-            try:
+            with blaming(f"arms.{name}"):
                 _add(models, name, chosen, fetch(chosen.model, chosen.revision))
-            except InputError as error:
-                raise InputError(f"arms.{name}: {error}") from None
     return models
 
 
@@ -64,21 +61,21 @@ def _add(models: Models, arm: str, settings: ModelSettings, model: Model) -> Non
     }
 
     def spec(job: str, recipe: Recipe) -> Spec:
-        return {"code": fingerprint(*job_modules(job)), "recipe": asdict(recipe), **pinned}
+        return {"code": job_code(job), "recipe": asdict(recipe), **pinned}
 
     if recipe.dtype in ("auto", "int8"):
         bare = Recipe(recipe.folder, recipe.pairs, recipe.trust_remote_code, dtype=recipe.dtype)
         conversion = spec("convert", bare) | {"model": settings.model}
-        needs["conversion"] = _id(pinned, asdict(bare))
+        needs["conversion"] = content_id(pinned, asdict(bare))
         models.conversions[needs["conversion"]] = needs | {"spec": conversion}
     if isinstance(settings, VectorSettings):
         chunks = replace(recipe, query_prompt="")
         runtime = fingerprint("goldtrace.embedding.loading", "goldtrace.embedding.conversion")
         # Neither where the model lies nor how many texts are in flight decides a vector.
-        stored = _id(pinned, asdict(replace(chunks, folder="", batch_size=0)), runtime)
+        stored = content_id(pinned, asdict(replace(chunks, folder="", batch_size=0)), runtime)
         space = spec("embed", chunks) | {"vector_cache": stored, "shards": settings.shards}
-        needs["space"] = _id(stored, settings.shards, settings.batch_size, settings.with_path)
-        passages = {"code": fingerprint(*job_modules("passages")), "with_path": settings.with_path}
+        needs["space"] = content_id(stored, settings.shards, settings.batch_size, settings.with_path)
+        passages = {"code": job_code("passages"), "with_path": settings.with_path}
         models.spaces[needs["space"]] = needs | {"spec": space, "passages": passages}
     models.arms[arm] = needs | {"spec": {"recipe": asdict(recipe), **pinned}}
 
@@ -122,7 +119,3 @@ def _recipe(settings: ModelSettings, model: Model) -> Recipe:
             recipe, passage_prompt=prompt(settings.passage_prompt, "document", "passage", "corpus")
         )
     return replace(recipe, pairs=True)
-
-
-def _id(*parts: Any) -> str:
-    return stable_id(json.dumps(parts, sort_keys=True))

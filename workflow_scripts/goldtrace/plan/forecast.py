@@ -8,8 +8,9 @@ from typing import Any
 from goldtrace.agents.paid.ledger import Ledger
 from goldtrace.agents.paid.shares import chosen_tasks
 from goldtrace.agents.paid.store import LogStore, question_key, run_key, task_key
+from goldtrace.answering.asked import planned_questions
+from goldtrace.documents.folders import read_corpus
 from goldtrace.plan.paid import QUESTIONS, paid_arms, requests_file
-from goldtrace.plan.questions import planned_questions
 from goldtrace.tables.parquet import read_table
 
 
@@ -58,7 +59,7 @@ def _question_keys(plan: Mapping[str, Any], spec: Mapping[str, Any]) -> set[str]
     asked = [
         (question, corpus["revision"])
         for corpus in plan["questions"]["corpora"].values()
-        for question in planned_questions(corpus)
+        for question, _ in planned_questions(corpus, read_corpus(Path(corpus["folder"])))
     ]
     ids = {QUESTIONS: [question.id for question, _ in asked]}
     chosen = chosen_tasks(ids, spec["paid"]["settings"]["pilot"])[QUESTIONS]

@@ -5,7 +5,6 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 from urllib.parse import urlsplit
 
 from goldtrace.errors import InputError
@@ -15,6 +14,7 @@ from goldtrace.forges.tracker import read_tickets
 from goldtrace.git.process import GitError, user_git
 from goldtrace.git.revisions import resolve_commits
 from goldtrace.plan.sources import Source, slug
+from goldtrace.plan.specs import Spec
 from goldtrace.tasks import stable_id
 
 _KINDS = ("issue2code", "comment2context", "natural_no_gold")
@@ -26,7 +26,7 @@ _API_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w.
 _PROJECT = re.compile(r"\w[\w.-]*(?:/(?!\.+(?:/|$))[\w.-]+)+")
 
 
-def forge_specs(source: Source, settings: ForgeSettings, mining: dict[str, Any]) -> dict[str, dict[str, Any]]:
+def forge_specs(source: Source, settings: ForgeSettings, mining: Spec) -> dict[str, Spec]:
     """Specs by job name. `mining` has `head`, `mine`, `paths` and `max_file_bytes`, as plain JSON."""
     mine = mining["mine"]
     kinds = [kind for kind in _KINDS if kind in mine["kinds"]]

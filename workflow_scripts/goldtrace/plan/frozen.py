@@ -1,6 +1,5 @@
 """Run a frozen set: its plan gives the defaults, and whatever departs from it is marked."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from goldtrace.errors import InputError
 from goldtrace.frozen.task_set import TASKS_FILE, TaskSet, read_set
 from goldtrace.frozen.uses import distinct_uses
-from goldtrace.tasks import stable_id
+from goldtrace.plan.specs import content_id
 
 PLANNED_SECTIONS = ("index", "run", "score", "compare")
 
@@ -88,7 +87,7 @@ def standing(
     if config["splits"]["use"] == "dev":
         return facts, None
     tried = {arm: [config["arms"][arm], provenance["code"][f"arm:{arm}"]] for arm in config["arms"]}
-    key = stable_id(json.dumps([tried, [config[section] for section in PLANNED_SECTIONS]], sort_keys=True))
+    key = content_id(tried, [config[section] for section in PLANNED_SECTIONS])
     entry = {"key": key, "split": config["splits"]["use"], "arms": arms, "departures": departures}
     use = {"folder": str(task_set.folder.resolve()), "entry": entry}
     return facts | {"test_uses": distinct_uses(task_set.folder, key)}, use

@@ -1,13 +1,10 @@
 """The spec of the job that imports one repository's tasks."""
 
-import json
-from typing import Any
-
 from goldtrace.plan.sources import Source
-from goldtrace.tasks import stable_id
+from goldtrace.plan.specs import Spec, content_id
 
 
-def import_spec(source: Source) -> dict[str, Any]:
+def import_spec(source: Source) -> Spec:
     samples = sorted(source.samples, key=lambda sample: sample.candidate.task_id)
     rows = [[vars(sample.candidate), repr(sample.hunks)] for sample in samples]
     return {
@@ -15,5 +12,5 @@ def import_spec(source: Source) -> dict[str, Any]:
         "names": sorted({sample.candidate.repo for sample in samples}),
         # Only those that could move before the job starts; a whole benchmark's would not fit a command line.
         "pinned": {name: commit for name, commit in source.base_commits.items() if name != commit},
-        "content": stable_id(json.dumps([rows, source.base_commits], sort_keys=True)),
+        "content": content_id(rows, source.base_commits),
     }

@@ -2,20 +2,20 @@
 
 import secrets
 from pathlib import Path
-from typing import Any
 
+from goldtrace.arms.catalog import load_ranker
 from goldtrace.errors import InputError
 from goldtrace.formats.run_files import read_one_run
 from goldtrace.git.process import GitError, user_git
 from goldtrace.outside.targets import Target
-from goldtrace.plan.agents import retry_needs
 from goldtrace.plan.arms import Arm
+from goldtrace.plan.checking import blaming
 from goldtrace.plan.outside_checks import check_hosted
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
+from goldtrace.plan.specs import Spec
 from goldtrace.plan.user_code import content_digest, python_digest, version_output, watched_files
+from goldtrace.tables.retry import retry_needs
 from goldtrace.tasks import stable_id
-
-Spec = dict[str, Any]
 
 
 def outside_needs(name: str, arm: Arm, out: Path, cache: Path, *written: Path) -> Spec:
@@ -25,7 +25,7 @@ def outside_needs(name: str, arm: Arm, out: Path, cache: Path, *written: Path) -
     """
     if arm.ranker not in OUTSIDE_RANKERS:
         return {}
-    try:
+    with blaming(f"arm '{name}'"):
         if not arm.settings[arm.ranker]:
             raise InputError(f"nothing to run; set arms.{name}.{arm.ranker}")
         if arm.ranker == "run_file":
@@ -35,15 +35,13 @@ def outside_needs(name: str, arm: Arm, out: Path, cache: Path, *written: Path) -
         settings = _resolved(arm.settings)
         check_hosted(arm.ranker, settings)
         version = _version(arm.ranker, settings, (out, cache, *written))
-    except InputError as error:
-        raise InputError(f"arm '{name}': {error}") from None
     return {
         "settings": settings,
         "version": version,
         "build_id": version or secrets.token_hex(8),
         "builds": str(cache / "builds"),
         **retry_needs(name, out),
-        "is_gated": any(settings[key] for key in ("index", "status", "ready")),
+        "is_gated": load_ranker(arm.ranker).Settings(**settings).is_gated,
     }
 
 

@@ -13,8 +13,7 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.outside.templates import OF_REQUEST, PLACEHOLDER, PLACES, TEXTS, VARIABLE
 from goldtrace.outside.workplace import anchored, search_path
 from goldtrace.plan.locations import refuse_secret
-
-Spec = dict[str, Any]
+from goldtrace.plan.specs import Spec
 
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
 _SHELL_OPERATORS = {"|", "||", "&&", ">", "2>", "2>&1", "2>/dev/null"}

@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from goldtrace.arms.catalog import load_ranker
-from goldtrace.errors import InputError
 from goldtrace.plan.arms import OWN_ANSWERER
+from goldtrace.plan.checking import blaming
 from goldtrace.plan.config import Config
 from goldtrace.plan.paid import log_folder
 from goldtrace.plan.sources import cache_folder
+from goldtrace.plan.specs import Spec
 from goldtrace.plan.user_code import content_digest, python_digest, watched_files
 from goldtrace.tasks import stable_id
-
-Spec = dict[str, Any]
 
 
 def with_own_code(specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
@@ -27,11 +25,9 @@ def with_own_code(specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
 
 def _needs(name: str, spec: Spec, ours: tuple[Path, ...]) -> Spec:
     settings = load_ranker(OWN_ANSWERER).Settings(**spec["settings"])
-    try:
+    with blaming(f"arm '{name}'"):
         source = python_digest(settings.checked_target(), True, "answerer")
         watched = content_digest(watched_files(settings.watch, settings.folder, ours, True))
-    except InputError as error:
-        raise InputError(f"arm '{name}': {error}") from None
     return {
         "code": stable_id(spec["code"], source, watched),
         "settings": spec["settings"] | {"home": str(settings.folder)},  # jobs run in the output folder

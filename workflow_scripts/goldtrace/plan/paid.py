@@ -10,16 +10,14 @@ from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.settings import AgentSettings, PaidSettings
 from goldtrace.arms.catalog import load_ranker, module_name
 from goldtrace.errors import InputError
-from goldtrace.plan.agents import retry_needs
 from goldtrace.plan.arms import Arm
-from goldtrace.plan.checking import as_plain
+from goldtrace.plan.checking import as_plain, blaming
 from goldtrace.plan.config import Config
 from goldtrace.plan.fingerprint import fingerprint
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
 from goldtrace.plan.sources import cache_folder
-from goldtrace.tasks import stable_id
-
-Spec = dict[str, Any]
+from goldtrace.plan.specs import Spec, content_id
+from goldtrace.tables.retry import retry_needs
 
 QUESTIONS = "/questions"
 """In a pilot, a cap and the ledger, all questions count as one repository, which no real one is named as."""
@@ -40,7 +38,9 @@ def with_paid(specs: Mapping[str, Spec], config: Config, repos: Spec, out: Path)
         return dict(specs)
     logs = log_folder(config, out)
     shared = _shared(own, specs, config, out) | {
-        "scopes": {repo: _id(j["index"]["paths"], j["index"]["max_file_bytes"]) for repo, j in repos.items()},
+        "scopes": {
+            repo: content_id(j["index"]["paths"], j["index"]["max_file_bytes"]) for repo, j in repos.items()
+        },
         "requests": {repo: requests_file(repo) for repo in repos if _is_limited(config)},
     }
     hidden = [str(cache_folder(config)), str(logs)]
@@ -120,14 +120,12 @@ def _require_prices(settings: Any, config: Config) -> None:
 def _answerer_needs(name: str, spec: Spec, config: Config) -> Spec:
     module = load_ranker(spec["ranker"])
     settings = module.Settings(**spec["settings"])
-    try:
-        agent = _id(spec["ranker"], module.identity(settings))
+    with blaming(f"arm '{name}'"):
+        agent = content_id(spec["ranker"], module.identity(settings))
         _require_prices(settings, config)
-    except InputError as error:
-        raise InputError(f"arm '{name}': {error}") from None
     return {
         "agent": agent,
-        "series": _id(agent, settings.budget),
+        "series": content_id(agent, settings.budget),
         "credentials": module.credentials(settings),
         "one_snapshot_at_a_time": False,
     }
@@ -140,7 +138,7 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config) -> Spec:
     neutral = vars(AgentSettings(search=given["search"] and "retriever")) | {"repeats": 1}
     settings = module.Settings(**given)
     outside = [other for other, its in retrievers.items() if its["ranker"] in OUTSIDE_RANKERS]
-    try:
+    with blaming(f"arm '{name}'"):
         identity = module.identity(module.Settings(**given | neutral))
         if unversioned := [other for other in outside if not retrievers[other]["version"]]:
             raise InputError(
@@ -148,14 +146,12 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config) -> Spec:
                 "give that arm `version`, `watch` or `revision`"
             )
         _require_prices(settings, config)
-    except InputError as error:
-        raise InputError(f"arm '{name}': {error}") from None
-    agent = _id(spec["ranker"], identity, given["search"] and _ranker_id(given["search"], retrievers))
+    agent = content_id(spec["ranker"], identity, given["search"] and _ranker_id(given["search"], retrievers))
     seed = [given[key] for key in _SEED_KEYS] if given["seed"] != "none" else None
     seeder = _ranker_id(given["seed_from"], specs) if given["seed"] == "ranker" else None
     return {
         "agent": agent,
-        "series": _id(agent, seed, seeder),
+        "series": content_id(agent, seed, seeder),
         "credentials": list(module.credentials(settings) or ()),
         "one_snapshot_at_a_time": bool(outside),
     }
@@ -172,8 +168,4 @@ def _ranker_id(name: str, specs: Mapping[str, Spec]) -> str:
     if home := spec["settings"].get("home"):
         written = written.replace(json.dumps(f"{home}/")[1:-1], "")
     run = {key: value for key, value in spec["run"].items() if key != "timeout_s"}
-    return _id(fingerprint(module_name(spec["ranker"])), written, spec.get("version"), run)
-
-
-def _id(*parts: Any) -> str:
-    return stable_id(json.dumps(parts, sort_keys=True))
+    return content_id(fingerprint(module_name(spec["ranker"])), written, spec.get("version"), run)

@@ -1,7 +1,6 @@
 """Which repository lends its queries to which, for counterfactual no-gold tasks."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.git.repository import Repository
@@ -10,11 +9,12 @@ from goldtrace.mine.settings import MineSettings
 from goldtrace.pairing.likeness import Profile, most_alike, profile
 from goldtrace.pairing.stage import DONOR_KINDS
 from goldtrace.plan.sources import Source, slug
+from goldtrace.plan.specs import Spec
 
 KIND = "counterfactual_no_gold"
 
 
-def pairing_specs(sources: Sequence[Source], settings: MineSettings) -> dict[str, dict[str, Any]]:
+def pairing_specs(sources: Sequence[Source], settings: MineSettings) -> dict[str, Spec]:
     """The `pair` job's spec, by the name of each repository for which there is a donor."""
     if KIND not in settings.kinds or not settings.per_kind:
         return {}

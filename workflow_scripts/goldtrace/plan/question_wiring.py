@@ -1,20 +1,21 @@
 """What rules/questions.smk needs."""
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from goldtrace.documents.records import CORPUS_TABLES
+from goldtrace.plan.specs import as_param, one_of
+
 
 class QuestionPlan:
-    index_tables = ("documents", "passages", "entities", "files", "blobs", "chunks", "words", "terms")
+    index_tables = CORPUS_TABLES
 
     def __init__(self, specs: Mapping[str, Any]) -> None:
         self._specs = specs["questions"]
         self.corpora: list[str] = list(self._specs["corpora"])
         self.arms: list[str] = list(self._specs["answer"])
-        self.pattern = "|".join(map(re.escape, self.arms)) or "(?!)"
-        self.grade_spec = json.dumps(self._specs["grade"], sort_keys=True)
+        self.pattern = one_of(self.arms)
+        self.grade_spec = as_param(self._specs["grade"])
 
     def parts(self, table: str) -> list[str]:
         return [f"work/corpora/{corpus}/{table}.parquet" for corpus in self.corpora]
@@ -23,7 +24,7 @@ class QuestionPlan:
         return list(paths) if self.corpora else []
 
     def corpus_spec(self, wildcards: Any) -> str:
-        return json.dumps(self._specs["corpora"][wildcards.corpus], sort_keys=True)
+        return as_param(self._specs["corpora"][wildcards.corpus])
 
     def answer_spec(self, wildcards: Any) -> str:
-        return json.dumps(self._specs["answer"][wildcards.arm], sort_keys=True)
+        return as_param(self._specs["answer"][wildcards.arm])

@@ -4,25 +4,24 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.arms.catalog import description, module_name
 from goldtrace.documents.catalog import corpus_folder, shipped_corpora, shipped_suite_files
 from goldtrace.documents.folders import blob_hash, corpus_files, read_corpus
-from goldtrace.documents.suites import Question, SuiteFile, checked_questions, read_suite_file
+from goldtrace.documents.suites import SuiteFile, checked_questions, read_suite_file
 from goldtrace.errors import InputError, nearest, stop
 from goldtrace.grading.metrics import DIRECTIONS
 from goldtrace.plan.arms import Arm, checked_arm
+from goldtrace.plan.checking import blaming
 from goldtrace.plan.config import Config
-from goldtrace.plan.fingerprint import fingerprint
+from goldtrace.plan.job_code import job_code
 from goldtrace.plan.own_answerers import with_own_code
 from goldtrace.plan.paid import with_paid_answerers
-from goldtrace.plan.repo_specs import job_modules
 from goldtrace.plan.sources import slug
+from goldtrace.plan.specs import Spec
 from goldtrace.tasks import stable_id
-
-Spec = dict[str, Any]
 
 ALL = "all"
 
@@ -78,17 +77,13 @@ def question_specs(config: Config, answerers: Mapping[str, Arm], out: Path) -> S
         "timeout_s": config.run.timeout_s,
     }
     answer = {
-        name: {"arm": name, "code": fingerprint(*job_modules("answer"), module_name(arm.ranker))}
-        | arm._asdict()
-        | shared
+        name: {"arm": name, "code": job_code("answer", module_name(arm.ranker))} | arm._asdict() | shared
         for name, arm in answerers.items()
     }
     return {
         "corpora": corpora,
         "answer": with_paid_answerers(with_own_code(answer, config, out), config, corpora, out),
-        "grade": {"code": fingerprint(*job_modules("grade")), "baseline": settings.baseline}
-        if corpora
-        else {},
+        "grade": {"code": job_code("grade"), "baseline": settings.baseline} if corpora else {},
     }
 
 
@@ -106,14 +101,6 @@ def question_provenance(specs: Spec, answerers: Mapping[str, Arm]) -> Spec:
         ],
         "code": {name: spec["code"] for name, spec in specs["answer"].items()},
     }
-
-
-def planned_questions(spec: Spec) -> Iterator[Question]:
-    """Those of one corpus, before its job has run."""
-    corpus = read_corpus(Path(spec["folder"]))
-    for path, _, suites in spec["suites"]:
-        questions = checked_questions(read_suite_file(Path(path)), corpus, stop)
-        yield from (question for question in questions if question.suite in suites)
 
 
 def _chosen(suites: Sequence[str], split: str) -> Iterator[SuiteFile]:
@@ -134,10 +121,8 @@ def _chosen(suites: Sequence[str], split: str) -> Iterator[SuiteFile]:
 def _corpus_specs(files: Sequence[SuiteFile]) -> Spec:
     by_folder: dict[Path, list[SuiteFile]] = {}
     for file in files:
-        try:
+        with blaming(file.path):
             by_folder.setdefault(corpus_folder(file.corpus, file.path.parent), []).append(file)
-        except InputError as error:
-            raise InputError(f"{file.path}: {error}") from None
     specs: Spec = {}
     places: dict[str, Path] = {}
     for folder, own in by_folder.items():
@@ -155,17 +140,17 @@ def _corpus_specs(files: Sequence[SuiteFile]) -> Spec:
                 raise InputError(f"{path}:{entry.line}: {first} has the id '{entry['id']}' too; change one")
         blobs = (f"{path} {blob_hash(file.read_bytes())}" for path, file in corpus_files(folder).items())
         specs[slug(name)] = {
-            "code": fingerprint(*job_modules("read_corpus")),
+            "code": job_code("read_corpus"),
             "name": name,
             "folder": str(folder),
             "revision": stable_id(*blobs),
             "synthetic": is_shipped,
             "suites": [
-                [
-                    str(file.path),
-                    blob_hash(file.path.read_bytes()),
-                    sorted({e["suite"] for e in file.entries}),
-                ]
+                {
+                    "file": str(file.path),
+                    "content": blob_hash(file.path.read_bytes()),
+                    "names": sorted({entry["suite"] for entry in file.entries}),
+                }
                 for file in own
             ],
         }

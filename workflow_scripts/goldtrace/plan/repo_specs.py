@@ -1,10 +1,8 @@
 """The specs of the jobs that run once for each repository."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from goldtrace.errors import InputError
-from goldtrace.judging.catalog import module_names
 from goldtrace.mine.kinds import SHAPES
 from goldtrace.plan.audit import audited_out
 from goldtrace.plan.checking import as_plain
@@ -12,16 +10,12 @@ from goldtrace.plan.config import Config
 from goldtrace.plan.fingerprint import fingerprint
 from goldtrace.plan.forges import forge_specs
 from goldtrace.plan.imports import import_spec
+from goldtrace.plan.job_code import job_code
+from goldtrace.plan.job_code import job_modules as job_modules
 from goldtrace.plan.pairing import pairing_specs
 from goldtrace.plan.reproduction import reproduction_specs
 from goldtrace.plan.sources import Source, slug
-
-Spec = dict[str, Any]
-
-
-def job_modules(job: str) -> list[str]:
-    """What a job imports, with the metrics, which the scorer loads by name."""
-    return ["goldtrace.jobs.__main__", f"goldtrace.jobs.{job}", *(module_names() if job == "score" else ())]
+from goldtrace.plan.specs import Spec as Spec
 
 
 def repo_specs(sources: Sequence[Source], config: Config) -> dict[str, Spec]:
@@ -41,7 +35,7 @@ def repo_specs(sources: Sequence[Source], config: Config) -> dict[str, Spec]:
             specs["pair"] = pairs[source.name]
         where = {"repo": source.name, "location": str(source.folder)}
         by_folder[slug(source.name)] = {
-            job: where | {"code": fingerprint(*job_modules(job))} | spec for job, spec in specs.items()
+            job: where | {"code": job_code(job)} | spec for job, spec in specs.items()
         }
     return by_folder
 

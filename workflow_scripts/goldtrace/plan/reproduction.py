@@ -1,15 +1,15 @@
 """Specs of the jobs of goldtrace.reproduce."""
 
 from dataclasses import asdict
-from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import list_tree
 from goldtrace.paths.scope import Scope
-from goldtrace.plan.checking import as_plain
+from goldtrace.plan.checking import as_plain, blaming
 from goldtrace.plan.fingerprint import fingerprint
 from goldtrace.plan.sources import Source, slug
+from goldtrace.plan.specs import Spec
 from goldtrace.reproduce.presets.catalog import PRESETS, likeliest
 from goldtrace.reproduce.settings import ReproduceSettings
 from goldtrace.reproduce.toolchain import find_toolchain
@@ -17,18 +17,14 @@ from goldtrace.reproduce.toolchain import find_toolchain
 _KIND = "trace2code"
 
 
-def reproduction_specs(
-    source: Source, settings: ReproduceSettings, mining: dict[str, Any]
-) -> dict[str, dict[str, Any]]:
+def reproduction_specs(source: Source, settings: ReproduceSettings, mining: Spec) -> dict[str, Spec]:
     """Specs by job name. `mining` has `head`, `mine`, `paths` and `max_file_bytes`, as plain JSON."""
     if _KIND not in mining["mine"]["kinds"]:
         return {}
-    try:
+    with blaming(source.name):
         _check_command(settings)
         preset = _preset(source, settings, mining)
         toolchain = find_toolchain(settings, PRESETS.get(preset))
-    except InputError as error:
-        raise InputError(f"{source.name}: {error}") from None
     mine = {key: value for key, value in mining["mine"].items() if key not in ("kinds", "max_diff_chars")}
     return {
         "reproduce": mining
@@ -51,7 +47,7 @@ def _check_command(settings: ReproduceSettings) -> None:
             raise InputError(f"reproduce.environment: '{name}' is no variable's name; write NAME: value")
 
 
-def _preset(source: Source, settings: ReproduceSettings, mining: dict[str, Any]) -> str:
+def _preset(source: Source, settings: ReproduceSettings, mining: Spec) -> str:
     """It stays `auto` only for a command of the user's in a repository that no preset suits."""
     if settings.preset != "auto":
         return settings.preset

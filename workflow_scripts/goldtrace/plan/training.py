@@ -4,7 +4,6 @@ import hashlib
 import re
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from goldtrace.arms.catalog import load_ranker
 from goldtrace.errors import InputError
@@ -13,11 +12,9 @@ from goldtrace.learning.model import read_model, shipped_file
 from goldtrace.learning.ranking import LearnedSettings
 from goldtrace.plan.arms import Arm, Lineup
 from goldtrace.plan.config import Config
-from goldtrace.plan.fingerprint import fingerprint
-from goldtrace.plan.repo_specs import job_modules
+from goldtrace.plan.job_code import job_code
 from goldtrace.plan.sources import Source
-
-Spec = dict[str, Any]
+from goldtrace.plan.specs import Spec
 
 
 def arm_needs(name: str, arm: Arm) -> Spec:
@@ -60,7 +57,7 @@ def fit_specs(config: Config) -> Spec:
                 "set train.start: nothing"
             )
         specs[name] = {
-            "code": fingerprint(*job_modules("fit")),
+            "code": job_code("fit"),
             "without": sorted(set(without)),
             "start": _digest(shipped_file("history" not in without)) if train.start == "shipped" else None,
             "trees": train.trees,

@@ -1,6 +1,5 @@
 """A paid run before it starts: its key, its place among the tasks, and what may keep it from starting."""
 
-import secrets
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ from goldtrace.agents.paid.store import run_key
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.arms.faults import COULD_NOT_START, NOT_READY, Fault
 from goldtrace.tables.atomic import write_text
+from goldtrace.tables.retry import ask_for_retry
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -72,8 +72,8 @@ class Halt:
     """Stops an arm in all of its jobs. It lapses with the plan, as the next one reads a new retry file."""
 
     def __init__(self, spec: Mapping[str, Any]) -> None:
-        self._retry = Path(spec["retry_file"])
-        self._file, self._stamp = self._retry.with_name("halt"), f"{spec['retry']} "
+        self._spec = spec
+        self._file, self._stamp = Path(spec["retry_file"]).with_name("halt"), f"{spec['retry']} "
 
     @property
     def cause(self) -> str:
@@ -81,7 +81,7 @@ class Halt:
         return written.removeprefix(self._stamp) if written.startswith(self._stamp) else ""
 
     def call(self, cause: str) -> None:
-        write_text(self._retry, secrets.token_hex(8))
+        ask_for_retry(self._spec)
         write_text(self._file, self._stamp + cause.encode(errors="replace").decode())
 
 
