@@ -16,7 +16,11 @@ from goldtrace.tables.version import FORMAT_VERSION
 
 _LOCK = "lock"
 _UNUSED_S = 30 * 86_400
-_PACKAGES = ("arms", "blobs", "history", "index", "learning", "paths", "serve", "syntax", "tables", "text")
+_PACKAGES = (
+    *("arms", "blobs", "git", "history", "index", "learning"),
+    *("matching", "paths", "serve", "syntax", "tables", "text"),
+)
+"""Those that the making of an index imports. Following the imports would take longer than a search."""
 _LIBRARIES = ("tree_sitter", "pystemmer")
 
 
