@@ -1,6 +1,5 @@
 """Mine one repository."""
 
-from datetime import date
 from pathlib import Path
 
 from goldtrace.git.repository import Repository
@@ -12,8 +11,7 @@ from goldtrace.paths.scope import Scope
 
 def run(job: Job) -> None:
     spec = job.spec
-    window = {end: date.fromisoformat(day) for end in ("since", "until") if (day := spec["mine"][end])}
-    settings = MineSettings(**(spec["mine"] | window))
+    settings = MineSettings.of_spec(spec["mine"])
     with Repository(Path(spec["location"])) as repository:
         mined = mine(
             repository, spec["repo"], spec["head"], settings, Scope(**spec["paths"]), spec["max_file_bytes"]

@@ -23,7 +23,7 @@ from goldtrace.tasks import NO_GOLD
 
 def run(job: Job) -> None:
     spec = job.spec
-    repo, settings, scope = spec["repo"], MineSettings(**spec["mine"]), Scope(**spec["paths"])
+    repo, settings, scope = spec["repo"], MineSettings.of_spec(spec["mine"]), Scope(**spec["paths"])
     crawl = {name: job.read_all(name, schema).to_pylist() for name, schema in CRAWLED.items()}
     leads: dict[str, Iterable[Lead | Dropped]] = {}
     with Repository(Path(spec["location"])) as repository:

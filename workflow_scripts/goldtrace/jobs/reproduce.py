@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 
 from goldtrace.git.repository import Repository
@@ -22,8 +21,7 @@ _NEWS_EVERY = 20  # attempts
 
 def run(job: Job) -> None:
     spec, repo = job.spec, job.spec["repo"]
-    window = {end: date.fromisoformat(day) for end in ("since", "until") if (day := spec["mine"][end])}
-    mining, settings = MineSettings(**(spec["mine"] | window)), ReproduceSettings(**spec["reproduce"])
+    mining, settings = MineSettings.of_spec(spec["mine"]), ReproduceSettings(**spec["reproduce"])
     limits = Limits(settings.timeout_s, settings.memory_mb, settings.max_output_bytes)
     with (
         Repository(Path(spec["location"])) as repository,

@@ -1,9 +1,9 @@
 """The `mine` section of the config."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from annotated_types import Ge
 
@@ -43,3 +43,9 @@ class MineSettings:
     """Patterns of paths, such as a project's own evaluation set, whose commits make no task."""
     max_diff_chars: Annotated[int, Ge(100)] = 6000
     """Where an edit2ripple query's diff is cut."""
+
+    @classmethod
+    def of_spec(cls, plain: Mapping[str, Any]) -> Self:
+        """JSON has the days as text."""
+        days = {end: date.fromisoformat(plain[end]) for end in ("since", "until") if plain[end]}
+        return cls(**{**plain, **days})
