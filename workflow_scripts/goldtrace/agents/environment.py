@@ -21,6 +21,8 @@ from goldtrace.traces.records import Ref, line_refs
 
 Text = Annotated[str, MinLen(1)]
 
+REVISION = 1
+"""Of what the tools show, in paid runs' keys. A hash of their code would make every edit cost money."""
 _MAX_LINE_CHARS = 300
 _MAX_CALL_TOKENS = 8000
 

@@ -28,6 +28,8 @@ COSTS = {
     "abstain": 0,
     "final_answer": 0,
 }
+REVISION = 1
+"""Of what the tools show, in paid runs' keys. A hash of their code would make every edit cost money."""
 LIMIT = 8
 Limit = Annotated[int, Interval(ge=1, le=10)]
 

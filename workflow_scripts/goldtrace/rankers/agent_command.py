@@ -11,7 +11,7 @@ from typing import Any
 
 from goldtrace.agents.claude.plugin import server_config
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, anchored, shared_identity
+from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, in_full, shared_identity
 from goldtrace.agents.programs.bridge import bridged, client, mcp_service
 from goldtrace.agents.prompts import task_prompt
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
@@ -48,11 +48,14 @@ class Settings(ProgramSettings):
         super().__post_init__()
         for key in ("agent", "version"):
             if words := getattr(self, key):
-                program, *rest = (shlex.split(words[0]) or [""]) if len(words) == 1 else words
-                is_split = len(words) > 1 or not Path(words[0]).is_file()
-                object.__setattr__(
-                    self, key, (anchored(program), *rest) if is_split else (anchored(words[0]),)
-                )
+                object.__setattr__(self, key, _command(words))
+
+
+def _command(words: Sequence[str]) -> tuple[str, ...]:
+    """A lone word is a whole command line, unless it is a file's name with spaces in it."""
+    is_line = len(words) == 1 and not Path(words[0]).is_file()
+    program, *rest = (shlex.split(words[0]) or [""]) if is_line else words
+    return in_full(program), *rest
 
 
 def identity(settings: Settings) -> dict[str, Any]:

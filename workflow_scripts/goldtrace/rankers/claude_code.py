@@ -14,7 +14,7 @@ from goldtrace.agents.claude.hooks import hand_results, steer
 from goldtrace.agents.claude.plugin import SEARCH_TOOL, plugin_files
 from goldtrace.agents.claude.setups import ENVIRONMENT, OPTIONS, SETUPS, Letter
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, anchored, shared_identity
+from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, in_full, shared_identity
 from goldtrace.agents.programs.bridge import Service, bridged, client, hook_service, mcp_service
 from goldtrace.agents.programs.cell import Cell
 from goldtrace.agents.prompts import task_prompt
@@ -49,7 +49,7 @@ class Settings(ProgramSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "search", None if self.setup == "A" else self.search or "learned")
-        object.__setattr__(self, "program", anchored(self.program))
+        object.__setattr__(self, "program", in_full(self.program))
 
 
 def identity(settings: Settings) -> dict[str, Any]:

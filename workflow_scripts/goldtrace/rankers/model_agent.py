@@ -7,7 +7,7 @@ from typing import Any
 from goldtrace.agents import prompts
 from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
 from goldtrace.agents.chat.talk import REMINDERS, Chat
-from goldtrace.agents.environment import Budgets, Environment
+from goldtrace.agents.environment import REVISION, Budgets, Environment
 from goldtrace.agents.protocol import AgentContext, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings
 from goldtrace.agents.tools import offer
@@ -18,8 +18,6 @@ IS_AGENT = True
 
 _CLOSING = "Look around with the tools, then call `submit` with the files' paths, most likely first."
 _TOOLS = ("list_dir", "grep", "read_file", "search", "submit")
-# A hash of the tools' code would make every edit cost money. Raise this when what they show changes.
-_TOOLS_REVISION = 1
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ def identity(settings: Settings) -> dict[str, Any]:
     return chat_identity(settings) | {
         "budgets": [settings.max_turns, settings.max_tokens],
         "words": [*prompts.wording(_CLOSING), REMINDERS],
-        "tools": [_TOOLS_REVISION, *(offer(getattr(Environment, name)) for name in _TOOLS)],
+        "tools": [REVISION, *(offer(getattr(Environment, name)) for name in _TOOLS)],
     }
 
 

@@ -10,7 +10,7 @@ from goldtrace.agents.chat.talk import REMINDERS, Chat
 from goldtrace.agents.protocol import OnMain
 from goldtrace.agents.settings import Count
 from goldtrace.agents.tools import Tool, offer
-from goldtrace.answering.environment import COSTS, Environment
+from goldtrace.answering.environment import COSTS, REVISION, Environment
 from goldtrace.answering.paid import Answered, Posed
 from goldtrace.answering.protocol import Answer
 from goldtrace.errors import InputError, nearest
@@ -28,8 +28,6 @@ Your budget is {budget}, and each call takes its cost from it: {costs}. Spend no
 Documents may be out of date or disagree. End with `final_answer`: quote the few words or sentences that \
 answer the question, and cite the passages that they stand in by the ids that the tools showed. If the \
 documents do not say, or the question assumes something untrue, end with `abstain`."""
-# A hash of the tools' code would make every edit cost money. Raise this when what they show changes.
-_TOOLS_REVISION = 1
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ def identity(settings: Settings) -> dict[str, Any]:
         "turns": settings.max_turns,
         "words": [_PROMPT, REMINDERS],
         "tools": [
-            _TOOLS_REVISION,
+            REVISION,
             *([cost, *offer(getattr(Environment, name))] for name, cost in _costs(settings).items()),
         ],
     }

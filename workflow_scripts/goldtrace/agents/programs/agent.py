@@ -46,10 +46,10 @@ class ProgramSettings(PaidSettings):
     """Use bubblewrap, where it is installed."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "readable", tuple(anchored(f"{path}/") for path in self.readable))
+        object.__setattr__(self, "readable", tuple(in_full(f"{path}/") for path in self.readable))
 
 
-def anchored(program: str) -> str:
+def in_full(program: str) -> str:
     """A path in full, since jobs run in another folder. A bare name is left for PATH."""
     return str(Path(program).expanduser().absolute()) if "/" in program else program
 
