@@ -8,7 +8,8 @@ from pathlib import Path
 
 from goldtrace.cli.finished import read_finished
 from goldtrace.errors import InputError, nearest
-from goldtrace.report.questions.track import BY_AGENT, QuestionResults
+from goldtrace.report.folder import tracks_in
+from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
 from goldtrace.report.results import Results
 from goldtrace.report.task_view import arm_view, task_view
@@ -39,7 +40,9 @@ def execute(arguments: argparse.Namespace) -> int:
     out = Path(arguments.out).expanduser()
     run = read_finished(out)
     task = _find(run.tasks, arguments.task)
-    results = (_question_results if task["kind"] == QUESTION else _results)(out, run.provenance)
+    code, questions = tracks_in(out, run.provenance)
+    results = questions if task["kind"] == QUESTION else code
+    assert results, "a run has arms for each of its tasks"
     if arguments.arm is None and arguments.repeat is not None:
         raise InputError("--repeat chooses among one agent's runs; name it with --arm")
     if arguments.arm not in (None, *results.all_arms):
@@ -64,25 +67,6 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _joined(lines: Iterable[str]) -> str:
     return "\n".join(printable(line).rstrip() for line in lines)
-
-
-def _question_results(out: Path, provenance: Row) -> Results:
-    files = {
-        name: [str(out / f"{name}.parquet")] for name in ("tasks", "gold", "questions", "scores", "failures")
-    }
-    for table in BY_AGENT:
-        files[f"question_{table}"] = [
-            str(out / table / f"{arm}.parquet") for arm in provenance["questions"]["arms"]
-        ]
-    return QuestionResults(files, provenance)
-
-
-def _results(out: Path, provenance: Row) -> Results:
-    arms, agents = provenance["arms"], provenance.get("agents", [])
-    files = {name: [str(out / f"{name}.parquet")] for name in ("tasks", "gold")}
-    for table, whose in {"rankings": arms, "outcomes": arms, "steps": agents, "runs": agents}.items():
-        files[table] = [str(out / table / f"{arm}.parquet") for arm in whose]
-    return Results(files, provenance, {})
 
 
 def _find(tasks: Sequence[Row], start: str) -> Row:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "inspect": ("inspection", "show one task, and an agent's steps or a ranker's files on it"),
     "validate": ("validate", "check task files, corpora and suites, and report every problem"),
     "export": ("export", "write a run's tasks or rankings in a standard format"),
+    "publish": ("publish", "write a run's numbers and figures, with no query, path or code"),
     "download": ("download", "list or download Agent Retrieval Bench's releases"),
     "freeze": ("freeze", "freeze a run's tasks and splits beside a plan"),
     "audit": ("audit", "review tasks in a spreadsheet, and drop the unfair ones"),

@@ -10,13 +10,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from goldtrace.compare import statistics
+from goldtrace.compare.cube import cube, equal_repositories, plain
 from goldtrace.compare.settings import CompareSettings, variants_among
 from goldtrace.compare.statistics import TIE, Floats
 from goldtrace.compare.strata import ALL, MACRO, members
 from goldtrace.tables import schemas
 from goldtrace.tables.parquet import Row, from_rows, group_rows
-
-_DECIMALS = 10  # drops the last bits, in which matrix products differ between processors
 
 
 class Compared(NamedTuple):
@@ -45,7 +44,7 @@ def compare(
     """`directions` has -1 for each metric on which lower is better."""
     tasks = sorted(tasks, key=lambda task: task["task_id"])
     metrics = sorted(scores["metric"].unique().to_pylist())
-    values = _cube(scores, [task["task_id"] for task in tasks], arms, metrics)
+    values = cube(scores, [task["task_id"] for task in tasks], arms, metrics)
     groups, repos = (np.array([task[column] for task in tasks]) for column in ("group_id", "repo"))
     families = _families(arms, values, settings)
     signs = np.array([directions.get(metric, 1) for metric in metrics])
@@ -58,12 +57,12 @@ def compare(
         places = np.array(tasks_in)
 
         def weigh(rows: NDArray[np.intp], is_macro: bool = stratum == MACRO) -> Floats:
-            return _equal_repositories(repos[rows]) if is_macro else np.ones(len(rows))
+            return equal_repositories(repos[rows]) if is_macro else np.ones(len(rows))
 
         for cohort, rows, columns, block in _blocks(values, places, everyone):
             for (arm, column), mean in np.ndenumerate(np.average(block, axis=0, weights=weigh(rows))):
                 names = {"arm": arms[cohort[arm]], "stratum": stratum, "metric": metrics[columns[column]]}
-                means.append(names | {"n": len(rows), "mean": _plain(mean)})
+                means.append(names | {"n": len(rows), "mean": plain(mean)})
         for (base, _, decides, own), cohorts in zip(families, rival_cohorts, strict=True):
             found = []
             for pair, rows, columns, block in _blocks(values, places, [[base, *c] for c in cohorts]):
@@ -111,18 +110,6 @@ def _families(arms: Sequence[str], values: Floats, settings: CompareSettings) ->
     return families
 
 
-def _cube(scores: pa.Table, task_ids: Sequence[str], arms: Sequence[str], metrics: Sequence[str]) -> Floats:
-    """Tasks by arms by metrics. Repeats are averaged; NaN marks a metric that a task does not have."""
-    axes = {"task_id": task_ids, "arm": arms, "metric": metrics}
-    shape = tuple(map(len, axes.values()))
-    places = [
-        pc.index_in(scores[name], pa.array(labels, pa.string())).to_numpy() for name, labels in axes.items()
-    ]
-    cells = np.ravel_multi_index(places, shape)
-    totals, counts = (np.bincount(cells, w, math.prod(shape)) for w in (scores["value"].to_numpy(), None))
-    return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan).reshape(shape)
-
-
 def _cohorts(values: Floats, arms: Iterable[int]) -> list[list[int]]:
     """Arms with scores in just the same places. One that was not run on some tasks then shrinks no other."""
     alike: dict[bytes, list[int]] = {}
@@ -151,12 +138,7 @@ def _corrected(family: Sequence[Row]) -> list[Row]:
     for rows in group_rows(family, "metric").values():
         for row, p in zip(rows, statistics.holm(np.array([[row["p"]] for row in rows]))[:, 0], strict=True):
             row["p_holm"] = p
-    return [{k: _plain(v) if isinstance(v, np.generic) else v for k, v in row.items()} for row in family]
-
-
-def _equal_repositories(repos: NDArray[np.str_]) -> Floats:
-    _, which, counts = np.unique(repos, return_inverse=True, return_counts=True)
-    return np.asarray(len(repos) / len(counts) / counts[which])
+    return [{k: plain(v) if isinstance(v, np.generic) else v for k, v in row.items()} for row in family]
 
 
 def _paired(
@@ -187,10 +169,3 @@ def _paired(
         "losses": losses,
         "detectable": statistics.detectable_difference(sums, sizes, settings.alpha).reshape(shape),
     }
-
-
-def _plain(number: Any) -> float | int | None:
-    value = number.item()
-    if isinstance(value, int):
-        return value
-    return None if math.isnan(value) else float(round(value, _DECIMALS)) + 0.0

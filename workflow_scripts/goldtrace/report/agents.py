@@ -10,7 +10,7 @@ from goldtrace.report.wording import counted, listed
 from goldtrace.tables.parquet import Row
 
 _SCRIPTS = ("grep_agent", "search_agent")
-_FLAGS = {
+FLAGS = {
     "network": "reached for the network in {runs}, and may have seen more than the snapshot",
     "fix": "reached for the fix in {runs}, and may have seen the answer",
     "cut_off": "has a cut-off log in {runs}, scored as far as it goes",
@@ -91,7 +91,7 @@ def flag_cautions(results: Results) -> list[str]:
     cautions = []
     for row in flagged(results):
         runs, tasks = f"{row['runs']:,} of {counted(row['of'], 'run')}", row["task_ids"]
-        known = _FLAGS.get(row["flag"])
+        known = FLAGS.get(row["flag"])
         what = known.format(runs=runs) if known else f"is flagged {row['flag']} in {runs}"
         more = [f"{len(tasks) - _EXAMPLES:,} more"] * (len(tasks) > _EXAMPLES)
         cautions.append(

@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jinja2.utils import htmlsafe_json_dumps
 
+from goldtrace.report.markup import COMPACT_JSON
 from goldtrace.report.results import Results
 from goldtrace.report.trace_view import chosen_run, gold_in_words, step_remarks
 from goldtrace.tables.parquet import Row, group_rows
 
-COMPACT_JSON: dict[str, Any] = {"separators": (",", ":"), "ensure_ascii": False}
 MAX_PAGE_BYTES = 18_000_000  # of data; the rest of 20 MB is for markup and figures
 MAX_BYTES = 5_000_000
 MAX_TASKS = 1000

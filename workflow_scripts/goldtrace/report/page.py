@@ -1,28 +1,23 @@
 """report.html: one file, with its styles, script, figures and data inside."""
 
-import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
-import jinja2
-from markupsafe import Markup
-
-from goldtrace.report import breakdown, wording
+from goldtrace.report import breakdown
 from goldtrace.report.ablations import ablation_tables
 from goldtrace.report.agents import agents_section
 from goldtrace.report.browser import browser_data
-from goldtrace.report.browser_traces import COMPACT_JSON, embedded_size, trace_data
+from goldtrace.report.browser_traces import embedded_size, trace_data
 from goldtrace.report.funnel import funnel, incidents
 from goldtrace.report.leaderboard import leaderboard, short_table
+from goldtrace.report.markup import environment, inline_svg
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import question_browser
-from goldtrace.report.results import Results, is_of_traces
+from goldtrace.report.results import Results
 from goldtrace.report.summary import scope_sentence
 from goldtrace.report.verdict import verdict
 from goldtrace.tables.parquet import Row
 
-_TEMPLATES = Path(__file__).parent / "templates"
 _EMBEDDED = ("breakdown", "browser", "traces")
 _KINDS = {
     "commit2code": "from a change's title, find the source files that it changed",
@@ -43,27 +38,18 @@ class Documents(NamedTuple):
 
 def render(results: Results | None, figures: Mapping[str, str], documents: Documents | None = None) -> str:
     """`results` are those on code. `figures` holds SVG documents by name."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = COMPACT_JSON
-    environment.filters |= {
-        name: getattr(wording, name) for name in ("number", "metric_label", "metric_meaning")
-    }
-    environment.filters["grouped"] = "{:,}".format
-    environment.tests["of_traces"] = is_of_traces
     on_questions = _of_questions(documents) if documents else {}
     reserved = embedded_size([on_questions[key] for key in _EMBEDDED]) if documents else 0
     on_code = _of_code(results, reserved) if results else {}
-    return environment.get_template("report.html").render(
-        code=on_code,
-        documents=on_questions,
-        figures={name: _inline(name, svg) for name, svg in figures.items()},
-        **(on_code or on_questions),
+    return (
+        environment()
+        .get_template("report.html")
+        .render(
+            code=on_code,
+            documents=on_questions,
+            figures={name: inline_svg(name, svg) for name, svg in figures.items()},
+            **(on_code or on_questions),
+        )
     )
 
 
@@ -98,10 +84,3 @@ def _of_code(results: Results, reserved_bytes: int) -> Row:
 def _of_questions(documents: Documents) -> Row:
     own = _of_track(documents.results, question_browser(documents.results), 0)
     return own | {"section": documents.section}
-
-
-def _inline(name: str, svg: str) -> Markup:
-    """An SVG document as an element of the page: it scales with its column, and its ids are its own."""
-    svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
-    svg = re.sub(r'<svg[^>]*( viewBox="[^"]*")[^>]*>', r"<svg\1>", svg, count=1)
-    return Markup(re.sub(r'( id="|href="#|url\(#)', rf"\1{name}-", svg.replace("xlink:href", "href")))

@@ -1,0 +1,36 @@
+"""The results in a finished run's folder."""
+
+from pathlib import Path
+
+from goldtrace.judging.catalog import directions
+from goldtrace.judging.settings import ScoreSettings
+from goldtrace.report.questions.track import BY_AGENT, QuestionResults, tracks
+from goldtrace.report.results import Results
+from goldtrace.score.selective import METRIC_BY_SORT
+from goldtrace.score.traces import trace_directions
+from goldtrace.tables.parquet import Row
+
+_SHARED = ("tasks", "gold", "rejects", "notes", "funnel", "scores", "means", "comparisons", "timings")
+_OF_QUESTIONS = ("questions", "trials", "failures")
+
+
+def tracks_in(out: Path, provenance: Row) -> tuple[Results | None, QuestionResults | None]:
+    """Tables are read only when they are first asked for."""
+    settings = ScoreSettings(**provenance["config"]["score"])
+    signs = directions(settings) | dict.fromkeys(METRIC_BY_SORT.values(), 1) | trace_directions(settings)
+    return tracks(result_files(out, provenance), provenance, signs)
+
+
+def result_files(out: Path, provenance: Row) -> dict[str, list[str]]:
+    """As rules/report.smk names them to its jobs."""
+    arms, agents = provenance["arms"], provenance.get("agents", [])
+    answerers = provenance.get("questions", {}).get("arms", [])
+    files = {name: [str(out / f"{name}.parquet")] for name in (*_SHARED, *_OF_QUESTIONS)}
+    for table, whose in {"rankings": arms, "outcomes": arms, "steps": agents, "runs": agents}.items():
+        files[table] = [str(out / table / f"{arm}.parquet") for arm in whose]
+    for table in BY_AGENT:
+        files[f"question_{table}"] = [str(out / table / f"{arm}.parquet") for arm in answerers]
+    if (work := out / "work").is_dir():  # `goldtrace score` makes none
+        files["funnel"] = [str(work / "funnel.parquet")]
+        files["arm_notes"] = [str(work / "arms" / arm / "notes.parquet") for arm in arms]
+    return files

@@ -1,0 +1,70 @@
+"""Whether an arm's confidence means anything: against its hits, and against tasks that have no answer."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+import numpy as np
+from scipy.stats import bootstrap, rankdata
+
+from goldtrace.compare.statistics import MIN_GROUPS, Floats
+from goldtrace.report.published.sheet import Sheet
+from goldtrace.report.results import Results
+from goldtrace.score.selective import METRIC_BY_SORT
+from goldtrace.tables.parquet import Row
+
+_PARTS = 4
+_DRAWS_AT_ONCE = 200
+
+
+def confidence_sheets(results: Results) -> Iterator[Sheet]:
+    quarters: list[Row] = []
+    abstention: list[Row] = []
+    for arm in results.ranked_arms:
+        answered = [row for row in results.outcomes[arm] if row["status"] in ("ok", "abstained")]
+        if any(row["confidence"] is not None for row in answered):
+            sure = {row["task_id"]: row["confidence"] or 0.0 for row in answered}
+            ranks = results.gold_ranks(arm)
+            first = {task: min(ranks[task].values(), default=np.inf) for task in sure if task in ranks}
+            quarters += ({"arm": arm} | row for row in _quarters(sure, first))
+            abstention += _abstention(results, arm, sure, first)
+    yield Sheet("confidence", "Tasks with gold in quarters, from the least confident", quarters)
+    yield Sheet("abstention", "How well confidence tells tasks with gold from those without", abstention)
+
+
+def _quarters(sure: dict[str, float], first: dict[str, float]) -> Iterator[Row]:
+    if len(first) < _PARTS:
+        return
+    ordered = sorted(first, key=lambda task: (sure[task], task))
+    for quarter, tasks in enumerate(np.array_split(ordered, _PARTS), start=1):
+        yield {"quarter": quarter, "tasks": len(tasks)} | {
+            "mean_confidence": fmean(sure[task] for task in tasks),
+            "hit@5": fmean(first[task] <= 5 for task in tasks),
+        }
+
+
+def _abstention(results: Results, arm: str, sure: dict[str, float], first: dict[str, float]) -> Iterator[Row]:
+    """The area's interval draws tasks, not groups, on each side."""
+    for sort, metric in METRIC_BY_SORT.items():
+        without = [task["task_id"] for task in results.tasks if task["no_gold"] == sort]
+        sides = [np.sort([sure[task] for task in side if task in sure]) for side in (first, without)]
+        if not all(map(len, sides)) or not (selective := results.means.get((arm, "all", metric))):
+            continue
+        low = high = None
+        if min(map(len, sides)) >= MIN_GROUPS:
+            settings = results.config["compare"]
+            draws = {"n_resamples": settings["resamples"], "rng": settings["seed"], "batch": _DRAWS_AT_ONCE}
+            low, high = bootstrap(sides, _area, method="percentile", **draws).confidence_interval
+        yield (
+            {"arm": arm, "no_gold": sort, "with_gold": len(sides[0]), "without_gold": len(sides[1])}
+            | {"roc_area": float(_area(sides[0], sides[1])), "ci_low": low, "ci_high": high}
+            | {"selective_success@20": selective["mean"]}
+            | {"always_answering": sum(rank <= 20 for rank in first.values()) / selective["n"]}
+            | {"always_abstaining": len(without) / selective["n"]}
+        )
+
+
+def _area(with_gold: Floats, without: Floats, axis: int = -1) -> Floats:
+    """Under the ROC curve: the chance that a task with gold gets the higher confidence."""
+    count, others = with_gold.shape[axis], without.shape[axis]
+    ranks = rankdata(np.concatenate([with_gold, without], axis), axis=axis)
+    return np.asarray((ranks[..., :count].sum(axis) - count * (count + 1) / 2) / (count * others))
