@@ -1,13 +1,16 @@
 """Term statistics of one snapshot, cut from matrices that cover them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from goldtrace.arms.places import runs
 from goldtrace.index.arrays import Counts, Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 class Postings(NamedTuple):
@@ -57,10 +60,14 @@ class Field:
         """By document, the sum of one weight for each posting."""
         return np.bincount(postings.document, weights, len(self)).astype(float, copy=False)
 
+    def by_term(self) -> tuple["sparse.csc_array", Mapping[str, int]]:
+        """The counts of all its terms as a matrix of documents by terms, and each term's column."""
+        return self._counts.matrix[self._rows], self._counts.columns
+
     def documents(self) -> Iterator[list[str]]:
         """Each document's terms, with repeats but not in their order: for libraries that index text."""
-        by_document = self._counts.matrix[self._rows].tocsr()
-        names = np.array(list(self._counts.columns), dtype=object)
+        matrix, columns = self.by_term()
+        by_document, names = matrix.tocsr(), np.array(list(columns), dtype=object)
         for start, end in zip(by_document.indptr, by_document.indptr[1:], strict=False):
             repeats = by_document.data[start:end].astype(int)
             yield np.repeat(names[by_document.indices[start:end]], repeats).tolist()

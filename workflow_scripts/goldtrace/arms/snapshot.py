@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from functools import cached_property
+from itertools import repeat
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from goldtrace.arms.edges import link_edges, reference_edges
 from goldtrace.arms.fields import Field
-from goldtrace.arms.places import leaders
+from goldtrace.arms.places import rounded_leaders
 from goldtrace.arms.protocol import Hit
 from goldtrace.index.matrices import FieldName, Floats, Ints, Matrices
 from goldtrace.paths.mentions import names
@@ -26,7 +27,8 @@ class Snapshot:
         self._matrices, self._index = matrices, matrices.index
         self._rows = self._index.files(commit)
         self._fields: dict[str, Field] = {}
-        self.paths: tuple[str, ...] = tuple(self._index.paths[self._rows].tolist())
+        self._path_array = self._index.paths[self._rows]
+        self.paths: tuple[str, ...] = tuple(self._path_array.tolist())
         """Every text file, sorted."""
 
     def __len__(self) -> int:
@@ -101,11 +103,10 @@ class Snapshot:
 
     def top(self, scores: Floats, limit: int, floor: float = 0.0) -> list[Hit]:
         """The best `limit` files that score above `floor`, ties going by path."""
-        scores = np.round(scores, _DECIMALS)
-        best = leaders(scores, limit, floor)
-        return [
-            Hit(self.paths[at], score) for at, score in zip(best.tolist(), scores[best].tolist(), strict=True)
-        ]
+        best, rounded = rounded_leaders(scores, limit, floor, _DECIMALS)
+        fields = zip(self._path_array[best].tolist(), rounded.tolist(), repeat(()))
+        # Hit's own constructor is Python, and would take longer than a short query's search.
+        return list(map(tuple.__new__, repeat(Hit), fields))
 
     @cached_property
     def _places(self) -> Ints:

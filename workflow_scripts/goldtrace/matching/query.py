@@ -1,6 +1,8 @@
 """The parts of a query that can be looked up exactly."""
 
 import re
+from functools import lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from goldtrace.index.arrays import Floats
 from goldtrace.paths.mentions import mentions
 from goldtrace.text.stopwords import STOPWORDS
-from goldtrace.text.words import parts, terms, words
+from goldtrace.text.words import parts, terms_of, words
 
 if TYPE_CHECKING:
     from goldtrace.arms.snapshot import Snapshot
@@ -17,10 +19,16 @@ _QUOTED = re.compile(r"`([^`\n]{2,120})`|\"([^\"\n]{2,120})\"|(?<!\w)'([^'\n]{2,
 # Before an opening parenthesis, or on either side of `.`, `::` or `#`.
 _IN_CODE = re.compile(r"\b\w+(?=\(|(?:\.|::|#)\w)|(?:(?<=\w[.#])|(?<=::))\w+")
 _COMMIT_TYPE = re.compile(r"^\w+(?=\([^)]*\)!?: )")
+_REMEMBERED_WORDS = 20_000
 
 
 def content_terms(text: str) -> list[str]:
-    return [term for term in terms(text) if term not in STOPWORDS]
+    return list(chain.from_iterable(map(_content_terms_of, words(text))))
+
+
+@lru_cache(_REMEMBERED_WORDS)
+def _content_terms_of(word: str) -> tuple[str, ...]:
+    return tuple(term for term in terms_of(word) if term not in STOPWORDS)
 
 
 def literals(text: str) -> list[str]:

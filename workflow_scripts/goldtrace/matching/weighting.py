@@ -39,11 +39,16 @@ def weigh(field: Field, query: Mapping[str, float]) -> tuple[Postings, Floats]:
 
 def bm25(field: Field, query: Mapping[str, float], k1: float = 1.2, b: float = 0.75) -> Match:
     postings, weights = weigh(field, query)
-    if not len(postings.term):
-        return Match(np.zeros(len(field)), float(weights.sum()))
-    relative_length = field.lengths[postings.document] / field.lengths.mean()
-    saturation = postings.repeats / (postings.repeats + k1 * (1 - b + b * relative_length))
-    return Match(field.total(postings, weights[postings.term] * saturation), float(weights.sum()))
+    shares = saturation(field, postings.document, postings.repeats, k1, b)
+    return Match(field.total(postings, weights[postings.term] * shares), float(weights.sum()))
+
+
+def saturation(field: Field, documents: Ints, repeats: Floats, k1: float, b: float) -> Floats:
+    """By posting, the share of its term's weight that BM25 gives the document."""
+    if not len(documents):
+        return repeats
+    relative_length = field.lengths[documents] / field.lengths.mean()
+    return np.asarray(repeats / (repeats + k1 * (1 - b + b * relative_length)))
 
 
 def coverage(field: Field, query: Mapping[str, float]) -> Floats:

@@ -9,8 +9,11 @@ from annotated_types import Ge, Le
 from goldtrace.arms.protocol import Context, Hit, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import FieldName, Floats
+from goldtrace.matching.impacts import Impacts
 from goldtrace.matching.query import content_terms
 from goldtrace.matching.weighting import bm25, tally
+
+BUSY_AFTER = 64  # requests on one snapshot, which by then have cost about as much as its impacts do
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,23 @@ class Arm:
         self.settings = settings
         self.field: FieldName = "chunks" if settings.unit == "chunk" else "text"
         context.load(self.field)
+        self._snapshot: Snapshot | None = None
+        self._requests = 0
+        self._impacts: Impacts | None = None
+
+    def prepare(self, snapshot: Snapshot) -> None:
+        if snapshot is not self._snapshot:
+            self._snapshot, self._requests, self._impacts = snapshot, 0, None
+        if self._requests == BUSY_AFTER:
+            self._impacts = Impacts(snapshot.field(self.field), self.settings.k1, self.settings.b)
+        self._requests += 1
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
         query = tally(content_terms(request.text))
-        match = bm25(snapshot.field(self.field), query, self.settings.k1, self.settings.b)
+        if self._impacts and snapshot is self._snapshot:
+            match = self._impacts.match(query)
+        else:
+            match = bm25(snapshot.field(self.field), query, self.settings.k1, self.settings.b)
         if self.field == "chunks":
             return Ranking(_by_best_chunk(snapshot, match.scores, request.limit), match.confidence)
         return Ranking(snapshot.top(match.scores, request.limit), match.confidence)
