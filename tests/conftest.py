@@ -1,6 +1,14 @@
 import pytest
+from hypothesis import HealthCheck, settings
 
 from support.stages import Stages
+
+# The same examples on every run. `--hypothesis-profile thorough` tries many more.
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1000)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -6,12 +6,18 @@ from typing import NoReturn
 
 EXIT_BAD_INPUT = 2
 
+_MAX_CHARS = 2000
+
 
 class InputError(Exception):
     """Wrong input. Its message is one line that names the cause and the remedy."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(" ".join(line.strip() for line in message.splitlines()))
+        if len(message) > _MAX_CHARS:  # it quotes a long value, between the place and the remedy
+            message = f"{message[: _MAX_CHARS // 2]} ... {message[-_MAX_CHARS // 2 :]}"
+        text = " ".join(line.strip() for line in message.splitlines())
+        # What it quotes must not steer the terminal, and an invisible character may be the very fault.
+        super().__init__("".join(char if char.isprintable() else ascii(char)[1:-1] for char in text))
 
 
 def stop(error: InputError) -> NoReturn:

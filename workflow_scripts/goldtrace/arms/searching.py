@@ -7,6 +7,7 @@ from goldtrace.arms.protocol import Request
 from goldtrace.arms.results import Found
 from goldtrace.errors import InputError, nearest
 from goldtrace.tasks import Want
+from goldtrace.text.cutting import fitted_query
 
 LIMIT, BUDGET = 10, 1000
 DESCRIPTION = (
@@ -42,7 +43,7 @@ def checked_request(
         raise InputError("the limit must be 1 or more, and the budget 0 or more")
     if body is None:
         query, _, body = query.strip().partition("\n")
-    request = Request("", query, body, diff, given, want, limit)
+    request = Request("", *fitted_query(query, body, diff), given, want, limit)
     if not request.text.strip():
         raise InputError("nothing to search for; give a query or a file that you already have")
     return request

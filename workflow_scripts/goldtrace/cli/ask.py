@@ -13,10 +13,11 @@ from goldtrace.arms.catalog import load_ranker
 from goldtrace.documents.catalog import corpus_folder
 from goldtrace.documents.folders import read_corpus
 from goldtrace.documents.library import Library
-from goldtrace.documents.suites import DEFAULT_BUDGET
+from goldtrace.documents.suites import DEFAULT_BUDGET, require_short
 from goldtrace.documents.tables import corpus_tables
 from goldtrace.errors import InputError, nearest
 from goldtrace.jobs.signals import ERROR
+from goldtrace.report.terminal import printable
 from goldtrace.text.decoding import decode
 
 DEFAULT_AGENT = "verify_then_answer"
@@ -51,6 +52,7 @@ def execute(arguments: argparse.Namespace) -> int:
     question = decode(os.fsencode(" ".join(arguments.question))).strip()
     if not question:
         raise InputError("the question is empty; give one")
+    require_short(question)
     own = {"answerer": arguments.agent} if ":" in arguments.agent or arguments.agent.endswith(".py") else {}
     if not own and arguments.agent not in DEFAULT_ANSWERERS:
         raise InputError(f"unknown agent '{arguments.agent}'; {nearest(arguments.agent, DEFAULT_ANSWERERS)}")
@@ -58,15 +60,16 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"--budget is {arguments.budget}; give 1 or more")
     corpus = read_corpus(corpus_folder(arguments.corpus, Path.cwd()))
     for problem in corpus.problems[:_WARNINGS]:
-        print(f"warning: {problem}", file=sys.stderr)
+        print(printable(f"warning: {problem}"), file=sys.stderr)
     if rest := corpus.problems[_WARNINGS:]:
         print(f"warning: and {len(rest):,} more", file=sys.stderr)
     library, module = Library(corpus_tables(corpus)), load_ranker("own_answerer" if own else arguments.agent)
     result = attempt(module.Arm(module.Settings(**own)), library, question, arguments.budget)
     if result.trace.end == "failed":
-        print(f"{ERROR}{arguments.agent} failed: {result.trace.error}", file=sys.stderr)
+        print(printable(f"{ERROR}{arguments.agent} failed: {result.trace.error}"), file=sys.stderr)
         return 1
-    print(_as_json(result, library) if arguments.json else _as_text(result, library))
+    text = _as_json(result, library) if arguments.json else _as_text(result, library)
+    print("\n".join(map(printable, text.expandtabs().split("\n"))))
     return 0
 
 

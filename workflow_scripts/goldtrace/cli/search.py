@@ -13,6 +13,7 @@ from goldtrace.errors import InputError
 from goldtrace.serve.searcher import Searcher
 from goldtrace.serve.startup import short_lived
 from goldtrace.tasks import Want
+from goldtrace.text.cutting import MAX_QUERY_CHARS
 from goldtrace.text.decoding import decode
 
 _WORTH_SAYING = 500  # files: fewer are indexed before anyone wonders
@@ -56,8 +57,13 @@ def execute(arguments: argparse.Namespace) -> int:
     searcher = searcher_for(arguments)
     given = [_given(name, searcher.root) for name in arguments.given]
     want: Want = arguments.want or ("related" if given else "source")
+    if len(query := _query(arguments)) > MAX_QUERY_CHARS:
+        print(
+            f"warning: the query is over {MAX_QUERY_CHARS:,} characters; its middle is left out",
+            file=sys.stderr,
+        )
     with short_lived():
-        found = searcher.search(_query(arguments), None, "", given, want, arguments.limit, arguments.budget)
+        found = searcher.search(query, None, "", given, want, arguments.limit, arguments.budget)
     if arguments.json:
         print(json.dumps(asdict(found)))
     elif Path.cwd().is_relative_to(searcher.root):

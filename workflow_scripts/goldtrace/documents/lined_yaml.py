@@ -4,6 +4,10 @@ from typing import Any
 
 import yaml
 
+from goldtrace.formats.yaml_limits import PastLimit, require_bounded
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
 
 class Lined(dict[str, Any]):
     line = 1
@@ -20,12 +24,15 @@ class YamlError(Exception):
 def load_lined(text: str, first_line: int = 1) -> Any:
     """So the version `1.10` is not 1.1, nor the answer `no` false. A value left empty is None."""
     try:
-        node = yaml.compose(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+        require_bounded(text, _LOADER)
+        node = yaml.compose(text, _LOADER)
         return None if node is None else _built(node, first_line)
+    except PastLimit as error:
+        raise YamlError(first_line + error.line - 1, str(error)) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         raise YamlError(first_line + line, f"not valid YAML ({error.problem})") from None
-    except (yaml.YAMLError, RecursionError):
+    except yaml.YAMLError:
         raise YamlError(first_line, "not valid YAML") from None
 
 

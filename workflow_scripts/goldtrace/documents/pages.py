@@ -16,7 +16,7 @@ MAX_WORDS = 120
 """Paragraphs are joined up to this length. One that is longer stands alone."""
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-_TAG = re.compile(r"<(script|style)\b.*?</\1>|<!--.*?-->|<[^>]*>", re.DOTALL)
+_TAG = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
 
 
 class Link(NamedTuple):

@@ -9,7 +9,7 @@ import textwrap
 _RULE = re.compile(r"([=\-~^\"'`#*+.:_])\1{2,}\s*")
 _DIRECTIVE = re.compile(r"\.\. +(?:\w+:)?([\w-]+):: *(.*)")
 _OPTION = re.compile(r"\s+:[\w-]+:(?: .*)?")
-_ROLE = re.compile(r"(?::[\w-]+)+:(?=`)|(?<=`)~|\s*<[^<>`]+>(?=`)|(?<=`)__?\b")
+_ROLE = re.compile(r"(?::[\w-]+){1,4}:(?=`)|(?<=`)~|(?<!\s)\s*<[^<>`]+>(?=`)|(?<=`)__?\b")
 _FIELD = re.compile(r"^:(?:[^:`]* )?([\w*]+):")
 _CODE = ("code", "code-block", "sourcecode", "doctest")
 _DEPTHS = {"class": 5, "exception": 5, "function": 5} | dict.fromkeys(

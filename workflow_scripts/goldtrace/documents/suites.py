@@ -14,6 +14,7 @@ from goldtrace.formats.text_files import read_text
 from goldtrace.tables.version import require_readable
 from goldtrace.text.stopwords import STOPWORDS
 
+MAX_QUESTION_CHARS = 10_000
 DEFAULT_BUDGET = 12
 
 _FILE_KEYS = ("corpus", "suite", "split", "questions", "format_version")
@@ -97,6 +98,11 @@ def checked_questions(
             on_error(InputError(f"{file.path}:{entry.line}: {error}"))
 
 
+def require_short(question: str) -> None:
+    if len(question) > MAX_QUESTION_CHARS:
+        raise InputError(f"the question is over {MAX_QUESTION_CHARS:,} characters; shorten it")
+
+
 def _question(entry: Lined, by_path: Mapping[str, list[Passage]]) -> Question:
     if unknown := [key for key in entry if key not in _KEYS]:
         raise InputError(f"unknown key '{unknown[0]}'; {nearest(unknown[0], _KEYS)}")
@@ -111,6 +117,7 @@ def _question(entry: Lined, by_path: Mapping[str, list[Passage]]) -> Question:
     budget = text["budget"] or str(DEFAULT_BUDGET)
     if not text["question"]:
         raise InputError("'question' is missing; add it")
+    require_short(text["question"])
     if not (budget.isascii() and budget.isdigit() and 0 < int(budget) < 10**6):
         raise InputError(f"the budget is '{budget}'; give a whole number of 1 or more")
     for path in lists["forbidden"]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from goldtrace.text.words import words
 
 _THOUSANDS = re.compile(r"(?<![\d.])\d{1,3}(?:,\d{3})+(?!\d)")
-_DECIMAL = re.compile(r"(\d+(?:\.\d+)+)")
+_DECIMAL = re.compile(r"(?<!\d)(\d+(?:\.\d+)+)")
 _ARTICLES = ("a", "an", "the")
 
 

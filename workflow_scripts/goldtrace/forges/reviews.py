@@ -21,7 +21,7 @@ from goldtrace.text.scrubbing import clean_title, without_change
 
 KIND = "comment2context"
 
-_SUGGESTION = re.compile(r"```+suggestion.*?```+", re.DOTALL)
+_SUGGESTION = re.compile(r"(?<!`)```+suggestion.*?```+", re.DOTALL)
 _ROLE_WORDS = {
     "test": r"tests?|testing|specs?",
     "docs": r"docs?|document\w*|readme",

@@ -7,6 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import InputError
+from goldtrace.formats.nesting import MAX_DEPTH, is_too_deep
+
+MAX_BROKEN_ROWS = 1000  # json takes time to place each, in proportion to the text before it
 
 # Byte order marks turn up between rows where files were concatenated.
 _BETWEEN_ROWS = re.compile(r"[\s,\ufeff\x1a]*")
@@ -22,7 +25,7 @@ def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> 
     if text.lstrip().startswith("[") and text.endswith("]") and not re.search(r"\]\s*\n\s*[\[{]", text):
         text = text.replace("[", " ", 1)[:-1]
     decoder = json.JSONDecoder()
-    line, previous, end = 1, 0, 0
+    line, previous, end, broken = 1, 0, 0, 0
     while (start := _skip(text, end)) < len(text):
         line += text.count("\n", previous, start)
         previous = start
@@ -31,12 +34,24 @@ def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> 
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large or too deeply nested"
             on_error(InputError(f"{path}:{line}: not valid JSON ({cause}); write one JSON object a line"))
+            if (broken := broken + 1) > MAX_BROKEN_ROWS:
+                on_error(
+                    InputError(
+                        f"{path}:{line}: over {MAX_BROKEN_ROWS:,} rows are not JSON; the rest is unread"
+                    )
+                )
+                return
             end = _next_row(text, start)
             continue
-        if _LONE_SURROGATE.search(text, start, end):
-            # Half of a pair, left where text was cut in the middle of an emoji, cannot be stored.
-            value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
-        yield line, value
+        if is_too_deep(value):
+            on_error(InputError(f"{path}:{line}: is nested over {MAX_DEPTH} levels deep; simplify it"))
+            continue
+        yield line, storable(value) if _LONE_SURROGATE.search(text, start, end) else value
+
+
+def storable(value: Any) -> Any:
+    """Half of a surrogate pair, left where text was cut in the middle of an emoji, cannot be stored."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _skip(text: str, at: int) -> int:

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from goldtrace.errors import InputError
 from goldtrace.formats.csv_rows import checked_csv_rows, snake_case
-from goldtrace.formats.json_rows import json_rows
+from goldtrace.formats.json_rows import json_rows, storable
 from goldtrace.formats.text_files import read_text
 
 _PARQUET_MARK = b"PAR1"
@@ -64,11 +64,11 @@ def as_list(value: Any) -> list[Any]:
     if not isinstance(value, str):
         return [] if value is None else value if isinstance(value, list) else [value]
     if re.fullmatch(r"""\[\s*(?:["'{].*)?\]""", value.strip(), re.DOTALL):
-        for parse in (json.loads, ast.literal_eval):
+        # NumPy prints no commas, and Python would join the strings into one.
+        for parse, text in ((json.loads, value), (ast.literal_eval, re.sub(r"'\s+'", "', '", value))):
             try:
-                # NumPy prints no commas, and Python would join the strings into one.
-                return list(parse(re.sub(r"'\s+'", "', '", value.strip())))
-            except (ValueError, SyntaxError, TypeError, RecursionError):
+                return list(storable(parse(text.strip())))
+            except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
                 continue
         raise InputError(f'{value!r:.60} is not a valid list; write it as ["a", "b"] or as a; b')
     parts = re.split(r"[\n;|]" if re.search(r"[\n;|]", value) else ",", value)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from goldtrace.errors import InputError
 
+MAX_FILE_BYTES = 2 * 10**9  # a file is read whole
+
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SNIFF_BYTES = 400
@@ -14,6 +16,7 @@ _SNIFF_BYTES = 400
 def read_text(path: Path) -> str:
     """With LF line ends and no byte order mark."""
     try:
+        require_size(path, path.stat().st_size)
         data = path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
@@ -27,6 +30,11 @@ def read_text(path: Path) -> str:
     # Marks turn up at the start of later lines where files were concatenated.
     text = re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n")
     return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def require_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: holds over {MAX_FILE_BYTES / 10**9:g} GB; split it into several files")
 
 
 def _decode(data: bytes) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 from goldtrace.errors import InputError
 from goldtrace.tables.parquet import Row, group_rows
 
-_RUN_LINE = re.compile(r"(\S+)\s+(?:[Qq]0|\d+|iter)\s+(.+?)\s+(\S+)\s+(\S+)\s+(\S+)")
+_RUN_LINE = re.compile(r"(\S+)\s+(?:[Qq]0|\d+|iter)\s++(.*?\S)\s++(\S++)\s++(\S++)\s++(\S++)")
 _ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
 _ESCAPED = re.compile(r"[\s%]")
 _LAYOUT = "TASK Q0 PATH RANK SCORE NAME"

@@ -88,7 +88,7 @@ def _hunk(header: re.Match[str], lines: list[str], at: int, path: str) -> tuple[
         at += 1
         if line[0] != "\\":
             old, new = old - (line[0] != "+"), new - (line[0] != "-")
-            hunk.lines.append(line.encode())
+            hunk.lines.append(line.encode(errors="replace"))
     # Stripping a patch loses only empty context lines at its end, which leaves both counts equally short.
     if old != new or old < 0 or (old and at < len(lines)):
         raise InputError(

@@ -53,7 +53,7 @@ def read_set(folder: Path) -> TaskSet:
         require_readable(int(plan["format_version"]), folder)
         samples = _samples(decode((folder / TASKS_FILE).read_bytes()))
         intact = plan["sha256"] == _digest(samples, {key: plan[key] for key in plan if key != "sha256"})
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError):
         intact = False
     if not intact:
         raise InputError(
@@ -77,5 +77,5 @@ def _locations(path: Path) -> dict[str, str]:
         return {name: str(place) for name, place in json.loads(decode(path.read_bytes())).items()}
     except FileNotFoundError:
         return {}
-    except (ValueError, AttributeError):
+    except (ValueError, AttributeError, RecursionError):
         raise InputError(f"{path}: not a JSON object of names and locations; correct or delete it") from None

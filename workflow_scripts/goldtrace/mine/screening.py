@@ -14,6 +14,8 @@ from goldtrace.paths.roles import NEVER_GOLD, role_of
 from goldtrace.paths.scope import Scope, matches
 from goldtrace.text.scrubbing import clean_title, without_change
 
+MAX_TITLE_CHARS = 2000  # the rules on titles take more than linear time
+
 
 class Change(NamedTuple):
     commit: Commit
@@ -28,7 +30,8 @@ def screen(history: Sequence[Commit], settings: MineSettings, scope: Scope) -> I
     seen: set[str] = set()
     for commit in history:
         lines, numbers = title_of(commit)
-        cleaned = [clean_title(without_change(line, commit.oid, ())) for line in lines]
+        fitting = (line for line in lines if len(line) <= MAX_TITLE_CHARS)
+        cleaned = [clean_title(without_change(line, commit.oid, ())) for line in fitting]
         faults = [fault_of(line) for line in cleaned]
         title = "; ".join(line for line, fault in zip(cleaned, faults, strict=True) if not fault)
         key = subject_key(title)
@@ -36,6 +39,7 @@ def screen(history: Sequence[Commit], settings: MineSettings, scope: Scope) -> I
             _placement_fault(commit, settings, scope)
             or ("bot" if is_by_bot(commit) else None)
             or ("merge_without_title" if not lines else None)
+            or ("title_too_long" if not cleaned else None)
             or (faults[0] if not title else None)
             or ("revert" if "\nThis reverts commit " in commit.message[:400] else None)
             or ("repeated_subject" if key in seen else None)

@@ -28,7 +28,7 @@ _MERGE = re.compile(
 _LOOSE_MERGE = re.compile(r"merge[ds]?\b", re.IGNORECASE)
 _NOT_A_TITLE = re.compile(
     r"\* .*:$|#|Conflicts:|See merge request|Merge in \S+ from|[\w-]+-by:"
-    r"|(?:clos|fix|resolv)\w* (?:\S*[#-]\d+[ ,.]*|and )+$",
+    r"|(?:clos|fix|resolv)\w* (?:(?:\S*[#-]\d+[,.]*(?:and)?|and|[,.]+)(?: ++|$))+$",
     re.IGNORECASE,
 )
 _QUEUE_DECORATION = re.compile(r"^\d+: | r=\S+(?: a=\S+)?$")

@@ -8,12 +8,15 @@ from typing import Any
 import yaml
 
 from goldtrace.errors import InputError
+from goldtrace.formats.yaml_limits import PastLimit, require_bounded
 from goldtrace.plan.checking import check
 from goldtrace.plan.config import Config
 from goldtrace.plan.frozen import over_frozen_plan
 from goldtrace.plan.variants import with_variants
 from goldtrace.plan.workflow import workflow_root
 from goldtrace.text.decoding import decode
+
+MAX_CONFIG_BYTES = 1_000_000
 
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 _FREE_FORM = ("options", "arguments")
@@ -55,7 +58,14 @@ def _type_scalars(node: yaml.Node) -> None:
 
 def read_config(path: Path) -> dict[str, Any]:
     try:
-        data = yaml.load(decode(path.read_bytes()), _Loader)
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise InputError(
+                f"{path}: is over {MAX_CONFIG_BYTES // 10**6} MB; give a config here, and tasks to --tasks"
+            )
+        require_bounded(text := decode(path.read_bytes()), _Loader)
+        data = yaml.load(text, _Loader)
+    except PastLimit as error:
+        raise InputError(f"{path}:{error.line}: {error}; simplify it") from None
     except OSError as error:
         raise InputError(
             f"{path}: cannot be read ({error.strerror}); check the path given to --config"
@@ -63,7 +73,8 @@ def read_config(path: Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}:{line}: not valid YAML ({error.problem}); correct that line") from None
-    except (yaml.YAMLError, RecursionError):
+    except (yaml.YAMLError, ValueError, KeyError, AttributeError):
+        # PyYAML lets these through for a value that does not fit its tag, as in `!!int x`.
         raise InputError(f"{path}: not valid YAML; give a text file of `key: value` lines") from None
     if not isinstance(data, dict | None):
         raise InputError(f"{path}: not a config; write it as `key: value` lines")

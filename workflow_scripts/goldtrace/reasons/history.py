@@ -13,6 +13,7 @@ STEPS: dict[str, dict[str, str]] = {
     "Message says something": {
         "bot": "Written by a bot",
         "merge_without_title": "A long branch merged with no title",
+        "title_too_long": "Its title is over the length limit",
         "revert": "A revert",
         "release": "A release",
         "bump": "A version or dependency bump",

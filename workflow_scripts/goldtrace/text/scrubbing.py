@@ -6,7 +6,9 @@ from collections.abc import Iterable
 _REFERENCE = r"(?:(?:[\w.-]+/[\w.-]+)?(?<!&)#\d+|(?<!\w)!\d+|\bgh-\d+|\bPR ?#?\d+|https?://\S+/\d+)\b"
 _CLOSING = r"(?:\b(?:fix(?:e[sd])?|clos(?:e[sd]?)|resolve[sd]?|refs?|see|for|from|in|of)\b:? +)?(?:issue +)?"
 _REFERENCES = rf"{_REFERENCE}(?:(?:,| and| &)? +{_REFERENCE})*"
-_TRAILING = re.compile(rf"[ ,;.-]*(?:[(\[]{_CLOSING}{_REFERENCES}[)\]]|{_CLOSING}{_REFERENCES}\.?$)", re.I)
+_TRAILING = re.compile(
+    rf"(?<![ ,;.-])[ ,;.-]*(?:[(\[]{_CLOSING}{_REFERENCES}[)\]]|{_CLOSING}{_REFERENCES}\.?$)", re.I
+)
 _ANYWHERE = re.compile(_REFERENCE, re.IGNORECASE)
 _HASH = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,64}\b")
 _HEX = re.compile(r"\b[0-9a-fA-F]{7,64}\b")

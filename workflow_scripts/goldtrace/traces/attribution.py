@@ -84,7 +84,7 @@ def _is_stray(row: Row) -> bool:
 
 
 def _answer(trace: Trace, edited: Sequence[str], seen: set[str], places: Places) -> list[str]:
-    text = re.sub(r"\w+://\S+", " ", trace.final_text)
+    text = re.sub(r"\b\w+://\S+", " ", trace.final_text)
     words = dict.fromkeys(word.strip("`*'\"-,:") for word in text.split())
     # A name without a dot or a slash counts only on a line of its own, as in a list of files.
     alone = {line.strip("`*-0123456789. ") for line in text.split("\n")} & places.known

@@ -10,7 +10,9 @@ from pathlib import Path
 from pydantic_core import from_json
 
 from goldtrace.errors import InputError, nearest
-from goldtrace.formats.text_files import read_text
+from goldtrace.formats import text_files
+from goldtrace.formats.json_rows import MAX_BROKEN_ROWS
+from goldtrace.formats.nesting import is_too_deep
 from goldtrace.traces.logs import (
     atif,
     claude_stream,
@@ -32,6 +34,7 @@ FORMATS = tuple(sorted(_READERS))
 _ID_KEYS = ("instance_id", "sample_id")
 _START = re.compile(r"^[ \t]*(?=\{|\[\s*\{)", re.MULTILINE)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_BLOCK_BYTES = 1 << 24
 _DECODER = json.JSONDecoder(strict=False)
 
 
@@ -51,7 +54,7 @@ def read_logs(path: Path, format: str | None = None) -> Iterator[Trace]:
     """One trace, or one for each line of a file that has a whole run on each."""
     if format is not None and format not in _READERS:
         raise InputError(f"unknown log format '{format}'; {nearest(format, FORMATS)}")
-    records, is_cut, is_damaged = _records(_text(path))
+    records, is_cut, is_damaged = _records(path, _text(path))
     if not records and format:
         yield Trace(end="cut_off", flags=["cut_off"])
         return
@@ -91,46 +94,55 @@ def _read(path: Path, name: str, records: Sequence[Record]) -> Trace:
 
 def _text(path: Path) -> str:
     if path.suffix != ".gz" or not path.is_file():
-        return read_text(path)
+        return text_files.read_text(path)
     try:
-        return gzip.decompress(path.read_bytes()).decode(errors="replace").lstrip("\ufeff")
+        with gzip.open(path) as file:
+            data = bytearray()
+            while block := file.read(_BLOCK_BYTES):
+                data += block
+                text_files.require_size(path, len(data))
     except (OSError, EOFError, zlib.error):
         raise InputError(f"{path}: cannot be unpacked; unpack what there is of it with zcat") from None
+    return data.decode(errors="replace").lstrip("\ufeff")
 
 
-def _records(text: str) -> tuple[list[Record], bool, bool]:
+def _records(path: Path, text: str) -> tuple[list[Record], bool, bool]:
     """The JSON objects, whether the last is cut short, and whether an earlier one is.
 
     Lines that are not JSON are passed over, since a program's warnings often share its log.
     """
     records: list[Record] = []
-    at, is_damaged = 0, False
+    at, broken, last_line = 0, 0, text.rfind("\n", 0, len(text.rstrip()))
     while start := _START.search(text, at):
         try:
             value, at = _DECODER.raw_decode(text, start.end())
-        except (ValueError, RecursionError):
-            if (value := _partial(text[start.end() :])) is not None:
+        except (ValueError, RecursionError) as error:
+            # More lines after the fault mean that the file goes on.
+            is_last = isinstance(error, json.JSONDecodeError) and error.pos > last_line
+            if is_last and (value := _partial(text[start.end() :])) is not None:
                 parts = objects(value) if isinstance(value, list) else objects([value])
                 is_event = bool(records) and not _is_run(records[0])
-                return records + ([] if is_event else parts), True, is_damaged
-            at, is_damaged = start.end() + 1, True
+                return records + ([] if is_event else parts), True, bool(broken)
+            at, broken = start.end() + 1, broken + 1
+            if broken > MAX_BROKEN_ROWS:
+                raise InputError(
+                    f"{path}: over {MAX_BROKEN_ROWS:,} of its events are not JSON; leave it out"
+                ) from None
         else:
-            records += objects(value if isinstance(value, list) else [value])
-    return records, False, is_damaged
+            if is_too_deep(value):
+                broken += 1
+            else:
+                records += objects(value if isinstance(value, list) else [value])
+    return records, False, bool(broken)
 
 
 def _partial(text: str) -> object:
-    """As much as there is of a value that runs to the end of `text`. None if it is broken before that."""
+    """As much as there is of a value that runs to the end of `text`. None if another event follows it."""
     text = _SURROGATE.sub(r"\\ufffd", text.rstrip())
-    try:
-        json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        # More lines after the fault, or another event, mean that the file goes on.
-        if "\n" in text[error.pos :] or re.search(r'\n\{"', text):
-            return None
-    except RecursionError:
+    if '\n{"' in text:
         return None
     try:
-        return from_json(text, allow_partial="trailing-strings")
+        value = from_json(text, allow_partial="trailing-strings")
     except ValueError:
         return {}
+    return {} if is_too_deep(value) else value

@@ -36,6 +36,7 @@ _LONG = {
 }
 """Long options that take a value, by their short names."""
 _NO_CONTENT = ("l", "L", "c", "q", "files", "files-with-matches", "files-without-match", "count", "quiet")
+_MAX_LINE = 10**9
 
 
 @dataclass(frozen=True)
@@ -152,4 +153,5 @@ def _lines(view: View, first: int, last: int | None = None) -> View:
     first = max(first, 1)
     ends = [end for end in (last, view.most) if end is not None]
     most = max(min(ends) - first + 1, 0) if ends else None
-    return replace(view, first=view.first and view.first + first - 1, most=most)
+    start = view.first and view.first + first - 1
+    return replace(view, first=start if start and start <= _MAX_LINE else None, most=most)

@@ -16,6 +16,7 @@ from goldtrace.reasons.history import DROPPED_IN_AUDIT
 from goldtrace.tables import schemas
 from goldtrace.tables.parquet import Row, from_rows
 from goldtrace.tasks import WANT_BY_KIND, Candidate, query_text
+from goldtrace.text.cutting import fitted_query
 from goldtrace.validate.labels import assign_splits, leaks_path, rule_tags, task_language
 from goldtrace.validate.one_snapshot import common_ancestor, faults_at
 from goldtrace.validate.settings import SplitSettings, TagRule
@@ -120,8 +121,13 @@ def _reject(task: Candidate, reason: str) -> Row:
 
 
 def _task_row(task: Candidate, gold: Sequence[str], split: str, time: int, selection: Selection) -> Row:
-    query = query_text(task.title, task.body, task.diff)
+    title, body, diff = parts = fitted_query(task.title, task.body, task.diff)
+    query = query_text(*parts)
     return vars(task) | {
+        "title": title,
+        "body": body,
+        "diff": diff,
+        "truncated": task.truncated or parts != (task.title, task.body, task.diff),
         "own_base_commit": task.base_commit,
         "query": query,
         "split": split,

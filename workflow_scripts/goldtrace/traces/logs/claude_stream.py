@@ -52,7 +52,7 @@ def _context(event: Record) -> str:
         return ""
     try:
         return text_of(part(json.loads(printed), "hookSpecificOutput").get("additionalContext"))
-    except ValueError:
+    except (ValueError, RecursionError):
         return printed.strip() if event.get("hook_event") in _PLAIN_CONTEXT else ""
 
 

@@ -1,14 +1,16 @@
 """The values that logs have in common: content, calls, token counts and times."""
 
 import json
-import math
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+from goldtrace.formats.nesting import is_too_deep
 from goldtrace.traces.records import Step, Usage
 
 Record = dict[str, Any]
+
+_MAX_NUMBER = 10**14
 
 
 def part(value: Any, *keys: str) -> Record:
@@ -34,9 +36,9 @@ def call(name: Any, arguments: Any, turn: int, reason: str = "") -> Step:
     if isinstance(arguments, str):
         try:
             arguments = json.loads(arguments)
-        except ValueError:
+        except (ValueError, RecursionError):
             arguments = {"input": arguments}
-    name, arguments = str(name or "unknown"), part(arguments)
+    name, arguments = str(name or "unknown"), {} if is_too_deep(arguments) else part(arguments)
     is_command = isinstance(arguments.get("command"), str) and "path" not in arguments
     shown = arguments["command"] if is_command else json.dumps(arguments, ensure_ascii=False)
     return Step(
@@ -45,7 +47,8 @@ def call(name: Any, arguments: Any, turn: int, reason: str = "") -> Step:
 
 
 def number(value: Any) -> float | None:
-    return float(value) if isinstance(value, int | float) and math.isfinite(value) else None
+    """A count, a cost or a time. What is negative, or too large for the tables to sum, is none of them."""
+    return float(value) if isinstance(value, int | float) and 0 <= value < _MAX_NUMBER else None
 
 
 def count(record: Mapping[str, Any], *keys: str) -> int:
