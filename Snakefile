@@ -36,6 +36,7 @@ include: "rules/index.smk"
 include: "rules/train.smk"
 include: "rules/run.smk"
 include: "rules/embed.smk"
+include: "rules/shards.smk"
 include: "rules/agents.smk"
 include: "rules/score.smk"
 include: "rules/questions.smk"
@@ -69,7 +70,11 @@ rule train:
         expand(rules.fit.output, model=PLAN.models),
 
 
-place_rules(workflow, with_model=["convert", "embed", "run_model_arm"])
+place_rules(
+    workflow,
+    with_model=["convert", "embed", "run_model_arm"],
+    sharded=["parse_shard", "index_shards", "run_shard"],
+)
 
 
 onstart:

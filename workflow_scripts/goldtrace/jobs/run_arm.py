@@ -68,17 +68,17 @@ def opened(
         yield arm
 
 
-def run(job: Job, equip: Equip | None = None, spent_ms: float = 0) -> None:
-    """`spent_ms` is what preparing for `equip` has taken."""
-    spec = job.spec
+def run(job: Job, equip: Equip | None = None, spent_ms: float = 0, requests: pa.Table | None = None) -> None:
+    """`spent_ms` is what preparing for `equip` has taken. `requests` are all of the job's by default."""
+    spec, requests = job.spec, job.read("requests") if requests is None else requests
     fused = zip(spec["settings"].get("of", []), job.inputs["fused"], strict=True)
     stored = {arm: read_table(Path(path)) for arm, path in fused}
     history = job.source("history").parent if spec["history"] else None
     if job.inputs.get("served") and (causes := job.read("served")["reason"].to_pylist()):
-        result = _withheld(spec["arm"], job.read("requests"), causes[0])
+        result = _withheld(spec["arm"], requests, causes[0])
     else:
         with opened(spec, job.source("index").parent, history, stored, equip) as running:
-            result = running.ask_all(spec["arm"], job.read("requests"))
+            result = running.ask_all(spec["arm"], requests)
     errors = filter(None, result.outcomes["error"].to_pylist())
     if "retry_file" in spec and any(error.startswith((NOT_READY, COULD_NOT_START)) for error in errors):
         ask_for_retry(spec)

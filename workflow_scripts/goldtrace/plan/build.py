@@ -32,6 +32,7 @@ from goldtrace.plan.outside import outside_needs
 from goldtrace.plan.paid import log_folder, paid_modules, with_paid
 from goldtrace.plan.questions import question_provenance, question_specs, split_tracks
 from goldtrace.plan.repo_specs import Spec, job_modules, repo_specs
+from goldtrace.plan.shards import shard_specs
 from goldtrace.plan.sources import SAMPLE, Source, cache_folder, find_sources
 from goldtrace.plan.training import arm_needs, fit_specs, trained_on
 from goldtrace.score.selective import METRIC_BY_SORT
@@ -40,6 +41,7 @@ from goldtrace.tables.version import FORMAT_VERSION
 from goldtrace.tasks import stable_id
 
 _COMPARED = ("arms", "baseline", "primary_metric", "directions")
+_NO_BEARING_ON_RESULTS = ("out", "cache", "agents", "shards")
 _MERGING_JOBS = (
     "count_tasks",
     "merge_tasks",
@@ -114,7 +116,7 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
     provenance: Spec = {
         "format_version": FORMAT_VERSION,
         "goldtrace": __version__,
-        "config": {key: value for key, value in settings.items() if key not in ("out", "cache", "agents")},
+        "config": {key: value for key, value in settings.items() if key not in _NO_BEARING_ON_RESULTS},
         "arms": lineup.reported,
         "agents": [name for name in lineup.reported if lineup.arms[name].is_agent],
         "descriptions": {name: description(arm.ranker) for name, arm in lineup.arms.items()},
@@ -141,6 +143,7 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
         "arms": lineup.reported,
         "repos": repos,
         "run_arm": with_paid(arm_specs, config, repos, out),
+        "shards": shard_specs(sources, config, lineup, models.arms),
         "questions": questions,
         "seed": seed_specs(lineup),
         "merge_traces": {"code": code["merge_traces"]},

@@ -13,6 +13,7 @@ from goldtrace.forges.settings import ForgeSettings
 from goldtrace.judging.settings import ScoreSettings
 from goldtrace.mine.settings import MineSettings
 from goldtrace.paths.scope import Scope
+from goldtrace.plan.shard_settings import ShardSettings
 from goldtrace.reproduce.settings import ReproduceSettings
 from goldtrace.training.settings import TrainSettings
 from goldtrace.validate.settings import SplitSettings, TagRule
@@ -89,6 +90,7 @@ class Config:
     index: IndexSettings = field(default_factory=IndexSettings)
     train: TrainSettings = field(default_factory=TrainSettings)
     run: RunSettings = field(default_factory=RunSettings)
+    shards: ShardSettings = field(default_factory=ShardSettings)
     agents: SpendingSettings = field(default_factory=SpendingSettings)
     score: ScoreSettings = field(default_factory=ScoreSettings)
     questions: QuestionSettings = field(default_factory=QuestionSettings)

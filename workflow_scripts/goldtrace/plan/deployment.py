@@ -18,10 +18,10 @@ def uses_conda(workflow: Any) -> bool:
     return any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method)
 
 
-def place_rules(workflow: Any, with_model: Collection[str]) -> None:
-    """Rules that load a model may go to a cluster. All others are too light to be worth its queue."""
+def place_rules(workflow: Any, with_model: Collection[str], sharded: Collection[str]) -> None:
+    """A cluster gets the rules that load a model and those of large repositories; the rest are too light."""
     for rule in workflow.rules:
-        if rule.name not in with_model:
+        if rule.name not in (*with_model, *sharded):
             workflow.localrules(rule.name)
         if rule.shellcmd and uses_conda(workflow):
             rule.conda_env = str(

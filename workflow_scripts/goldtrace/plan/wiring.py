@@ -16,6 +16,7 @@ from goldtrace.plan.deployment import require_embed_extra
 from goldtrace.plan.embed_wiring import EmbedPlan
 from goldtrace.plan.folder import claim_folder
 from goldtrace.plan.question_wiring import QuestionPlan
+from goldtrace.plan.shard_wiring import ShardPlan
 from goldtrace.report.terminal import closing_words
 from goldtrace.tables.atomic import write_text
 
@@ -36,6 +37,7 @@ class Plan:
             self._specs = self._make(config, workflow) if self._made_here else config[PLAN_KEY]
             self.embed = EmbedPlan(self._specs)
             self.agents = AgentPlan(self._specs)
+            self.shards = ShardPlan(self._specs)
             self.questions = QuestionPlan(self._specs)
             require_embed_extra(workflow, self.embed.arms)
         self.out: str = self._specs["out"]

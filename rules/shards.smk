@@ -1,0 +1,85 @@
+# A large repository's index and arms, made in parts. The outputs are those of `index` and `run_arm`.
+# `runtime` is in minutes.
+SHARDS = PLAN.shards
+SHARD_OUTPUT = {
+    table: f"work/repos/{{repo}}/arms/{{arm}}/shards/{{shard}}/{table}.parquet" for table in ARM_OUTPUT
+}
+
+
+ruleorder: index_shards > index
+ruleorder: merge_shards > run_arm
+
+
+# What it parses goes into the blob cache, undeclared, so that it outlives a job that is killed or rerun.
+rule parse_shard:
+    message:
+        "parse shard {wildcards.shard} of {wildcards.repo}"
+    input:
+        requests=rules.validate.output.requests,
+    output:
+        timings="work/repos/{repo}/parsed/{shard}/timings.parquet",
+    params:
+        spec=SHARDS.spec_of("parse_shard"),
+        files=named_files,
+    threads: 4
+    resources:
+        mem_mb=4000,
+        runtime=120,
+    priority: 1
+    shell:
+        JOB
+
+
+rule index_shards:
+    message:
+        "index {wildcards.repo}"
+    input:
+        requests=rules.validate.output.requests,
+        parsed=SHARDS.every("parse", rules.parse_shard.output.timings),
+    output:
+        **{table: str(path) for table, path in rules.index.output.items()},
+    wildcard_constraints:
+        repo=SHARDS.repo_pattern,
+    params:
+        spec=SHARDS.spec_of("index_shards"),
+        files=named_files,
+    resources:
+        mem_mb=SHARDS.mem_mb,
+        runtime=120,
+    priority: 1
+    shell:
+        JOB
+
+
+rule run_shard:
+    message:
+        "run shard {wildcards.shard} of {wildcards.arm} on {wildcards.repo}"
+    input:
+        **ARM_INPUT,
+    output:
+        **SHARD_OUTPUT,
+    params:
+        spec=SHARDS.spec_of("run_shard"),
+        files=named_files,
+    resources:
+        mem_mb=SHARDS.mem_mb,
+        runtime=120,
+    shell:
+        JOB
+
+
+rule merge_shards:
+    message:
+        "join the shards of {wildcards.arm} on {wildcards.repo}"
+    input:
+        **{table: SHARDS.every("run", path) for table, path in SHARD_OUTPUT.items()},
+    output:
+        **ARM_OUTPUT,
+    wildcard_constraints:
+        repo=SHARDS.repo_pattern,
+        arm=SHARDS.arm_pattern,
+    params:
+        spec=SHARDS.spec_of("merge_shards"),
+        files=named_files,
+    shell:
+        JOB

@@ -1,0 +1,89 @@
+"""A repository that is split gives the tables of one that is not."""
+
+import json
+import re
+
+import pytest
+
+from goldtrace.plan.build import make_plan
+from goldtrace.plan.loading import make_config
+from support.running import goldtrace, jobs_run, tables
+
+# `hybrid` counts events, `learned` reads the history, and `rrf` waits for the joined shards of others.
+SETTINGS = {"repos": ["builtin:sample"], "mine": {"per_kind": 4}, "arms": ["hybrid", "learned", "rrf"]}
+
+
+def config(folder, **changes):
+    folder.mkdir(exist_ok=True)
+    (folder / "config.yaml").write_text(json.dumps(SETTINGS | {"out": str(folder / "out")} | changes))
+    return folder / "config.yaml"
+
+
+def results(folder):
+    """Without the shards' own tables, and the cache, whose segments follow the order of parsing."""
+    found = tables(folder / "out").items()
+    return {name: table for name, table in found if not re.search(r"^cache/|/shards/", name)}
+
+
+def planned(folder, **changes):
+    return make_plan(make_config(SETTINGS | {"out": str(folder)} | changes, "test"), "test")["shards"]
+
+
+def counts(folder, **changes):
+    return [(split["parse"], split["run"]) for split in planned(folder, **changes)["repos"].values()]
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("whole")
+    return folder, goldtrace("run", "--config", config(folder), "--cores", 1).stdout
+
+
+def test_a_small_repository_gains_no_job(whole):
+    assert "index sample" in jobs_run(whole[0] / "out")
+    assert not [job for job in jobs_run(whole[0] / "out") if "shard" in job]
+
+
+def test_shards_give_the_same_tables_and_parse_each_blob_once(whole, tmp_path):
+    done = goldtrace("run", "--config", config(tmp_path, shards={"count": 2}), "--cores", 1)
+
+    assert {"parse shard 2 of sample", "run shard 2 of learned on sample"} < jobs_run(tmp_path / "out")
+    assert results(tmp_path) == results(whole[0])
+    parsed = [int(count) for count in re.findall(r"(\d+) blobs parsed in shard", done.stdout)]
+    assert all(parsed)
+    assert f"({sum(parsed)} newly parsed)" in whole[1]
+    assert "(0 newly parsed)" in done.stdout
+
+
+def test_a_repository_is_split_once_it_has_enough_files_under_study(tmp_path):
+    assert counts(tmp_path) == []
+    ((files, run),) = counts(tmp_path, shards={"files": 1, "tasks": 5}, paths={"include": ["*.py"]})
+    assert 1 < files < 32
+    assert run == 3  # for up to 12 tasks
+    assert counts(tmp_path, shards={"files": files}, paths={"include": ["*.py"]}) == []
+    assert counts(tmp_path, shards={"files": files - 1}, paths={"include": ["*.py"]}) == [(2, 1)]
+
+
+def test_count_overrides_size_either_way(tmp_path):
+    assert counts(tmp_path, shards={"count": 40}) == [(40, 40)]
+    assert counts(tmp_path, shards={"count": 1, "files": 1}) == []
+
+
+def test_agents_and_retrievers_from_outside_are_not_split(tmp_path):
+    arms = {"bm25": {}, "grep_agent": {}, "own": {"command": ["true"]}}
+    assert planned(tmp_path, arms=arms, shards={"count": 2})["arms"] == ["bm25"]
+
+
+@pytest.mark.slow
+def test_slurm_gets_the_shards_and_gives_the_local_tables(with_slurm, tmp_path):
+    local, cluster = tmp_path / "local", tmp_path / "cluster"
+    goldtrace("run", "--config", config(local, arms=["bm25"]), "--cores", 1)
+    script = '"$0" -m goldtrace run --config "$1" --profile slurm && sacct -XPno state > "$2"'
+    done = with_slurm(script, config(cluster, arms=["bm25"], shards={"count": 2}), tmp_path / "states")
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    log = (cluster / "out" / "logs" / "run.log").read_text()
+    submitted = re.findall(r"submitted with SLURM jobid .*/rule_(\w+)/", log)
+    assert submitted == ["parse_shard"] * 2 + ["index_shards"] + ["run_shard"] * 2
+    assert (tmp_path / "states").read_text().split() == ["COMPLETED"] * 5
+    assert results(cluster) == results(local)
