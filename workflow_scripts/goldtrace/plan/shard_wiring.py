@@ -1,18 +1,15 @@
 """What rules/shards.smk needs."""
 
-import json
-import re
 from collections.abc import Callable, Mapping
 from typing import Any
+
+from goldtrace.plan.specs import as_param, one_of
 
 
 class ShardPlan:
     def __init__(self, specs: Mapping[str, Any]) -> None:
         self._specs, self._plan = specs, specs["shards"]
-        self.repos: list[str] = list(self._plan["repos"])
-        self.repo_pattern, self.arm_pattern = (
-            "|".join(map(re.escape, self._plan[names])) or "(?!)" for names in ("repos", "arms")
-        )
+        self.repo_pattern, self.arm_pattern = one_of(self._plan["repos"]), one_of(self._plan["arms"])
 
     def mem_mb(self, wildcards: Any) -> int:
         return int(self._plan["repos"][wildcards.repo]["mem_mb"])
@@ -35,6 +32,6 @@ class ShardPlan:
             if shard := wildcards.get("shard"):
                 count = self._plan["repos"][wildcards.repo]["run" if arm else "parse"]
                 found = found | {"shard": int(shard), "shards": count}
-            return json.dumps(found | {"shard_code": self._plan["code"][job]}, sort_keys=True)
+            return as_param(found | {"shard_code": self._plan["code"][job]})
 
         return spec

@@ -7,10 +7,10 @@ from typing import Any
 from goldtrace.git.process import GitError, user_git
 from goldtrace.plan.arms import Lineup
 from goldtrace.plan.config import Config
-from goldtrace.plan.fingerprint import fingerprint
+from goldtrace.plan.job_code import job_code
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
-from goldtrace.plan.repo_specs import Spec, job_modules
 from goldtrace.plan.sources import Source, slug
+from goldtrace.plan.specs import Spec
 
 MAX_AUTOMATIC = 32
 _JOBS = ("parse_shard", "index_shards", "run_shard", "merge_shards")
@@ -28,7 +28,7 @@ def shard_specs(
         for name, arm in lineup.arms.items()
         if not (arm.is_agent or arm.ranker in OUTSIDE_RANKERS or name in model_arms)
     ]
-    code = {job: fingerprint(*job_modules(job)) for job in _JOBS if repos}
+    code = {job: job_code(job) for job in _JOBS if repos}
     return {"repos": repos, "arms": arms, "code": code}
 
 
