@@ -1,21 +1,17 @@
 """Whole runs with a model: local, killed, and through a real Slurm."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 import sys
 import time
-from importlib.util import find_spec
 
 import psutil
 import pytest
 
 from goldtrace.tables.parquet import read_rows, read_table
-from support.running import ROOT, goldtrace, jobs_run
-
-WITH_SLURM = ROOT / "scripts" / "with_slurm.sh"
+from support.running import goldtrace, jobs_run
+from support.slurm import slurm_shell
 
 
 def config(folder, rerank=False, **dense):
@@ -51,18 +47,7 @@ def local(bi_encoder, cross_encoder, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def with_slurm(bi_encoder):
-    if not find_spec("snakemake_executor_plugin_slurm"):
-        pytest.skip("needs the slurm extra; run `make embed`")
-    installed = all(map(shutil.which, ("slurmctld", "slurmd", "slurmdbd", "mariadbd")))
-    if not installed or os.geteuid() or subprocess.run(["unshare", "-nmpf", "true"]).returncode:
-        pytest.skip("needs Slurm's programs, and root with the right to make namespaces")
-
-    def run(script, *arguments):
-        command = [WITH_SLURM, "bash", "-c", script, sys.executable, *arguments]
-        environment = os.environ | {"PYTHONPATH": str(ROOT / "workflow_scripts")}
-        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=900)
-
-    return run
+    return slurm_shell()
 
 
 def test_a_run_answers_every_task_and_records_models_and_truncation(local, bi_encoder, cross_encoder):

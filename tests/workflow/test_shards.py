@@ -8,6 +8,7 @@ import pytest
 from goldtrace.plan.build import make_plan
 from goldtrace.plan.loading import make_config
 from support.running import goldtrace, jobs_run, tables
+from support.slurm import slurm_shell
 
 # `hybrid` counts events, `learned` reads the history, and `rrf` waits for the joined shards of others.
 SETTINGS = {"repos": ["builtin:sample"], "mine": {"per_kind": 4}, "arms": ["hybrid", "learned", "rrf"]}
@@ -75,7 +76,8 @@ def test_agents_and_retrievers_from_outside_are_not_split(tmp_path):
 
 
 @pytest.mark.slow
-def test_slurm_gets_the_shards_and_gives_the_local_tables(with_slurm, tmp_path):
+def test_slurm_gets_the_shards_and_gives_the_local_tables(tmp_path):
+    with_slurm = slurm_shell()
     local, cluster = tmp_path / "local", tmp_path / "cluster"
     goldtrace("run", "--config", config(local, arms=["bm25"]), "--cores", 1)
     script = '"$0" -m goldtrace run --config "$1" --profile slurm && sacct -XPno state > "$2"'
