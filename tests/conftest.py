@@ -11,6 +11,11 @@ settings.register_profile("thorough", settings.get_profile("seeded"), max_exampl
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Files that run the whole pipeline go first, so that both workers end on short ones."""
+    items.sort(key=lambda item: (item.path.parent.name != "workflow", not hasattr(item.module, "goldtrace")))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

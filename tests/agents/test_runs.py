@@ -1,12 +1,10 @@
 """The deterministic agents, through the whole pipeline."""
 
-import json
-
 import pandas as pd
 import pytest
 
 from support.histories import shop
-from support.running import goldtrace
+from support.running import goldtrace, inputs_of
 
 CONFIG = """
 arms:
@@ -73,10 +71,5 @@ def test_only_the_oracles_seed_is_gold_and_a_random_one_never_is(out):
 
 
 def test_no_agents_job_has_gold_among_its_inputs(out):
-    records = [
-        json.loads(path.read_bytes())
-        for path in (out / ".snakemake" / "metadata").rglob("*")
-        if path.is_file()
-    ]
-    inputs = [name for record in records if record["rule"] == "run_agent" for name in record["input"]]
+    inputs = [name for job in inputs_of(out, "run_agent") for name in job]
     assert inputs and not any(name.endswith(("/gold.parquet", "/tasks.parquet")) for name in inputs)

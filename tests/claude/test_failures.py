@@ -36,6 +36,7 @@ def test_a_program_that_did_not_start_is_not_the_agents_failure():
     )
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_no_agent_behind_and_resumes_without_paying_twice(tmp_path):
     (tmp_path / "c.yaml").write_text(CONFIG)
     scripts = {"scripted": [[("Read", {"file_path": "/checkout/shop/prices.py"})]]}

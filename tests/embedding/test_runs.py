@@ -13,6 +13,9 @@ from goldtrace.tables.parquet import read_rows, read_table
 from support.running import goldtrace, jobs_run
 from support.slurm import slurm_shell
 
+# All of them, so that the one local run serves Slurm's tests too.
+pytestmark = pytest.mark.slow
+
 
 def config(folder, rerank=False, **dense):
     arms = {"bm25": {}, "dense": {"max_length": 96} | dense}
@@ -91,7 +94,6 @@ def test_a_missing_gpu_is_one_line_from_the_job_that_wanted_it(bi_encoder, tmp_p
     assert any(job.startswith("embed shard 1") for job in jobs_run(tmp_path / "out"))
 
 
-@pytest.mark.slow
 def test_slurm_runs_just_the_jobs_that_load_a_model_and_gives_the_local_rankings(local, with_slurm, tmp_path):
     script = (
         '"$0" -m goldtrace run --config "$1" --profile slurm && sacct -XPno state,alloccpus,timelimit > "$2"'
@@ -107,7 +109,6 @@ def test_slurm_runs_just_the_jobs_that_load_a_model_and_gives_the_local_rankings
         assert rankings(tmp_path, arm) == rankings(local[0], arm)
 
 
-@pytest.mark.slow
 def test_on_slurm_a_missing_gpu_is_one_line_too(with_slurm, tmp_path):
     for name in ("refused", "started"):
         (tmp_path / name).mkdir()
@@ -126,7 +127,6 @@ def test_on_slurm_a_missing_gpu_is_one_line_too(with_slurm, tmp_path):
     assert re.findall(r"^\d$", done.stdout, re.MULTILINE) == ["2", "2"]
 
 
-@pytest.mark.slow
 def test_bare_snakemake_submits_too_and_stops_when_its_job_is_cancelled(with_slurm, tmp_path):
     script = """
         timeout 300 "$0" -m snakemake --profile profiles/slurm --configfile "$1" &

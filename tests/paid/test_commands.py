@@ -10,6 +10,7 @@ import time
 
 import pandas as pd
 import psutil
+import pytest
 
 from support.chat_server import calls, prompt_of
 from support.running import ROOT, goldtrace, python, stamps
@@ -37,6 +38,7 @@ def test_a_missing_key_is_one_line_before_anything_starts(rig, tmp_path):
     assert bare.returncode and bare.stderr.endswith(line) and not out.exists()
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_without_repeating_a_finished_task(rig, server, tmp_path):
     config, out = configure(rig, tmp_path, seed="oracle")
     fresh = goldtrace("run", "--config", config, "--dry-run", "--pilot", 5).stdout

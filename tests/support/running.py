@@ -1,5 +1,6 @@
 """goldtrace as a user runs it, from this checkout or from a copy that a test may edit."""
 
+import json
 import os
 import re
 import shutil
@@ -37,6 +38,13 @@ def jobs_run(out):
     """The jobs of the last run into `out`."""
     log = (out / "logs" / "run.log").read_text("utf-8")
     return set(re.findall(r"^Job \d+: (.+?)(?:-[0-9a-f]{6})?$", log, re.MULTILINE))
+
+
+def inputs_of(out, rule):
+    """What Snakemake gave each of the rule's jobs, by its own records."""
+    paths = (path for path in (out / ".snakemake" / "metadata").rglob("*") if path.is_file())
+    records = (json.loads(path.read_bytes()) for path in paths)
+    return {tuple(record["input"]) for record in records if record["rule"] == rule}
 
 
 def stamps(folder, *skipped):
