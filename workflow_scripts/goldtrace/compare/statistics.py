@@ -9,7 +9,6 @@ from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -63,6 +62,9 @@ def sign_flip_p(sums: Floats, resamples: int, seed: int) -> Floats:
 
 def detectable_difference(sums: Floats, sizes: Floats, alpha: float) -> Floats:
     """The smallest true difference that so many groups, so noisy, would show four times out of five."""
+    # Imported late: the report uses this module for its constants, and SciPy is slow to load.
+    from scipy.special import stdtrit
+
     groups, width = sums.shape
     if groups < MIN_GROUPS:
         return np.full(width, np.nan)

@@ -6,7 +6,9 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from fontTools.subset import Options
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
@@ -44,16 +46,29 @@ _STYLE: dict[Any, Any] = {
 }
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
+# Text in a PDF is already laid out, so no viewer reads these tables of a font. Trimming them to the glyphs
+# in use takes as long as drawing the figure, and Matplotlib has no option to drop them instead.
+getattr(Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "MATH", "kern"])
+
 
 def draw(results: Results, name: str, targets: list[Path]) -> None:
     """Draw the figure `name` once and save it in the format of each target's extension."""
     matplotlib.rcdefaults()  # a user's matplotlibrc must not change the report
     with matplotlib.rc_context(_STYLE):
         figure = _FIGURES[name](results)
+        _lay_out(figure)
         for target in targets:
             with replacing(target) as temporary:
                 figure.savefig(temporary, format=target.suffix[1:], metadata=_UNDATED[target.suffix[1:]])
-            figure.set_layout_engine("none")  # laid out once, for all formats
+
+
+def _lay_out(figure: Figure) -> None:
+    """Once, for all formats: a figure that still has a layout engine is drawn twice for each."""
+    if engine := figure.get_layout_engine():
+        FigureCanvasSVG(figure)
+        figure.set_dpi(72)  # as the vector formats do
+        engine.execute(figure)
+        figure.set_layout_engine(None)
 
 
 def _canvas(height: float) -> tuple[Figure, Axes]:

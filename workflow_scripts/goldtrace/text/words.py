@@ -40,6 +40,8 @@ def terms_of(word: str) -> list[str]:
     """The word whole, then its parts if it has several. Single ASCII characters are no terms."""
     if len(word) > MAX_WORD_LENGTH:
         return []
+    if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):  # most of prose
+        return [word.lower()] if len(word) > 1 else []
     whole = word.strip("_").casefold()
     pieces = parts(word)
     found = [whole, *pieces] if len(pieces) > 1 else [whole]
