@@ -6,7 +6,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from fontTools.subset import Options
+from fontTools.subset import Options  # type: ignore[import-untyped]
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
