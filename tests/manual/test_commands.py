@@ -39,7 +39,7 @@ def test_each_command_is_one_that_its_program_accepts(block):
 
 @pytest.mark.parametrize("block", [_marked(block) for block in blocks("sh")])
 def test_each_command_that_can_run_offline_runs(block, tmp_path, finished_run):
-    lines = [(line, commands, excuse(commands)) for line, commands in _examined(block)]
+    lines = [(line, commands, excuse(commands, block)) for line, commands in _examined(block)]
     if all(reason for _, _, reason in lines):
         pytest.skip(f"checked and not run: {lines[-1][2]}")
     reader = Reader(tmp_path, finished_run)
@@ -121,7 +121,7 @@ def test_a_wrong_command_is_refused(command, complaint):
 @pytest.mark.parametrize(
     ("page", "reason"),
     [
-        ("    goldtrace run ~/code/app --arms bm25,learned", None),
+        ("    goldtrace run ~/code/app --path a --split dev --per-kind 3 --baseline grep", None),
         ("```console\n$ pytest | goldtrace search -\nsrc/cart.py:1\n```", None),
         ("    goldtrace run acme/shop@v1", "it needs the network"),
         ("    goldtrace run . --arms bm25,dense", "it downloads a model"),
@@ -129,5 +129,5 @@ def test_a_wrong_command_is_refused(command, complaint):
     ],
 )
 def test_a_command_is_excused_only_for_a_reason(page, reason):
-    ((_, commands),) = _examined(_made_up(page))
-    assert excuse(commands) == reason
+    ((_, commands),) = _examined(block := _made_up(page))
+    assert excuse(commands, block) == reason

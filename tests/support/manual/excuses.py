@@ -1,6 +1,8 @@
 """Why a command of the manual is checked and not run. One that no rule here excuses is run."""
 
 import re
+from contextlib import suppress
+from functools import cache
 from pathlib import PurePath
 
 from goldtrace.agents.chat.settings import ChatSettings
@@ -8,7 +10,9 @@ from goldtrace.agents.settings import PaidSettings
 from goldtrace.arms.catalog import load_ranker
 from goldtrace.embedding.settings import ModelSettings
 from support.claude import has_sandbox
-from support.manual.commands import PIPELINES
+from support.manual.commands import PIPELINES, checked, statements
+from support.manual.pages import blocks
+from support.manual.parsers import RefusedError
 
 _NETWORK = "it needs the network"
 _BY_PROGRAM = {
@@ -22,12 +26,52 @@ _FORGE_KINDS = {"issue2code", "comment2context", "natural_no_gold"}
 _REMOTE = re.compile(r".*://.*|\w+@.*:.*|\w[\w.-]*/[\w.-]+(@.*)?")
 
 
-def excuse(commands):
+def excuse(commands, block):
     """For the commands of one statement."""
+    return _obstacle(commands) or _repetition(commands, block)
+
+
+def _obstacle(commands):
     others = [command for command in commands if command.program not in _PIPE_PARTNERS]
     if not others:
         return "it calls nothing of goldtrace's"
     return next(filter(None, map(_excuse, others)), None)
+
+
+def _repetition(commands, block):
+    """A run takes seconds, so one is left out if another has all its options. The README's never are."""
+    if len(commands) > 1 or str(block.page) == "README.md" or not (own := _options(commands[0], block)):
+        return None
+    text, place = next(((t, at) for t, at, options in _plain_runs() if options >= own), (None, None))
+    if text is None or (text, place) == (commands[0].text, str(block)):
+        return None
+    return f"{place} is run with the same options"
+
+
+@cache
+def _plain_runs():
+    """The runs that nothing hinders, those with the most options first."""
+    found = []
+    for block in blocks("sh"):
+        with suppress(RefusedError):  # that block's own test says so
+            for line in statements(block.text):
+                if len(line.commands) == 1 and "goldtrace run" in line.text:
+                    command = checked(line.commands[0], block)
+                    if not _obstacle([command]) and (options := _options(command, block)):
+                        found.append((command.text, str(block), options))
+    return sorted(found, key=lambda run: -len(run[2]))
+
+
+def _options(command, block):
+    """What sets a `goldtrace run` apart. None for other commands, and where a page brings its own files."""
+    given = command.arguments
+    if command.program != "goldtrace run" or not given or given.config or given.dry_run:
+        return None
+    if any(other.saved_as for other in block.page.blocks):
+        return None
+    files = {PurePath(name).suffix for name in (*(given.tasks or ()), *(given.suite or ()))} - {""}
+    flags = {word for word in command.words if word.startswith("--")} - {"--arms", "--out", "--cores"}
+    return {"run", *["REPO"] * bool(given.repos), *[given.kinds] * bool(given.kinds), *flags, *files}
 
 
 def _excuse(command):

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 from goldtrace.documents.catalog import shipped_corpora
@@ -105,10 +106,10 @@ class Reader:
         else:
             for path in self._missing(given.get("tasks"), given.get("files")):
                 _write(path, json.dumps(_SUITE if path.suffix == ".yaml" else _TASK | self._place()))
-            for path in self._missing(given.get("run")):
+            for path in self._missing(_values(command, "--run")):
                 ranking = "bug-17 Q0 src/cart.py 1 1 mine" if path.suffix == ".trec" else json.dumps(_TASK)
                 _write(path, ranking)
-            for path in self._missing(given.get("logs")):
+            for path in self._missing(_values(command, "--logs")):
                 _write(path / "bug-17.traj.json", json.dumps(_LOG))
             for path in self._missing(given.get("repo")):
                 tiny_repository(path)
@@ -165,6 +166,10 @@ def _economies(command):
     on_code = arguments.repos or arguments.tasks or not arguments.suite
     arms = ["bm25"] * bool(on_code) + ["static_topk"] * bool(arguments.suite)
     return f"{options} --arms {','.join(arms)}"
+
+
+def _values(command, flag):
+    return [value for word, value in pairwise(command.words) if word == flag]
 
 
 def _write(path, text):
