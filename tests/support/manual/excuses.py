@@ -45,7 +45,7 @@ def _repetition(commands, block):
     text, place = next(((t, at) for t, at, options in _plain_runs() if options >= own), (None, None))
     if text is None or (text, place) == (commands[0].text, str(block)):
         return None
-    return f"{place} is run with the same options"
+    return f"`{text}`, at {place}, is run and has all its options"
 
 
 @cache
