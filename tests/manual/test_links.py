@@ -9,7 +9,7 @@ import pytest
 
 from support.manual.commands import missing_files
 from support.manual.pages import Page, page_at, pages
-from support.running import ROOT
+from support.running import PACKAGE, ROOT
 
 
 def broken_links(page):
@@ -43,6 +43,12 @@ def test_every_page_can_be_reached_from_the_readme():
         targets = ((path.parent / urlsplit(link).path).resolve() for link in page_at(path).links)
         reached += {to for to in targets if to.suffix == ".md" and to.is_file()} - set(reached)
     assert [str(page) for page in pages() if page.path not in reached] == []
+
+
+def test_the_map_names_every_subpackage():
+    rows = page_at(ROOT / "docs" / "contributing.md").rows("Subpackage")
+    parts = {module.name for module in pkgutil.iter_modules([str(ROOT / PACKAGE)])} - {"__main__"}
+    assert {name for row in rows for name in row[0].split(", ")} == parts
 
 
 def test_the_python_names_exist_with_their_documented_members():

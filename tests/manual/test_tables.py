@@ -54,5 +54,4 @@ def test_a_run_writes_the_documented_tables_and_stamps_all_that_it_stores(finish
     records = [json.loads(path.read_bytes()) for path in out.glob("*.json")]
     records += [json.loads(line) for path in out.glob("*.jsonl") for line in path.read_bytes().splitlines()]
     assert {record.get("format_version") for record in records} == {FORMAT_VERSION}
-    manual = PAGE.text + (ROOT / "docs" / "documents.md").read_text("utf-8")
-    assert [path.name for path in out.glob("[!.]*") if path.name not in manual] == []
+    assert [path.name for path in out.glob("[!.]*") if path.name not in PAGE.text] == []
