@@ -1,6 +1,6 @@
 """Time a cold goldtrace run against Agent Retrieval Bench's evaluator, on the same exported tasks.
 
-    python benchmarks/arb_race.py CLONE --arb PATH_TO_ARB [--tasks 60]
+    python benchmarks/arb_race.py CLONE --arb PATH_TO_ARB [--tasks 180] [--keep FOLDER]
 
 Both sides start from a local clone and a task file, and end with bm25, lexical and repomap scored.
 goldtrace's time also covers its statistics, figures and report. Run it on an idle machine.
@@ -9,42 +9,21 @@ goldtrace's time also covers its statistics, figures and report. Run it on an id
 import argparse
 import json
 import os
-import platform
-import statistics
-import subprocess
-import sys
+import shutil
 import tempfile
-import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from costs import GOLDTRACE, MACHINE, Cost, median, show_costs, timed
 
 KINDS = ("commit2code", "code2test", "edit2ripple")
 NAME = "race/subject"
-GOLDTRACE = (sys.executable, "-m", "goldtrace")
 ARB_ARMS = {
     "bm25": ("eval-baseline", "--ranker", "bm25"),
     "lexical": ("eval-baseline", "--ranker", "lexical"),
     "repomap": ("eval-repomap",),
 }
 QUIET = ("--no-keep-list", "--no-progress")
-
-
-class Cost(NamedTuple):
-    wall: float
-    cpu: float
-    peak_mib: float
-    """Of the largest single process."""
-
-
-def timed(folder: Path, *command: object) -> Cost:
-    started = time.perf_counter()
-    process = subprocess.Popen([str(part) for part in command], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
 
 
 def read_lines(path: Path) -> list[dict[str, Any]]:
@@ -55,7 +34,7 @@ def write_lines(path: Path, rows: list[dict[str, Any]]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
-def export_shared_tasks(folder: Path, clone: str, arb: str, per_kind: int) -> set[str]:
+def export_shared_tasks(folder: Path, clone: str, arb: str, per_kind: int) -> None:
     """Write tasks.jsonl: the newest mined tasks of each kind that the evaluator does not skip."""
     timed(folder, *GOLDTRACE, "run", clone, "--per-kind", 2 * per_kind, "--arms", "bm25", "--out", "mined")
     timed(folder, *GOLDTRACE, "export", "mined", "--to", "all.jsonl")
@@ -75,21 +54,17 @@ def export_shared_tasks(folder: Path, clone: str, arb: str, per_kind: int) -> se
     rows = [row | {"repo": NAME} for row in read_lines(folder / "all.jsonl") if row["id"] in accepted]
     chosen = [row for kind in KINDS for row in [r for r in rows if r["task_type"] == kind][-per_kind:]]
     write_lines(folder / "tasks.jsonl", chosen)
-    return {row["id"] for row in chosen}
 
 
-def time_goldtrace(folder: Path, cores: int, repeats: int, expected: int) -> Cost:
-    """The median of `repeats` runs, each into a new folder and so with nothing cached."""
-    costs = []
-    for repeat in range(repeats):
-        out = folder / f"cold-{cores}-{repeat}"
-        options = ("--source", "repos/{owner}__{name}.git", "--arms", ",".join(ARB_ARMS), "--cores", cores)
-        costs.append(timed(folder, *GOLDTRACE, "run", "--tasks", "tasks.jsonl", *options, "--out", out))
-        board = json.loads((out / "summary.json").read_bytes())["leaderboard"]
-        if any(row["tasks"] != expected or row["failed"] for row in board):
-            raise SystemExit("goldtrace did not answer every task")
-    wall, cpu, peak = zip(*costs, strict=True)
-    return Cost(statistics.median(wall), statistics.median(cpu), max(peak))
+def time_goldtrace(folder: Path, out: Path, cores: int, expected: int) -> Cost:
+    """One run into an empty `out`, and so with nothing cached."""
+    shutil.rmtree(out, ignore_errors=True)
+    options = ("--source", "repos/{owner}__{name}.git", "--arms", ",".join(ARB_ARMS), "--cores", cores)
+    cost = timed(folder, *GOLDTRACE, "run", "--tasks", "tasks.jsonl", *options, "--out", out)
+    board = json.loads((out / "summary.json").read_bytes())["leaderboard"]
+    if any(row["tasks"] != expected or row["failed"] for row in board):
+        raise SystemExit("goldtrace did not answer every task")
+    return cost
 
 
 def time_evaluator(folder: Path, arb: str, ids: set[str]) -> dict[str, Cost]:
@@ -111,44 +86,76 @@ def megabytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
 
 
+def race_tasks(folder: Path, arguments: argparse.Namespace) -> list[dict[str, Any]]:
+    path, per_kind = folder / "tasks.jsonl", arguments.tasks // len(KINDS)
+    if not path.exists():
+        if any(folder.iterdir()):
+            raise SystemExit(f"{folder} has no tasks, and is not empty; give --keep a new folder")
+        clone = arguments.clone.resolve()
+        # Both sides read this one copy, where the evaluator expects it; making it is not timed.
+        timed(folder, "git", "clone", "--quiet", "--bare", clone, f"repos/{NAME.replace('/', '__')}.git")
+        export_shared_tasks(folder, f"{clone}@{arguments.rev}", arguments.arb, per_kind)
+    else:
+        print(f"The tasks are those kept in {path}, whatever the clone, --rev and --tasks.")
+    return read_lines(path)
+
+
+def evaluator_costs(folder: Path, arb: str, ids: set[str]) -> dict[str, Cost]:
+    path = folder / "evaluator.json"
+    if path.exists():
+        print(f"The evaluator was not run now: its times are those kept in {path}.")
+    elif (folder / "corpus").exists():
+        raise SystemExit(f"{folder / 'corpus'} is from a run that has not finished; delete it to start again")
+    else:
+        costs = time_evaluator(folder, arb, ids)
+        path.write_text(json.dumps({step: cost._asdict() for step, cost in costs.items()}))
+    return {step: Cost(**cost) for step, cost in json.loads(path.read_bytes()).items()}
+
+
 def show(ours: dict[int, Cost], theirs: dict[str, Cost]) -> None:
-    print(f"{'':28}{'wall s':>9}{'CPU s':>9}{'peak MiB':>10}")
     rows = {f"evaluator: {step}": cost for step, cost in theirs.items()}
-    for label, cost in (rows | {f"goldtrace --cores {cores}": cost for cores, cost in ours.items()}).items():
-        print(f"{label:28}{cost.wall:9.1f}{cost.cpu:9.1f}{cost.peak_mib:10.0f}")
-    whole = sum(cost.wall for cost in theirs.values())
+    show_costs(rows | {f"goldtrace --cores {cores}": cost for cores, cost in ours.items()})
+    wall, cpu = sum(cost.wall for cost in theirs.values()), sum(cost.cpu for cost in theirs.values())
     for cores, cost in ours.items():
         print(
-            f"--cores {cores}: {whole / cost.wall:.1f} times faster with corpus building, "
-            f"{(whole - theirs['corpus'].wall) / cost.wall:.1f} times without"
+            f"--cores {cores}: {wall / cost.wall:.1f} times faster with corpus building "
+            f"({cpu / cost.cpu:.1f} by CPU time), {(wall - theirs['corpus'].wall) / cost.wall:.1f} times without"
         )
+
+
+def command_path(given: str) -> str:
+    return str(Path(given).absolute()) if os.sep in given else given
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("clone", type=Path, help="a full local clone")
-    parser.add_argument("--arb", required=True, help="an installed `arb` command")
-    parser.add_argument("--rev", default="HEAD", help="the revision to mine from")
-    parser.add_argument("--tasks", type=int, default=60, help="how many tasks, a third of each kind")
-    parser.add_argument("--repeats", type=int, default=3, help="cold goldtrace runs to take the median of")
+    add = parser.add_argument
+    add("clone", type=Path, help="a full local clone")
+    add("--arb", type=command_path, required=True, help="an installed `arb` command")
+    add("--rev", default="HEAD", help="the revision to mine from")
+    add("--tasks", type=int, default=180, help="how many tasks, a third of each kind")
+    add("--repeats", type=int, default=3, help="cold goldtrace runs to take the median of")
+    # The evaluator is one process, so one core is the like-for-like figure.
+    add("--cores", type=int, nargs="+", default=[1, 2], help="goldtrace is timed with each")
+    add(
+        "--keep", type=Path, metavar="FOLDER", help="keep the tasks and the evaluator's times, and reuse them"
+    )
     arguments = parser.parse_args()
-    arb = str(Path(arguments.arb).absolute()) if os.sep in arguments.arb else arguments.arb
-    clone = arguments.clone.resolve()
     with tempfile.TemporaryDirectory(prefix="arb-race-") as scratch:
-        folder = Path(scratch)
-        # Both sides read this one copy, where the evaluator expects it; making it is not timed.
-        timed(folder, "git", "clone", "--quiet", "--bare", clone, f"repos/{NAME.replace('/', '__')}.git")
-        ids = export_shared_tasks(folder, f"{clone}@{arguments.rev}", arb, arguments.tasks // len(KINDS))
-        snapshots = {row["base_commit"] for row in read_lines(folder / "tasks.jsonl")}
-        machine = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-        print(f"{len(ids)} tasks on {len(snapshots)} snapshots; {machine}", flush=True)
-        # The evaluator is one process, so one core is the like-for-like figure.
-        ours = {cores: time_goldtrace(folder, cores, arguments.repeats, len(ids)) for cores in (1, 2)}
-        show(ours, time_evaluator(folder, arb, ids))
-        corpus, results = megabytes(folder / "corpus"), megabytes(folder / "cold-1-0")
-        print(f"on disk: corpus {corpus:.0f} MB, goldtrace {results:.0f} MB")
+        folder, out = (arguments.keep or Path(scratch, "race")).absolute(), Path(scratch, "out")
+        folder.mkdir(parents=True, exist_ok=True)
+        tasks = race_tasks(folder, arguments)
+        ids, snapshots = ({row[key] for row in tasks} for key in ("id", "base_commit"))
+        print(f"{len(ids)} tasks on {len(snapshots)} snapshots; {MACHINE}", flush=True)
+        theirs = evaluator_costs(folder, arguments.arb, ids)
+        ours = {
+            cores: median(time_goldtrace(folder, out, cores, len(ids)) for _ in range(arguments.repeats))
+            for cores in arguments.cores
+        }
+        show(ours, theirs)
+        print(f"on disk: corpus {megabytes(folder / 'corpus'):.0f} MB, goldtrace {megabytes(out):.0f} MB")
 
 
 if __name__ == "__main__":
