@@ -116,10 +116,11 @@ def show(ours: dict[int, Cost], theirs: dict[str, Cost]) -> None:
     rows = {f"evaluator: {step}": cost for step, cost in theirs.items()}
     show_costs(rows | {f"goldtrace --cores {cores}": cost for cores, cost in ours.items()})
     wall, cpu = sum(cost.wall for cost in theirs.values()), sum(cost.cpu for cost in theirs.values())
+    arms = wall - theirs["corpus"].wall
     for cores, cost in ours.items():
         print(
             f"--cores {cores}: {wall / cost.wall:.1f} times faster with corpus building "
-            f"({cpu / cost.cpu:.1f} by CPU time), {(wall - theirs['corpus'].wall) / cost.wall:.1f} times without"
+            f"({cpu / cost.cpu:.1f} by CPU time), {arms / cost.wall:.1f} times without"
         )
 
 

@@ -75,8 +75,8 @@ class Runs:
         parsed = [row["blob"] for path, _ in segments(self.out) - stored for row in read_rows(path, ["blob"])]
         blobs = blobs_in_snapshots(self.clone, self.out)
         print(
-            f"after {NEW_COMMITS} commits the snapshots hold {len(blobs):,} blobs, {len(blobs - earlier):,} of "
-            f"them new; {len(parsed):,} were parsed, {sum(blob in earlier for blob in parsed):,} of them old"
+            f"after {NEW_COMMITS} commits the snapshots hold {len(blobs):,} blobs, {len(blobs - earlier):,} "
+            f"new; {len(parsed):,} were parsed, {sum(blob in earlier for blob in parsed):,} of them old"
         )
         return cost, earlier.isdisjoint(parsed) and len(parsed) == len(set(parsed))
 
