@@ -31,45 +31,60 @@ def grade(
     libraries: Mapping[str, Library],
     baseline: str,
 ) -> Grades:
-    """Repeats are averaged, and a failure is that of the first."""
-    gold = {row["task_id"]: row for row in questions}
-
-    def graded(given: Row) -> Graded:
-        return Graded(own := gold[given["task_id"]], given, libraries[own["corpus"]])
-
-    scores, failures, steps_by_arm = [], [], group_rows(steps, "arm")
+    grader, steps_by_arm = _Grader(questions, libraries), group_rows(steps, "arm")
     made = group_rows((row for row in answers if row["end"] != "not_run"), "arm")
+    scores: list[Row] = []
+    failures: list[Row] = []
     for arm, rows in made.items():
-        by_task, its_steps = group_rows(rows, "task_id"), group_rows(steps_by_arm.get(arm, []), "task_id")
-        kin = group_rows(
-            (own[0] | {"group": gold[task]["group_id"]} for task, own in by_task.items()), "group"
-        )
-        for task_id, repeats in by_task.items():
-            names, each = {"task_id": task_id, "arm": arm}, list(map(graded, repeats))
-            metrics = dict.fromkeys(metric for one in each for metric in one.values)
-            values = {m: fmean(one.values[m] for one in each if m in one.values) for m in metrics}
-            if others := [row for row in kin[gold[task_id]["group_id"]] if row["task_id"] != task_id]:
-                values["agreement"] = agreement(repeats[0], others)
-            scores += [names | {"metric": metric, "value": value} for metric, value in values.items()]
-            first = [step for step in its_steps.get(task_id, []) if step["repeat"] == repeats[0]["repeat"]]
-            if failure := failure_of(each[0], first):
-                failures.append(names | {"failure": failure})
-
-    def controls() -> Iterator[Row]:
-        for own in (row for row in made.get(baseline, []) if not row["repeat"]):
-            question = gold[own["task_id"]]
-            for name, given in control_answers(question, own, libraries[question["corpus"]]).items():
-                yield given | {"arm": name, "experiment": "control", "setting": name}
-
-    trials = (
-        {key: given[key] for key in ("task_id", "arm", "experiment", "setting")}
-        | {"metric": m, "value": values[m]}
-        for given in (*trial_answers, *controls())
-        for values in [graded(given).values]
-        for m in _OF_TRIALS
-    )
+        by_task = {task: list(map(grader.graded, own)) for task, own in group_rows(rows, "task_id").items()}
+        scores += _scores(arm, by_task)
+        failures += _failures(arm, by_task, steps_by_arm.get(arm, []))
+    trials = grader.trials([*trial_answers, *grader.controls(made.get(baseline, []))])
     return Grades(
         from_rows(scores, schemas.SCORES),
         from_rows(trials, tables.TRIALS),
         from_rows(failures, tables.FAILURES),
     )
+
+
+class _Grader:
+    def __init__(self, questions: Sequence[Row], libraries: Mapping[str, Library]) -> None:
+        self._gold, self._libraries = {row["task_id"]: row for row in questions}, libraries
+
+    def graded(self, given: Row) -> Graded:
+        gold = self._gold[given["task_id"]]
+        return Graded(gold, given, self._libraries[gold["corpus"]])
+
+    def controls(self, of_baseline: Sequence[Row]) -> Iterator[Row]:
+        for own in (row for row in of_baseline if not row["repeat"]):
+            gold = self._gold[own["task_id"]]
+            for name, given in control_answers(gold, own, self._libraries[gold["corpus"]]).items():
+                yield given | {"arm": name, "experiment": "control", "setting": name}
+
+    def trials(self, answers: Sequence[Row]) -> Iterator[Row]:
+        for given in answers:
+            names = {key: given[key] for key in ("task_id", "arm", "experiment", "setting")}
+            values = self.graded(given).values
+            yield from (names | {"metric": metric, "value": values[metric]} for metric in _OF_TRIALS)
+
+
+def _scores(arm: str, by_task: Mapping[str, Sequence[Graded]]) -> Iterator[Row]:
+    """Repeats are averaged. Paraphrases are compared by their first."""
+    firsts = (first.given | {"group_id": first.gold["group_id"]} for first, *_ in by_task.values())
+    paraphrases = group_rows(firsts, "group_id")
+    for task_id, repeats in by_task.items():
+        metrics = dict.fromkeys(metric for one in repeats for metric in one.values)
+        values = {m: fmean(one.values[m] for one in repeats if m in one.values) for m in metrics}
+        if others := [row for row in paraphrases[repeats[0].gold["group_id"]] if row["task_id"] != task_id]:
+            values["agreement"] = agreement(repeats[0].given, others)
+        for metric, value in values.items():
+            yield {"task_id": task_id, "arm": arm, "metric": metric, "value": value}
+
+
+def _failures(arm: str, by_task: Mapping[str, Sequence[Graded]], steps: Sequence[Row]) -> Iterator[Row]:
+    """Of each question's first repeat."""
+    steps_by_task = group_rows(steps, "task_id")
+    for task_id, (first, *_) in by_task.items():
+        own = [step for step in steps_by_task.get(task_id, []) if step["repeat"] == first.given["repeat"]]
+        if failure := failure_of(first, own):
+            yield {"task_id": task_id, "arm": arm, "failure": failure}

@@ -1,13 +1,13 @@
 """Run a frozen set: its plan gives the defaults, and whatever departs from it is marked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.frozen.task_set import TASKS_FILE, TaskSet, read_set
 from goldtrace.frozen.uses import distinct_uses
-from goldtrace.plan.specs import content_id
+from goldtrace.plan.specs import Spec, content_id
 
 PLANNED_SECTIONS = ("index", "run", "score", "compare")
 
@@ -43,45 +43,16 @@ def expected_counts(task_set: TaskSet, split: str) -> dict[str, int]:
     return {"tasks": len(samples), "gold_files": sum(len(sample["gold"]["files"]) for sample in samples)}
 
 
-def standing(
-    task_set: TaskSet, provenance: Mapping[str, Any]
-) -> tuple[dict[str, Any], dict[str, Any] | None]:
+def standing(task_set: TaskSet, provenance: Spec) -> tuple[Spec, Spec | None]:
     """How this run stands to the plan; and its entry in the log, if it uses the test split."""
     plan, config, arms = task_set.plan, provenance["config"], provenance["arms"]
-    departures = [
-        f"{section}.{key} is {config[section][key]}, not {value}"
-        for section in PLANNED_SECTIONS
-        for key, value in plan[section].items()
-        # Variants and traces are exploratory anyway, and leave the planned comparison as it was.
-        if config[section][key] != value and key not in ("variants", "agent_baseline")
-    ]
-
-    def as_planned(arm: str) -> bool:
-        # Only what the plan spells out counts, so a setting that a later version adds is no departure.
-        planned = plan["arms"].get(arm)
-        same = planned is not None and planned.items() <= config["arms"][arm].items()
-        own = config["arms"][arm]
-        return same and all(map(as_planned, [*own.get("of", []), *filter(None, [own.get("search")])]))
-
-    if demoted := [
-        arm
-        for arm in plan["compared"]
-        if arm in config["compare"]["variants"] and arm not in plan["compare"].get("variants", {})
-    ]:
-        departures.append(f"{', '.join(demoted)} of the planned arms ran only as a variant")
-    if not as_planned(baseline := config["compare"]["baseline"]) and baseline == plan["compare"]["baseline"]:
-        departures.append(f"the baseline, {baseline}, has other settings")
-    # Fewer arms mean a milder correction of p than the one planned.
-    variants = plan["compare"].get("variants", {})
-    if left_out := [arm for arm in plan["compared"] if arm not in arms and arm not in variants]:
-        departures.append(f"{', '.join(left_out)} of the planned arms did not run")
+    departures = list(_departures(plan, config, arms))
+    planned = [arm for arm in arms if arm in plan["compared"] and _is_as_planned(arm, plan, config)]
     facts = {
         "name": task_set.folder.resolve().name,
         "sha256": plan["sha256"],
         "departures": departures,
-        "planned_arms": []
-        if departures
-        else [arm for arm in arms if arm in plan["compared"] and as_planned(arm)],
+        "planned_arms": [] if departures else planned,
         "test_uses": None,
     }
     if config["splits"]["use"] == "dev":
@@ -91,3 +62,29 @@ def standing(
     entry = {"key": key, "split": config["splits"]["use"], "arms": arms, "departures": departures}
     use = {"folder": str(task_set.folder.resolve()), "entry": entry}
     return facts | {"test_uses": distinct_uses(task_set.folder, key)}, use
+
+
+def _departures(plan: Spec, config: Spec, arms: Sequence[str]) -> Iterator[str]:
+    for section in PLANNED_SECTIONS:
+        for key, value in plan[section].items():
+            # Variants and traces are exploratory anyway, and leave the planned comparison as it was.
+            if config[section][key] != value and key not in ("variants", "agent_baseline"):
+                yield f"{section}.{key} is {config[section][key]}, not {value}"
+    compared = [arm for arm in plan["compared"] if arm not in plan["compare"].get("variants", {})]
+    if demoted := [arm for arm in compared if arm in config["compare"]["variants"]]:
+        yield f"{', '.join(demoted)} of the planned arms ran only as a variant"
+    baseline = config["compare"]["baseline"]
+    if baseline == plan["compare"]["baseline"] and not _is_as_planned(baseline, plan, config):
+        yield f"the baseline, {baseline}, has other settings"
+    # Fewer arms mean a milder correction of p than the one planned.
+    if left_out := [arm for arm in compared if arm not in arms]:
+        yield f"{', '.join(left_out)} of the planned arms did not run"
+
+
+def _is_as_planned(arm: str, plan: Spec, config: Spec) -> bool:
+    """Only what the plan spells out counts, so a setting that a later version adds is no departure."""
+    planned, own = plan["arms"].get(arm), config["arms"][arm]
+    if planned is None or not planned.items() <= own.items():
+        return False
+    used = [*own.get("of", []), *filter(None, [own.get("search")])]
+    return all(_is_as_planned(other, plan, config) for other in used)

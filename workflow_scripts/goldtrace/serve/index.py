@@ -7,9 +7,11 @@ import than a search of an unchanged folder takes to run.
 import os
 from collections.abc import Callable, Iterable
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
+from goldtrace.index.arrays import Ints
 from goldtrace.learning.labels import Labels, Layout, layout_of
 from goldtrace.learning.scoring import Edges
 from goldtrace.learning.survey import Changes, Graph, Survey
@@ -24,13 +26,28 @@ _LEDGER = "ledger"
 _SEGMENT_PARTS = ("terms", "links", "parsed")
 
 
+class _PackNames(NamedTuple):
+    """Each pack but a segment's is named after all that it is made from."""
+
+    segments: list[str]
+    layout: str
+    graph: str
+    log: str
+    past: str
+
+    @property
+    def files(self) -> list[str]:
+        parts = (f"{name}.{part}" for name in self.segments for part in _SEGMENT_PARTS)
+        return [_LEDGER, self.layout, self.graph, self.log, self.past, *parts]
+
+
 class FolderIndex:
     """`announce` is told how many files are about to be indexed."""
 
     def __init__(self, folder: Folder, ignore: bool, announce: Callable[[int], None]) -> None:
         self._folder, self._cache, self._announce = folder, cache_folder(), announce
         self._shelf = Shelf(self._cache / digest(os.fsencode(folder.root), bytes([ignore])))
-        self._last: tuple[list[str], Survey] | None = None
+        self._last: tuple[_PackNames, Survey] | None = None
 
     def survey(self, names: Iterable[bytes]) -> Survey | None:
         """Of these files of the folder, as they are now. None if none is text."""
@@ -49,63 +66,70 @@ class FolderIndex:
                 return self._survey(blank([]), now, head)
 
     def _survey(self, old: Ledger, now: Scan, head: Head | None) -> Survey | None:
-        shelf, root = self._shelf, self._folder.root
-        ledger = carried_over(old, now, root)
+        ledger = self._caught_up(old, now)
+        is_text = ledger.segment != NOWHERE
+        kept = is_text.tolist()
+        paths, names = list(compress(now.paths, kept)), list(compress(now.names, kept))
+        packs = _pack_names(ledger, paths, head)
+        if not paths:
+            self._last = None
+        elif self._last is None or self._last[0] != packs:
+            terms = [self._shelf.held(f"{name}.terms") for name in packs.segments]
+            segment, row = ledger.segment[is_text], ledger.row[is_text]
+            survey = Survey(
+                FolderTree(self._folder.root, paths, names, terms, segment, row),
+                _layout(self._shelf.held(packs.layout, lambda: _layout_pack(paths))),
+                self._graph(packs, segment, row),
+                self._changes(packs, head, paths) if head else None,
+            )
+            self._last = packs, survey
+        self._shelf.keep_only(packs.files)
+        return self._last[1] if self._last else None
+
+    def _caught_up(self, old: Ledger, now: Scan) -> Ledger:
+        ledger = carried_over(old, now, self._folder.root)
         if count := int(ledger.unindexed.sum()):
             from goldtrace.serve.updating import release_memory, updated
 
             self._announce(count)
             self._last = None
-            ledger = updated(ledger, now, root, shelf)
+            ledger = updated(ledger, now, self._folder.root, self._shelf)
             release_memory()
         if not ledger.equals(old):
-            shelf.write(_LEDGER, ledger.packed())
-        is_text = ledger.segment != NOWHERE
-        kept = is_text.tolist()
-        paths, names = list(compress(now.paths, kept)), list(compress(now.names, kept))
-        segment, row = ledger.segment[is_text], ledger.row[is_text]
-        segments = [name for name, _ in ledger.segments]
+            self._shelf.write(_LEDGER, ledger.packed())
+        return ledger
 
-        # Each of these is named after all that it is made from.
-        listing = digest("\0".join(paths).encode())
-        layout, graph = (
-            f"{listing}.layout",
-            f"{digest(listing.encode(), ledger.blobs[is_text].tobytes())}.graph",
-        )
-        log = f"{digest(head.shallow)}.log" if head else ""
-        past = f"{digest(listing.encode(), head.commit.encode(), head.shallow)}.past" if head else ""
-        used = [
-            _LEDGER,
-            layout,
-            graph,
-            log,
-            past,
-            *(f"{n}.{part}" for n in segments for part in _SEGMENT_PARTS),
-        ]
-
-        def make_graph() -> Pack:
+    def _graph(self, packs: _PackNames, segment: Ints, row: Ints) -> Graph:
+        def make() -> Pack:
             from goldtrace.serve.graph import graph_pack
 
-            return graph_pack([shelf.read(f"{name}.links") for name in segments], segment, row)
+            return graph_pack([self._shelf.read(f"{name}.links") for name in packs.segments], segment, row)
 
-        def make_past() -> Pack:
+        pack = self._shelf.held(packs.graph, make)
+        degrees: dict[str, np.ndarray] = inner(pack, "degrees")
+        return Graph({name: Edges(**inner(pack, name)) for name in degrees}, degrees)
+
+    def _changes(self, packs: _PackNames, head: Head, paths: list[str]) -> Changes | None:
+        def make() -> Pack:
             from goldtrace.serve.past import past_pack
 
-            return past_pack(root, head.commit, paths, shelf, log) if head else {}
+            return past_pack(self._folder.root, head.commit, paths, self._shelf, packs.log)
 
-        if not paths:
-            self._last = None
-        elif self._last is None or self._last[0] != used:
-            packs = [shelf.held(f"{name}.terms") for name in segments]
-            survey = Survey(
-                FolderTree(root, paths, names, packs, segment, row),
-                _layout(shelf.held(layout, lambda: _layout_pack(paths))),
-                _graph(shelf.held(graph, make_graph)),
-                _changes(shelf.held(past, make_past)) if head else None,
-            )
-            self._last = used, survey
-        shelf.keep_only(used)
-        return self._last[1] if self._last else None
+        if not (pack := self._shelf.held(packs.past, make)):
+            return None
+        matrices = {name: Edges(**inner(pack, name)) for name in ("files", "by_file", "added")}
+        return Changes(stored_field(inner(pack, "messages"), pack["rows"]), pack["days"], **matrices)
+
+
+def _pack_names(ledger: Ledger, paths: list[str], head: Head | None) -> _PackNames:
+    listing = digest("\0".join(paths).encode()).encode()
+    return _PackNames(
+        [name for name, _ in ledger.segments],
+        f"{listing.decode()}.layout",
+        f"{digest(listing, ledger.blobs[ledger.segment != NOWHERE].tobytes())}.graph",
+        f"{digest(head.shallow)}.log" if head else "",
+        f"{digest(listing, head.commit.encode(), head.shallow)}.past" if head else "",
+    )
 
 
 def _layout_pack(paths: list[str]) -> Pack:
@@ -117,15 +141,3 @@ def _layout_pack(paths: list[str]) -> Pack:
 
 def _layout(pack: Pack) -> Layout:
     return Layout(*(Labels(Strings(inner(pack, name)), pack[f"{name}/of"]) for name in Layout._fields))
-
-
-def _graph(pack: Pack) -> Graph:
-    degrees: dict[str, np.ndarray] = inner(pack, "degrees")
-    return Graph({name: Edges(**inner(pack, name)) for name in degrees}, degrees)
-
-
-def _changes(pack: Pack) -> Changes | None:
-    if not pack:
-        return None
-    matrices = {name: Edges(**inner(pack, name)) for name in ("files", "by_file", "added")}
-    return Changes(stored_field(inner(pack, "messages"), pack["rows"]), pack["days"], **matrices)
