@@ -22,7 +22,7 @@ rule fit:
     input:
         examples=expand(rules.examples.output.examples, repo=PLAN.repos),
     output:
-        model="models/{model}.npz",
+        model=update("models/{model}.npz"),  # so that the earlier one outlives a failed or killed job
     wildcard_constraints:
         model="[^/]+",
     params:

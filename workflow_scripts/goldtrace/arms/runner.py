@@ -16,6 +16,7 @@ from goldtrace.arms.past import History
 from goldtrace.arms.protocol import Context, Hit, Ranker, Request
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
+from goldtrace.disk import stop_if_full
 from goldtrace.index.matrices import Matrices
 from goldtrace.paths.roles import CODE_ROLES, role_of
 from goldtrace.tables import schemas
@@ -183,6 +184,8 @@ def _tidy(hits: list[Hit], request: Request, settings: RunSettings) -> list[Hit]
 
 
 def describe_error(error: BaseException) -> str:
+    """What an arm's outcome says of `error`. A full disk is no outcome, and ends the job instead."""
+    stop_if_full(error)
     if isinstance(error, Fault):
         text = str(error)
     else:

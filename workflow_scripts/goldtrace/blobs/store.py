@@ -5,6 +5,7 @@ widened run pays only for the blobs that no segment has yet.
 """
 
 import multiprocessing
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -14,8 +15,9 @@ import pyarrow as pa
 
 from goldtrace.blobs.parsing import BlobKey, parse_blob
 from goldtrace.git.repository import Repository
+from goldtrace.orphans import die_with
 from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows, read_table, write_table
+from goldtrace.tables.parquet import DamagedTable, from_rows, read_table, write_table
 from goldtrace.tasks import stable_id
 
 SEGMENT_BYTES = 1_000_000  # of source: small enough to spread over workers and to bound their memory
@@ -64,8 +66,8 @@ class BlobStore:
         for path in sorted(self.folder.glob("*.parquet")):
             try:
                 table = read_table(path, BlobKey._fields)
-            except (pa.ArrowInvalid, OSError):
-                path.unlink()  # damaged: its blobs are parsed again
+            except (FileNotFoundError, DamagedTable):
+                path.unlink(missing_ok=True)  # its blobs are parsed again
             else:
                 yield path, list(map(BlobKey, *table.to_pydict().values()))
 
@@ -76,7 +78,7 @@ class BlobStore:
             return
         # Forked workers start with the parent's imports; each opens the repository for itself.
         context = multiprocessing.get_context("fork")
-        with ProcessPoolExecutor(min(workers, len(batches)), context) as pool:
+        with ProcessPoolExecutor(min(workers, len(batches)), context, die_with, (os.getpid(),)) as pool:
             list(pool.map(partial(_open_and_write, self.folder, self.repository.location), batches))
 
 

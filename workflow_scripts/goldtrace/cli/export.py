@@ -6,12 +6,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-import pyarrow as pa
-
 from goldtrace.cli.finished import on_code
 from goldtrace.errors import InputError, nearest
 from goldtrace.formats.arb_writer import sample_lines
 from goldtrace.formats.trec import qrels_lines, run_lines
+from goldtrace.plan.folder import readable_version
 from goldtrace.report.wording import counted
 from goldtrace.tables.atomic import write_text
 from goldtrace.tables.parquet import Row, read_rows
@@ -21,6 +20,7 @@ class _Export:
     """A method for each format, which returns what it wrote."""
 
     def __init__(self, folder: Path, arguments: argparse.Namespace) -> None:
+        readable_version(folder)
         self._folder, self._arguments = folder, arguments
         self._tasks = [
             task
@@ -68,7 +68,7 @@ class _Export:
     def _table(self, name: str) -> list[Row]:
         try:
             return read_rows(self._folder / f"{name}.parquet")
-        except (FileNotFoundError, NotADirectoryError, pa.ArrowInvalid):
+        except (FileNotFoundError, NotADirectoryError):
             raise self._unfinished() from None
 
     def _of_tasks(self, name: str) -> list[Row]:

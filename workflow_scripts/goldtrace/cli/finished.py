@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-import pyarrow as pa
-
 from goldtrace.errors import InputError
+from goldtrace.plan.folder import readable_version
 from goldtrace.tables.parquet import Row, read_rows
 from goldtrace.tasks import QUESTION
 
@@ -19,12 +18,13 @@ class Finished(NamedTuple):
 
 
 def read_finished(folder: Path) -> Finished:
+    readable_version(folder)
     try:
         tasks, gold, rejects = (
             read_rows(folder / f"{name}.parquet") for name in ("tasks", "gold", "rejects")
         )
         return Finished(tasks, gold, rejects, json.loads((folder / "provenance.json").read_bytes()))
-    except (FileNotFoundError, NotADirectoryError, pa.ArrowInvalid, ValueError):
+    except (FileNotFoundError, NotADirectoryError, ValueError):
         raise InputError(
             f"{folder}: holds no finished run; give the folder that `goldtrace run` wrote"
         ) from None

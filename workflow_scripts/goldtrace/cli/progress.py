@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Self
 
+from goldtrace.disk import tells_of_full_disk
 from goldtrace.jobs.signals import ERROR, NEWS
 
 _STARTED = re.compile(r"Job (\d+): (.+)")
@@ -33,6 +34,8 @@ class Progress:
     def __init__(self, names: Mapping[str, str]) -> None:
         self._names = names
         self.bad_input: str | None = None
+        self.disk_is_full = False
+        """Whether a line said so, as those do that Snakemake prints when it cannot keep its records."""
         self._running: dict[str, str] = {}
         self._done, self._total = 0, 0
         self._failed_job = self._cause = self._refusal = self._shown = ""
@@ -40,6 +43,7 @@ class Progress:
 
     def read(self, line: str) -> None:
         line = line.rstrip("\n")
+        self.disk_is_full |= "[Errno" in line and tells_of_full_disk(line)
         if line.startswith(ERROR):
             self.bad_input = self.bad_input or line.removeprefix(ERROR)
         elif line.startswith(NEWS):

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,14 @@ import psutil
 
 from goldtrace.cli.profiles import profile_options
 from goldtrace.cli.progress import UP_TO_DATE, Progress, job_in
+from goldtrace.disk import DiskFull, writing_to
 from goldtrace.errors import InputError
 from goldtrace.frozen.uses import record_use
 from goldtrace.jobs.signals import ERROR
-from goldtrace.plan.folder import claim_folder, has_records
+from goldtrace.orphans import die_with
+from goldtrace.plan.folder import claim_folder
 from goldtrace.plan.forecast import forecast
+from goldtrace.plan.mending import find_damage, has_records
 from goldtrace.plan.paid import paid_arms, requests_file, require_credentials
 from goldtrace.plan.wiring import save_plan
 from goldtrace.plan.workflow import workflow_root
@@ -26,6 +30,10 @@ from goldtrace.plan.workflow import workflow_root
 
 class Scheduler:
     def __init__(self, cores: int, profile: str | None) -> None:
+        # SIGTERM stops a run as Ctrl-C does. Handling SIGINT here also keeps children from inheriting a
+        # background shell's order to ignore it.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         root = workflow_root()
         self._command = [
             *(sys.executable, "-P", "-m", "snakemake", "--nocolor"),
@@ -42,20 +50,24 @@ class Scheduler:
         require_credentials(plan)
         out = Path(plan["out"])
         log_path = out / "logs" / "run.log"
-        with claim_folder(out) as lock, Progress(_names(plan)) as progress:
+        with writing_to(out), claim_folder(out) as lock, Progress(_names(plan)) as progress:
             record_use(plan)
             command = self._command_for(plan, out, log_path.parent)
             with log_path.open("w", encoding="utf-8", buffering=1) as log:
-                # Snakemake inherits the lock, so the folder stays claimed if only this process is killed.
+                # Snakemake inherits the lock, so the folder stays claimed until it too has gone.
                 succeeded = _follow(command, [log.write, progress.read], inherit=[lock.fileno()])
         if progress.bad_input:
             raise InputError(progress.bad_input)
+        if not succeeded and progress.disk_is_full:
+            raise DiskFull(out)
         if not succeeded:
             print(f"{ERROR}{progress.failure()}; the log is {log_path}", file=sys.stderr)
         return 0 if succeeded else 1
 
     def dry_run(self, plan: dict[str, Any]) -> int:
         out = Path(plan["out"])
+        if has_records(out):
+            find_damage(out)
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             command = self._command_for(plan, out if has_records(out) else scratch, scratch)
@@ -98,10 +110,6 @@ def _follow(
     command: list[str], readers: Sequence[Callable[[str], object]], inherit: Sequence[int] = ()
 ) -> bool:
     """Run `command`, giving each line that it prints to each of `readers`. True if it succeeds."""
-    # SIGTERM stops a run as Ctrl-C does. Handling SIGINT here also keeps children from inheriting a
-    # background shell's order to ignore it.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
     with subprocess.Popen(
         command,
         env=os.environ | {"PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"},
@@ -111,6 +119,7 @@ def _follow(
         encoding="utf-8",
         errors="replace",
         pass_fds=inherit,
+        preexec_fn=partial(die_with, os.getpid()),
     ) as process:
         try:
             for line in process.stdout or ():

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from goldtrace.embedding.encoder import Encoder, Rows, unit_length
 from goldtrace.embedding.schemas import VECTORS
-from goldtrace.tables.parquet import concatenate, read_table, write_table
+from goldtrace.tables.parquet import DamagedTable, concatenate, read_table, write_table
 from goldtrace.tasks import stable_id
 
 
@@ -69,7 +69,7 @@ def _take(path: Path, missing: dict[str, str]) -> pa.Table:
         keys = read_table(path, ["key"])["key"].to_pylist()
         rows = [row for row, key in enumerate(keys) if key in missing]
         table = read_table(path).take(rows).cast(VECTORS) if rows else VECTORS.empty_table()
-    except (pa.ArrowInvalid, OSError):  # another shard has just merged it, or it is damaged
+    except (OSError, DamagedTable):  # the former if another shard has just merged it
         return VECTORS.empty_table()
     for row in rows:
         del missing[keys[row]]

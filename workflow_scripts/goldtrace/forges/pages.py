@@ -9,7 +9,7 @@ from typing import Any
 from goldtrace.forges.client import Client, NotFound
 from goldtrace.forges.schemas import PAGE
 from goldtrace.forges.window import seconds
-from goldtrace.tables.parquet import Row, from_rows, read_rows, write_table
+from goldtrace.tables.parquet import Row, cached_row, from_rows, write_table
 from goldtrace.tasks import stable_id
 
 Page = dict[str, Any]
@@ -73,8 +73,8 @@ class Pages:
         return self._folder / f"{stable_id(json.dumps(key))}.parquet"
 
     def _kept(self, key: object) -> Page | None:
-        path = self._path(key)
-        return json.loads(read_rows(path)[0]["reply"]) if path.exists() else None
+        row = cached_row(self._path(key))
+        return json.loads(row["reply"]) if row else None
 
     def _keep(self, key: object, page: Page) -> Page:
         write_table(self._path(key), from_rows([{"reply": json.dumps(page)}], PAGE), PAGE)

@@ -1,29 +1,36 @@
 """Bare clones of remote repositories, kept in the cache folder."""
 
+import shutil
+import sys
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
+from goldtrace.disk import locked
 from goldtrace.errors import InputError
+from goldtrace.git.damage import KEEP_PACKED, is_whole
 from goldtrace.git.process import GitError, user_git
 
+# Housekeeping in the background would go on after the lock is released.
+_IN_FOREGROUND = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
+_LEFT_BY_A_KILL = ("*.lock", "refs/**/*.lock", "objects/*.lock", "objects/pack/tmp_*")
 
-def clone(url: str, folder: Path) -> None:
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".cloning-") as scratch:
-        try:
-            user_git(Path(scratch), "clone", "--quiet", "--bare", "--origin=origin", "--", url, "clone")
-        except GitError as error:
-            raise InputError(
-                f"cannot clone {url} ({error}); check the name and your git credentials, "
-                "or point --source at local clones"
-            ) from None
-        try:
-            (Path(scratch) / "clone").rename(folder)
-        except OSError:
-            if not folder.is_dir():  # else another run got there first
-                raise
+
+def ensure_clone(url: str, folder: Path) -> bool:
+    """Clone, unless `folder` is a whole clone already. True if it is new."""
+    if _is_usable(folder):
+        return False
+    with locked(folder.with_suffix(".lock")):
+        if _is_usable(folder):  # another run got there first
+            return False
+        if folder.exists():
+            print(f"{folder}: damaged, and cloned again", file=sys.stderr)
+        elif sys.stderr.isatty():
+            print(f"Cloning {url}", file=sys.stderr)
+        _clone(url, folder)
+    return True
 
 
 def remote_url(folder: Path) -> str:
@@ -32,11 +39,41 @@ def remote_url(folder: Path) -> str:
 
 def update(folder: Path) -> None:
     """Bring branches and tags up to date. Raises GitError when the remote is out of reach."""
-    user_git(folder, "fetch", "--quiet", "origin", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+    _fetch(folder, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 
 
 def fetch_commits(folder: Path, commits: Iterable[str]) -> None:
     """Try for commits that no branch reaches, such as a pull request's. Forges serve these by hash."""
     for commit in commits:
         with suppress(GitError):
-            user_git(folder, "fetch", "--quiet", "--", "origin", f"{commit}:refs/pinned/{commit}")
+            _fetch(folder, f"{commit}:refs/pinned/{commit}")
+
+
+def _is_usable(folder: Path) -> bool:
+    config = folder / "config"
+    return config.is_file() and b"\turl = " in config.read_bytes() and is_whole(folder)
+
+
+def _clone(url: str, folder: Path) -> None:
+    prefix = f".cloning-{folder.stem}-"
+    for abandoned in folder.parent.glob(f"{prefix}*"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=prefix) as name:
+        scratch = Path(name)
+        try:
+            user_git(scratch, "clone", "--quiet", "--bare", "--origin=origin", "--", url, "clone")
+        except GitError as error:
+            raise InputError(
+                f"cannot clone {url} ({error}); check the name and your git credentials, "
+                "or point --source at local clones"
+            ) from None
+        if folder.exists():
+            folder.rename(scratch / "damaged")
+        (scratch / "clone").rename(folder)
+
+
+def _fetch(folder: Path, *refspecs: str) -> None:
+    with locked(folder.with_suffix(".lock")):
+        for stale in list(chain.from_iterable(map(folder.glob, _LEFT_BY_A_KILL))):
+            stale.unlink(missing_ok=True)
+        user_git(folder, *KEEP_PACKED, *_IN_FOREGROUND, "fetch", "--quiet", "--", "origin", *refspecs)

@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+from goldtrace.disk import DiskFull, tells_of_full_disk
 from goldtrace.errors import InputError
 
 # Set inside git hooks, these would point every command at the hook's repository.
@@ -33,6 +34,8 @@ def run_git(arguments: list[str], environment: dict[str, str], stdin: bytes = b"
     except FileNotFoundError:
         raise InputError("git is not on PATH; install git 2.31 or newer") from None
     if done.returncode:
+        if arguments[0] == "-C" and tells_of_full_disk(done.stderr.decode(errors="replace")):
+            raise DiskFull(arguments[1])
         raise GitError(done.stderr)
     return done.stdout
 

@@ -6,10 +6,16 @@ Most jobs are over in less time than Python takes to import their libraries, so 
 import gc
 import importlib
 import json
+import os
 import sys
+from itertools import chain
+from pathlib import Path
 
+from goldtrace.disk import writing_to
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
 from goldtrace.jobs.signals import ERROR
+from goldtrace.jobs.sizes import record_sizes
+from goldtrace.orphans import PARENT_VARIABLE, die_with
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # jobs build many small rows, and hardly any cycles
 
@@ -42,7 +48,10 @@ def main(name: str, spec: str, files: str, threads: str) -> int:
     try:
         module = importlib.import_module(f"goldtrace.jobs.{name}")
         inputs, outputs = json.loads(files)
-        module.run(Job(json.loads(spec), inputs, outputs, int(threads)))
+        with writing_to(f"{Path.cwd()} or the temporary folder"):
+            module.run(Job(json.loads(spec), inputs, outputs, int(threads)))
+        with writing_to(Path.cwd()):
+            record_sizes(chain.from_iterable(outputs.values()))
     except InputError as error:
         print(f"{ERROR}{error}", file=sys.stderr)
         return EXIT_BAD_INPUT
@@ -51,4 +60,6 @@ def main(name: str, spec: str, files: str, threads: str) -> int:
 
 
 if __name__ == "__main__":
+    if scheduler := os.environ.pop(PARENT_VARIABLE, None):
+        die_with(int(scheduler))
     sys.exit(main(*sys.argv[1:]))

@@ -1,14 +1,12 @@
 """Check out a revision of a ranker, and build it. The working copy and its git folder are left alone."""
 
-import fcntl
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from goldtrace.arms.deadline import Overdue, deadline
 from goldtrace.arms.faults import Fault
+from goldtrace.disk import locked
 from goldtrace.git.process import user_git
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import list_tree
@@ -20,15 +18,6 @@ from goldtrace.tasks import stable_id
 
 _SETUP_SECONDS = 3600
 _MAX_SETUP_OUTPUT = 256 << 20
-
-
-@contextmanager
-def locked(file: Path) -> Iterator[None]:
-    """Waits for any other holder."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("a") as handle:
-        fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
 
 
 def run_setup(command: str, folder: Path) -> None:

@@ -3,11 +3,12 @@
 import fcntl
 import json
 import os
-import shutil
 from pathlib import Path
 from typing import IO
 
+from goldtrace.disk import writing_to
 from goldtrace.errors import InputError
+from goldtrace.plan.mending import mend
 from goldtrace.tables.atomic import write_text
 from goldtrace.tables.version import FORMAT_VERSION, require_readable
 
@@ -45,16 +46,21 @@ def check_folder(out: Path) -> None:
     nearest = next(path for path in (out, *out.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest}: not a folder that can be written to; choose another --out")
-    stamps = [path for path in (out / MARKER, out / "provenance.json") if path.is_file()]
-    versions = [version for path in stamps if (version := _version_in(path))]
-    require_readable(max(versions, default=0), out)
+    version = readable_version(out)
     taken = [name for name in _OUR_NAMES if (out / name).exists()]
-    if taken and not versions and not (out / MARKER).exists():
+    if taken and not version and not (out / MARKER).exists():
         raise InputError(f"{out}: holds a '{taken[0]}' that goldtrace did not write; choose another --out")
 
 
+def readable_version(out: Path) -> int:
+    """The folder's format version, or 0 if it states none. A newer one is refused."""
+    version = max(_version_in(out / MARKER), _version_in(out / "provenance.json"))
+    require_readable(version, out)
+    return version
+
+
 def claim_folder(out: Path) -> IO[str]:
-    """Lock `out` for as long as the returned file is open, in this process or a child."""
+    """Lock `out` for as long as the returned file is open, in this process or a child, and mend it."""
     out.mkdir(parents=True, exist_ok=True)
     lock = (out / ".goldtrace.lock").open("a")
     try:
@@ -66,16 +72,9 @@ def claim_folder(out: Path) -> IO[str]:
         ) from None
     if not _version_in(out / MARKER):
         write_text(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
-    # The system drops a dead process's lock, so any of Snakemake's that is still there is stale.
-    shutil.rmtree(out / ".snakemake" / "locks", ignore_errors=True)
-    if not has_records(out):
-        shutil.rmtree(out / "work", ignore_errors=True)
+    with writing_to(out):
+        mend(out, [*_OUR_NAMES, "cache", "logs"])
     return lock
-
-
-def has_records(out: Path) -> bool:
-    """Without its records of earlier jobs' params, Snakemake would take any old intermediate for fresh."""
-    return any((out / ".snakemake" / "metadata").glob("*"))
 
 
 def _version_in(path: Path) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from goldtrace.disk import stop_if_full
 from goldtrace.errors import InputError
 from goldtrace.formats.plain_tasks import UNSTATED
 from goldtrace.formats.task_files import Sample, read_samples
@@ -119,12 +120,7 @@ def _open(location: Location, entry: RepoEntry, cache: Path) -> Source:
         return Source(name, location.folder, entry)
     url = str(location.url)
     folder = cache / "clones" / f"{slug(url.partition('://')[2] or url)}.git"
-    fresh = not folder.exists()
-    if fresh:
-        if sys.stderr.isatty():
-            print(f"Cloning {url}", file=sys.stderr)
-        clones.clone(url, folder)
-    return Source(name, folder, entry, is_clone=True, is_fresh=fresh)
+    return Source(name, folder, entry, is_clone=True, is_fresh=clones.ensure_clone(url, folder))
 
 
 def _add(sources: dict[str, Source], source: Source) -> None:
@@ -191,5 +187,6 @@ def _refresh(source: Source) -> None:
         source.is_fresh = True
         try:
             clones.update(source.folder)
-        except GitError as error:
+        except (GitError, OSError) as error:  # a cache that cannot be written still serves
+            stop_if_full(error, source.folder)
             print(f"{source.name}: could not fetch ({error}); using the clone as it is", file=sys.stderr)

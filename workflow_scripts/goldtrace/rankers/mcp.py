@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goldtrace.arms.faults import Fault
+from goldtrace.disk import locked
 from goldtrace.outside.hosting import HostedArm
-from goldtrace.outside.revisions import locked
 from goldtrace.outside.settings import Hosted
 from goldtrace.outside.templates import filled
 from goldtrace.tasks import stable_id

@@ -12,7 +12,7 @@ from goldtrace.reproduce.checkout import Tree, writable, write_tree
 from goldtrace.reproduce.limits import Result
 from goldtrace.reproduce.sandbox import Sandbox
 from goldtrace.reproduce.schemas import RUN
-from goldtrace.tables.parquet import from_rows, read_rows, write_table
+from goldtrace.tables.parquet import cached_row, from_rows, write_table
 
 
 @dataclass
@@ -35,8 +35,8 @@ class Runs:
             [files, command, repeat, asdict(self.sandbox.toolchain), self.sandbox.limits], sort_keys=True
         )
         path = self.cache / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.parquet"
-        if path.exists():
-            return Result(**read_rows(path)[0])
+        if row := cached_row(path):
+            return Result(**row)
         result = self.sandbox.run(command, partial(write_tree, self.repository, files))
         write_table(path, from_rows([result._asdict()], RUN), RUN)
         self.made += 1

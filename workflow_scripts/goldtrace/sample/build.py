@@ -2,10 +2,13 @@
 
 import hashlib
 import os
-import subprocess
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
+
+from goldtrace.git.damage import KEEP_PACKED, is_whole
+from goldtrace.git.process import GitError, run_git
 
 _HERE = Path(__file__).parent
 _FILES = _HERE / "files.yaml"
@@ -20,10 +23,12 @@ _SECONDS_BETWEEN_COMMITS = 7 * 24 * 60 * 60
 
 
 def sample_repository(cache: Path) -> Path:
-    """Return the bare sample repository under `cache`, building it if it is absent."""
+    """Return the bare sample repository under `cache`, building it if it is absent or damaged."""
     target = cache / f"sample-{_digest()}.git"
     if target.is_dir():
-        return target
+        if is_whole(target):
+            return target
+        shutil.rmtree(target, ignore_errors=True)
     stream = _import_stream()
     cache.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".sample-", dir=cache) as scratch:
@@ -31,7 +36,7 @@ def sample_repository(cache: Path) -> Path:
         staged = Path(scratch) / "repository.git"
         staged.mkdir()
         _git(staged, "init", "--bare", "--template=", "--initial-branch=main", "--object-format=sha1")
-        _git(staged, "--git-dir=.", "fast-import", "--quiet", stdin=stream)
+        _git(staged, "--git-dir=.", *KEEP_PACKED, "fast-import", "--quiet", stdin=stream)
         try:
             staged.rename(target)
         except OSError:
@@ -51,11 +56,11 @@ def _digest() -> str:
 def _git(folder: Path, *arguments: str, stdin: bytes = b"") -> None:
     # The user's settings could redirect the repository or change what is written to it.
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    done = subprocess.run(["git", *arguments], cwd=folder, env=env, input=stdin, capture_output=True)
-    if done.returncode != 0:
-        reason = done.stderr.decode(errors="replace").strip()
-        raise RuntimeError(f"cannot build the sample repository: git {' '.join(arguments)} failed: {reason}")
+    env |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+    try:
+        run_git(["-C", str(folder), *arguments], env, stdin)
+    except GitError as error:
+        raise RuntimeError(f"cannot build the sample: git {' '.join(arguments)} failed: {error}") from None
 
 
 def _import_stream() -> bytes:

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from goldtrace.disk import writing_to
+
+DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"
+"""A glob for the temporary files, which only a killed process leaves."""
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -12,8 +17,9 @@ def replacing(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
-        yield temporary
-        temporary.replace(path)
+        with writing_to(path):
+            yield temporary
+            temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
 

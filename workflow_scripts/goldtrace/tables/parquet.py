@@ -7,12 +7,18 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from goldtrace.errors import InputError
 from goldtrace.tables.atomic import replacing
 from goldtrace.tables.version import FORMAT_VERSION, require_readable
 
 Row = dict[str, Any]
 
 _VERSION_KEY = b"goldtrace.format_version"
+
+
+class DamagedTable(InputError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path}: is damaged; delete it, and repeat the command that wrote it")
 
 
 def from_rows(rows: Iterable[Mapping[str, Any]], schema: pa.Schema) -> pa.Table:
@@ -28,14 +34,25 @@ def write_table(path: Path, table: pa.Table, schema: pa.Schema) -> None:
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     # ParquetFile, unlike pq.read_table, neither imports the dataset layer nor takes a path for a URI.
     with path.open("rb") as file:
-        parquet = pq.ParquetFile(file)
-        require_readable(int((parquet.metadata.metadata or {}).get(_VERSION_KEY, 0)), path)
-        return parquet.read(columns=columns, use_threads=False).replace_schema_metadata()
+        try:
+            parquet = pq.ParquetFile(file)
+            require_readable(int((parquet.metadata.metadata or {}).get(_VERSION_KEY, 0)), path)
+            return parquet.read(columns=columns, use_threads=False).replace_schema_metadata()
+        except (pa.ArrowInvalid, OSError) as error:
+            raise DamagedTable(path.absolute()) from error
 
 
 def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Row]:
     rows: list[Row] = read_table(path, columns).to_pylist()
     return rows
+
+
+def cached_row(path: Path) -> Row | None:
+    """The one row of a cache entry, unless that is absent or damaged."""
+    try:
+        return read_rows(path)[0]
+    except (FileNotFoundError, DamagedTable):
+        return None
 
 
 def concatenate(paths: Iterable[Path], schema: pa.Schema) -> pa.Table:

@@ -1,8 +1,10 @@
 """The raw logs of finished runs, each under a key of all that shaped it."""
 
 import json
+import os
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,13 +41,16 @@ class LogStore:
         if not stamp.parent.is_dir():
             return None
         try:
-            version = int(json.loads(stamp.read_bytes())["format_version"])
+            about = json.loads(stamp.read_bytes())
+            require_readable(int(about["format_version"]), stamp)
+            log_bytes = int(about.get("log_bytes", 0))
         except (OSError, ValueError, KeyError, TypeError):
             raise InputError(
                 f"{stamp}: cannot be read; restore it, or remove its folder to pay anew"
             ) from None
-        require_readable(version, stamp)
-        return stamp.with_name(_LOG)
+        if _size(log := stamp.with_name(_LOG)) < log_bytes:
+            raise InputError(f"{log}: has been cut short; restore it, or remove its folder to pay anew")
+        return log
 
     def draft(self, key: str) -> Path:
         self.discard(key)
@@ -56,10 +61,18 @@ class LogStore:
         return self._drafts / key / _LOG
 
     def keep(self, key: str, about: Mapping[str, Any]) -> Path:
-        stamp = {"format_version": FORMAT_VERSION, **about}
+        stamp = {"format_version": FORMAT_VERSION, **about, "log_bytes": _size(self.drafted(key))}
         (self._drafts / key / _STAMP).write_text(json.dumps(stamp, indent=1) + "\n", encoding="utf-8")
+        for path in (self.drafted(key), self._drafts / key / _STAMP):
+            # Unlike a table, it cannot be made again for nothing after a power cut.
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                os.fsync(file.fileno())
         self._kept.mkdir(exist_ok=True)
         return (self._drafts / key).rename(self._kept / key) / _LOG
 
     def discard(self, key: str) -> None:
         shutil.rmtree(self._drafts / key, ignore_errors=True)
+
+
+def _size(log: Path) -> int:
+    return log.stat().st_size if log.exists() else 0

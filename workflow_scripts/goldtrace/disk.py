@@ -1,0 +1,48 @@
+"""A disk that is full, and files that several processes share."""
+
+import errno
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from goldtrace.errors import InputError
+
+_FULL = (errno.ENOSPC, errno.EDQUOT)
+
+
+class DiskFull(InputError):
+    def __init__(self, place: object) -> None:
+        super().__init__(f"{place}: the disk is full; make room, and run the same command again")
+
+
+def stop_if_full(error: BaseException, place: object = "a temporary folder") -> None:
+    """A failed write names no file, so `place` says where it went."""
+    if isinstance(error, DiskFull):
+        raise error
+    if isinstance(error, OSError) and error.errno in _FULL:
+        raise DiskFull(error.filename or place) from None
+
+
+@contextmanager
+def writing_to(place: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        stop_if_full(error, place)
+        raise
+
+
+def tells_of_full_disk(text: str) -> bool:
+    """For what another program printed."""
+    return any(os.strerror(number) in text for number in _FULL)
+
+
+@contextmanager
+def locked(file: Path) -> Iterator[None]:
+    """Waits for any other holder."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("a") as handle:
+        fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
