@@ -1,12 +1,14 @@
 import sys
 import time
 from dataclasses import asdict
+from pathlib import Path
 
 import pytest
 
 from goldtrace.arms.protocol import Hit, Ranking
 from goldtrace.arms.runner import run_arm
 from goldtrace.arms.settings import RunSettings
+from goldtrace.disk import DiskFull
 from goldtrace.tables.parquet import group_rows
 from support.histories import shop
 
@@ -108,3 +110,8 @@ def test_trouble_costs_that_task_only(world, misbehave, status, error):
 def test_an_arm_that_cannot_start_fails_every_task(world):
     result = run_arm("arm", lambda _: {}["model"], world[0].requests, world[1], RunSettings())
     assert result.outcomes["error"].to_pylist() == ["could not start: KeyError: 'model'"] * 6
+
+
+def test_a_full_disk_ends_the_job_and_is_not_held_against_the_arm(world):
+    with pytest.raises(DiskFull):
+        run(world, lambda snapshot, request: Path("/dev/full").write_text("an index"))

@@ -92,14 +92,6 @@ def have_ended(processes):
     return not any(map(is_alive, processes))
 
 
-def cut(path, share=0.5, keep_time=True):
-    before = path.stat()
-    path.chmod(0o644)
-    os.truncate(path, int(before.st_size * share))
-    if keep_time:
-        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-
-
 def assert_same_results(out, expected):
     """The same files, with the same tables and figures. The summaries hold timings, so must only be whole."""
     assert _files(out) == _files(expected)

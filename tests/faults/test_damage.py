@@ -6,10 +6,12 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 
 import pytest
 
-from faults.runs import assert_same_results, cut
+from faults.runs import assert_same_results, frozen_job
 from goldtrace.cli.main import main
 from goldtrace.jobs.sizes import record_sizes
+from goldtrace.learning.model import read_model, shipped_file
 from goldtrace.plan.folder import claim_folder
+from support.harm import cut
 from support.running import stamps
 
 
@@ -106,3 +108,19 @@ def test_a_command_that_only_reads_names_the_damaged_table(finished, command, na
     cut(table := finished.out / f"{name}.parquet")
     assert main([*command.split(), str(finished.out)]) == 2
     assert f"{table}: is damaged" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_trained_model_outlives_a_training_that_fails(finished, tmp_path):
+    config, model = tmp_path / "train.yaml", finished.out / "models" / "learned.npz"
+    train = ("goldtrace", "train", finished.repository, "--config", config, "--out", finished.out)
+    config.write_text("train: {trees: 2}")
+    finished.run(*train)
+    earlier = model.read_bytes()
+    config.write_text("train: {trees: 3}")
+    with finished.started(*train) as run:
+        frozen_job(run)[-1].kill()
+        assert run.wait() == 1
+    assert model.read_bytes() == earlier
+    finished.run(*train)
+    assert read_model(model).forest.size == read_model(shipped_file(history=True)).forest.size + 3

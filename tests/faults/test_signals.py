@@ -9,8 +9,9 @@ import time
 import psutil
 import pytest
 
-from faults.runs import Case, assert_same_results, cut, frozen_job, have_ended, until
+from faults.runs import Case, assert_same_results, frozen_job, have_ended, until
 from goldtrace.cli.main import main
+from support.harm import cut
 from support.running import ROOT, stamps
 
 KILLS, SEED = 20, 8

@@ -10,6 +10,7 @@ import pytest
 from forges.records import RECORDED, comment, config_of, day, issue, pull, review, run_jobs
 from forges.standin import TOKEN
 from goldtrace.tables.parquet import read_table
+from support.harm import cut
 from support.histories import FIRST_DAY, History
 from support.running import ROOT, goldtrace, result_stamps
 
@@ -129,3 +130,13 @@ def test_a_disturbed_crawl_of_2500_pulls_equals_an_undisturbed_one(server, tmp_p
             str(read_table(path).to_pydict()).encode() if path.suffix == ".parquet" else path.read_bytes()
         )
         assert TOKEN.encode() not in content, path
+
+
+def test_only_the_pages_that_were_cut_are_fetched_again(server, mined, tmp_path):
+    server.pulls = many_pulls(200)
+    whole = mined().pulls
+    for page, share in zip(sorted(tmp_path.glob("out/cache/**/*.parquet")), (0, 0.5), strict=False):
+        cut(page, share)
+    server.requests.clear()
+    assert mined().pulls == whole
+    assert len(server.requests) == 2 + 1  # and a look for news

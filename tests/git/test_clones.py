@@ -2,12 +2,12 @@
 
 import pytest
 
-from faults.runs import cut
 from goldtrace.errors import InputError
 from goldtrace.git import clones
 from goldtrace.git.damage import is_whole
 from goldtrace.git.process import user_git
 from goldtrace.sample.build import sample_repository
+from support.harm import cut
 from support.histories import shop
 from support.running import stamps
 

@@ -4,6 +4,7 @@ import pytest
 from goldtrace.errors import InputError
 from goldtrace.reasons.catalog import STEPS
 from goldtrace.reproduce.sandbox import Sandbox
+from support.harm import cut
 from support.histories import History
 from support.running import goldtrace, stamps
 from support.stages import by_kind
@@ -168,3 +169,12 @@ def test_the_command_runs_reproduced_tasks(bubblewrap, history, tmp_path):
     (task,) = pq.read_table(out / "tasks.parquet").to_pylist()
     assert task["kind"] == "trace2code" and "assert 0 == 1" in task["query"]
     assert pq.read_table(out / "gold.parquet")["path"].to_pylist() == ["shop/cart.py"]
+
+
+def test_only_a_kept_run_that_was_cut_is_made_again(bubblewrap, reproduce, history, commands, tmp_path):
+    fix(history)
+    whole = reproduce(history, **SHELL)
+    cut(next(tmp_path.glob("cache/**/*.parquet")))
+    commands.clear()
+    assert reproduce(history, **SHELL).candidates == whole.candidates
+    assert len(commands) == 1
