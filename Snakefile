@@ -16,7 +16,8 @@ from goldtrace.plan.wiring import Plan, named_files
 
 PLAN = Plan(config, workflow)
 PYTHON = job_python(workflow, PLAN.out)
-JOB = "{PYTHON:q} -P -m goldtrace.jobs {rule} {params.spec:q} {params.files:q} {threads}"
+# With `exec` a job is Snakemake's own child, and so can be made to die with it.
+JOB = "GOLDTRACE_PARENT=$PPID exec {PYTHON:q} -P -m goldtrace.jobs {rule} {params.spec:q} {params.files:q} {threads}"
 
 
 workdir: PLAN.out

@@ -2,13 +2,24 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from goldtrace.agents.paid.ledger import Ledger
 from goldtrace.errors import InputError
+from goldtrace.rankers import model_agent
 from support.harm import cut
 from support.running import ROOT, stamps
+
+
+@pytest.fixture(autouse=True)
+def lasting_url(monkeypatch):
+    """A run's key holds the URL, and the scripted server's port changes. Requests still go to that server."""
+    real = model_agent.chat_identity
+    monkeypatch.setattr(
+        model_agent, "chat_identity", lambda s: real(replace(s, url="http://model.invalid/v1"))
+    )
 
 
 @pytest.fixture
