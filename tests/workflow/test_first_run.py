@@ -70,6 +70,9 @@ def test_a_wheel_carries_the_workflow(tmp_path):
     with zipfile.ZipFile(next((checkout / "dist").glob("*.whl"))) as wheel:
         wheel.extractall(site)
     empty.mkdir()
+    (metadata,) = site.glob("*.dist-info")
+    assert "License-Expression: Apache-2.0" in (metadata / "METADATA").read_text("utf-8")
+    assert "Apache License" in (metadata / "licenses" / "LICENSE").read_text("utf-8")
 
     done = goldtrace("run", "--arms", "bm25", cwd=empty, PYTHONPATH=str(site))
 
