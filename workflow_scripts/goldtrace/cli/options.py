@@ -41,6 +41,7 @@ def add_pipeline_arguments(parser: argparse.ArgumentParser, default_out: str = "
     add("--out", metavar="DIR", help=f"the output folder (default: {default_out})")
     add("--cores", type=int, metavar="N", help="how many cores to use (default: all)")
     add("--profile", metavar="NAME", help="a Snakemake profile, by name or folder")
+    add("--sdm", choices=("conda",), help="run each job in a conda environment from envs/")
     add("--max-usd", type=float, metavar="USD", help="a cap on all that the paid agents' logs have cost")
     add("--pilot", type=int, metavar="N", help="run the paid agents on only N tasks")
     add("--dry-run", action="store_true", help="list the jobs that would run, and write nothing to DIR")
@@ -60,7 +61,7 @@ def scheduler_for(arguments: argparse.Namespace) -> Scheduler:
     cores = arguments.cores or (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     )
-    return Scheduler(cores or 1, arguments.profile)
+    return Scheduler(cores or 1, arguments.profile, arguments.sdm == "conda")
 
 
 def _with_options(data: dict[str, Any], arguments: argparse.Namespace) -> dict[str, Any]:

@@ -19,6 +19,8 @@ _SLURM_REFUSED = re.compile(
     r"\s+message: SLURM sbatch failed\. The error message was '(?:sbatch: error: )?(.*)"
 )
 _SLURM_ENDED = re.compile(r"\s+message: SLURM-job .* SLURM status is: '(\w+)")
+_CONDA_STARTED = re.compile(r"Creating conda environment .*?([^/ ]+\.yaml)")
+_CONDA_FAILED = re.compile(r"Could not create conda environment from .*?([^/ ]+\.yaml)")
 _BAR_WIDTH = 20
 
 UP_TO_DATE = "Everything is up to date."
@@ -67,6 +69,10 @@ class Progress:
             self._refusal = refused[1].rstrip("'.")
         elif (ended := _SLURM_ENDED.match(line)) and not self._failed_job:
             self._cause = f"Slurm reports {ended[1]}"
+        elif making := _CONDA_STARTED.match(line):
+            self._say(f"Making the conda environment {making[1]}, which takes minutes, once.")
+        elif unmade := _CONDA_FAILED.match(line):
+            self._failed_job = f"make the conda environment {unmade[1]}"
         elif _EXCEPTION.match(line) and not self._failed_job:
             self._cause = line
         self._draw()

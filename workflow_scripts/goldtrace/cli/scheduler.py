@@ -13,6 +13,7 @@ from typing import Any
 
 import psutil
 
+from goldtrace.cli.conda import conda_options
 from goldtrace.cli.profiles import profile_options
 from goldtrace.cli.progress import UP_TO_DATE, Progress, job_in
 from goldtrace.disk import DiskFull, writing_to
@@ -29,7 +30,7 @@ from goldtrace.plan.workflow import workflow_root
 
 
 class Scheduler:
-    def __init__(self, cores: int, profile: str | None) -> None:
+    def __init__(self, cores: int, profile: str | None, with_conda: bool) -> None:
         # SIGTERM stops a run as Ctrl-C does. Handling SIGINT here also keeps children from inheriting a
         # background shell's order to ignore it.
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -44,6 +45,7 @@ class Scheduler:
                 str(root / "profiles" / "default"),
             ),
             *profile_options(profile, cores),
+            *(conda_options() if with_conda else ()),
         ]
 
     def run(self, plan: dict[str, Any]) -> int:
