@@ -18,7 +18,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-INTERVAL_S = 0.2
+INTERVAL_S = 0.25
 GONE = (FileNotFoundError, ProcessLookupError)
 
 
@@ -27,6 +27,9 @@ class Usage:
     name: str
     mib: float = 0
     cpu_s: float = 0
+
+    def __str__(self) -> str:
+        return f"    {self.name:32}{self.mib:8,.0f} MiB{self.cpu_s:8.1f} CPU s"
 
 
 def children(pid: int) -> list[int]:
@@ -71,25 +74,34 @@ def processes(pid: int) -> Iterator[tuple[int, str | None]]:
 
 
 def watch(arguments: list[str]) -> tuple[list[Usage], float, float]:
-    """Each job's usage; the whole run's processor seconds; the exact peak of its largest process, in MiB."""
+    """Each job's usage; the whole run's processor seconds; the exact peak of its largest process, in MiB.
+
+    A job is printed as it ends, so a run that dies leaves the figures of those before.
+    """
     run = subprocess.Popen([sys.executable, "-m", "goldtrace", "run", *arguments])
-    jobs, rest = {}, Usage("(goldtrace and Snakemake)")
+    jobs: list[Usage] = []
+    running: dict[int, Usage] = {}
+    rest = Usage("(goldtrace and Snakemake)")
     while not (ended := os.wait4(run.pid, os.WNOHANG))[0]:
         found = list(processes(run.pid))
         rest.mib = max(rest.mib, sum(peak_mib(pid) for pid, name in found if not name))
         for pid, name in found:
             if name:
-                job, members = jobs.setdefault((pid, name), Usage(name)), family(pid)
+                job, members = running.setdefault(pid, Usage(name)), family(pid)
                 job.mib = max(job.mib, sum(map(peak_mib, members)))
                 job.cpu_s = max(job.cpu_s, sum(map(cpu_s, members)))
+        for pid in running.keys() - {pid for pid, _ in found}:
+            jobs.append(running.pop(pid))
+            print(jobs[-1], flush=True)
         time.sleep(INTERVAL_S)
     _, status, usage = ended
     run.returncode = os.waitstatus_to_exitcode(status)
     if run.returncode:
         raise SystemExit(run.returncode)
     total = usage.ru_utime + usage.ru_stime
-    rest.cpu_s = total - sum(job.cpu_s for job in jobs.values())
-    return [*jobs.values(), rest], total, usage.ru_maxrss / 1024
+    rest.cpu_s = total - sum(job.cpu_s for job in jobs)
+    print(*running.values(), rest, sep="\n")
+    return [*jobs, *running.values(), rest], total, usage.ru_maxrss / 1024
 
 
 def main() -> None:
@@ -101,9 +113,6 @@ def main() -> None:
     jobs, total_s, largest_mib = watch(arguments)
     if len(jobs) < 2:
         raise SystemExit("no job was seen; give a new folder to --out")
-    print(f"\n{'job':36}{'peak MiB':>10}{'CPU s':>9}")
-    for job in jobs:
-        print(f"{job.name:36}{job.mib:10,.0f}{job.cpu_s:9.1f}")
     # The kernel's own figure covers a peak that came after a job's last reading.
     peak = max(largest_mib, *(job.mib for job in jobs))
     print(f"largest job {peak:,.0f} MiB; largest process {largest_mib:,.0f} MiB; {total_s:,.0f} CPU s in all")
