@@ -7,7 +7,8 @@ import pytest
 
 from goldtrace.plan.build import make_plan
 from goldtrace.plan.loading import make_config
-from support.running import goldtrace, jobs_run, tables
+from goldtrace.plan.sources import slug
+from support.running import ROOT, goldtrace, python, tables
 from support.slurm import slurm_shell
 
 # `hybrid` counts events, `learned` reads the history, and `rrf` waits for the joined shards of others.
@@ -34,26 +35,35 @@ def counts(folder, **changes):
     return [(split["parse"], split["run"]) for split in planned(folder, **changes)["repos"].values()]
 
 
+def rank(folder, **changes):
+    """Run as far as the arms' rankings, and return all that was printed."""
+    target = f"work/repos/{slug('sample')}/arms/rrf/rankings.parquet"
+    done = python("-m", "snakemake", target, "-c1", "--configfile", config(folder, **changes), cwd=ROOT)
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
     folder = tmp_path_factory.mktemp("whole")
-    return folder, goldtrace("run", "--config", config(folder), "--cores", 1).stdout
+    return folder, rank(folder)
 
 
 def test_a_small_repository_gains_no_job(whole):
-    assert "index sample" in jobs_run(whole[0] / "out")
-    assert not [job for job in jobs_run(whole[0] / "out") if "shard" in job]
+    jobs = re.findall(r"^Job \d+: (\w+)", whole[1], re.MULTILINE)
+    assert sorted(jobs) == ["index", "mine", "read", "run", "run", "run", "validate"]
 
 
 def test_shards_give_the_same_tables_and_parse_each_blob_once(whole, tmp_path):
-    done = goldtrace("run", "--config", config(tmp_path, shards={"count": 2}), "--cores", 1)
+    printed = rank(tmp_path, shards={"count": 2})
 
-    assert {"parse shard 2 of sample", "run shard 2 of learned on sample"} < jobs_run(tmp_path / "out")
+    assert "run shard 2 of learned on sample" in printed
     assert results(tmp_path) == results(whole[0])
-    parsed = [int(count) for count in re.findall(r"(\d+) blobs parsed in shard", done.stdout)]
-    assert all(parsed)
-    assert f"({sum(parsed)} newly parsed)" in whole[1]
-    assert "(0 newly parsed)" in done.stdout
+    assert results(tmp_path)[f"work/repos/{slug('sample')}/arms/hybrid/notes.parquet"].num_rows
+    first, second = map(int, re.findall(r"(\d+) blobs parsed in shard", printed))
+    assert min(first, second) > 0
+    assert f"({first + second} newly parsed)" in whole[1]
+    assert "(0 newly parsed)" in printed
 
 
 def test_a_repository_is_split_once_it_has_enough_files_under_study(tmp_path):
@@ -71,7 +81,7 @@ def test_count_overrides_size_either_way(tmp_path):
 
 
 def test_agents_and_retrievers_from_outside_are_not_split(tmp_path):
-    arms = {"bm25": {}, "grep_agent": {}, "own": {"command": ["true"]}}
+    arms = {"bm25": {}, "grep_agent": {}, "own": {"command": ["echo", "{query}"]}}
     assert planned(tmp_path, arms=arms, shards={"count": 2})["arms"] == ["bm25"]
 
 
