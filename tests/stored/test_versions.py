@@ -82,6 +82,7 @@ def test_a_newer_result_folder_is_refused_by_every_command(command, stamp):
     for line in (
         *("run builtin:sample", "run builtin:sample --dry-run", "train builtin:sample", "audit"),
         *(f"inspect {FIRST_TASK}", "export", "export --format beir --to beir", "freeze --to again"),
+        "publish --to public",
         "score --tasks frozen/tasks.jsonl --run frozen/tasks.jsonl --out results",
     ):
         assert f"results {REFUSAL}" in command(line, status=2), line

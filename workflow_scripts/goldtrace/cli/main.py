@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from goldtrace import __version__
+from goldtrace.disk import writing_to
 from goldtrace.errors import EXIT_BAD_INPUT, InputError, nearest
 from goldtrace.jobs.signals import ERROR
 
@@ -46,7 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        return _dispatch(sys.argv[1:] if argv is None else list(argv))
+        with writing_to("the output or a temporary file"):
+            return _dispatch(sys.argv[1:] if argv is None else list(argv))
     except InputError as error:
         print(f"{ERROR}{error}", file=sys.stderr)
         return EXIT_BAD_INPUT
