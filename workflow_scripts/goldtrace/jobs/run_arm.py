@@ -1,6 +1,5 @@
 """Run one arm on one repository."""
 
-import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,8 +19,8 @@ from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
 from goldtrace.jobs.job import Job
 from goldtrace.tables import schemas
-from goldtrace.tables.atomic import write_text
 from goldtrace.tables.parquet import from_rows, read_table
+from goldtrace.tables.retry import ask_for_retry
 
 Equip = Callable[[Context, Matrices], object]
 
@@ -84,11 +83,6 @@ def run(job: Job, equip: Equip | None = None, spent_ms: float = 0, requests: pa.
         ask_for_retry(spec)
     job.write({"rankings": result.rankings, "outcomes": result.outcomes})
     write_notes(job, result.notes, spent_ms + result.prepare_ms)
-
-
-def ask_for_retry(spec: Mapping[str, Any]) -> None:
-    """The next plan holds this file's content, and so gives a server that was down another try."""
-    write_text(Path(spec["retry_file"]), secrets.token_hex(8))
 
 
 def write_notes(job: Job, counts: Mapping[tuple[str, str], int], prepare_ms: float) -> None:

@@ -4,16 +4,14 @@ It is plain JSON. A job reruns when its own spec changes, so nothing belongs in 
 does not depend on.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from goldtrace import __version__
-from goldtrace.arms.catalog import description, module_name
+from goldtrace.arms.catalog import module_name
 from goldtrace.errors import InputError, nearest
-from goldtrace.frozen.task_set import read_set
-from goldtrace.git.clones import remote_url
+from goldtrace.frozen.task_set import TaskSet, read_set
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import list_tree
 from goldtrace.judging.catalog import directions
@@ -23,44 +21,35 @@ from goldtrace.plan.agents import agent_baseline, seed_specs, with_agents
 from goldtrace.plan.arms import Lineup, line_up
 from goldtrace.plan.checking import as_plain
 from goldtrace.plan.config import Config
-from goldtrace.plan.embedding import model_jobs, plan_models
-from goldtrace.plan.fingerprint import fingerprint, library_version, reachable
+from goldtrace.plan.embedding import Models, model_jobs, plan_models
+from goldtrace.plan.fingerprint import fingerprint
 from goldtrace.plan.folder import check_folder
 from goldtrace.plan.frozen import expected_counts, standing
+from goldtrace.plan.job_code import job_modules
 from goldtrace.plan.locations import refuse_secret
 from goldtrace.plan.outside import outside_needs
 from goldtrace.plan.paid import log_folder, paid_modules, with_paid
+from goldtrace.plan.provenance import provenance_of
 from goldtrace.plan.questions import question_provenance, question_specs, split_tracks
-from goldtrace.plan.repo_specs import Spec, job_modules, repo_specs
+from goldtrace.plan.repo_specs import repo_specs
 from goldtrace.plan.shards import shard_specs
-from goldtrace.plan.sources import SAMPLE, Source, cache_folder, find_sources
-from goldtrace.plan.training import arm_needs, fit_specs, trained_on
+from goldtrace.plan.sources import Source, cache_folder, find_sources
+from goldtrace.plan.specs import Spec
+from goldtrace.plan.training import arm_needs, fit_specs
 from goldtrace.score.selective import METRIC_BY_SORT
 from goldtrace.score.traces import trace_directions
-from goldtrace.tables.version import FORMAT_VERSION
 from goldtrace.tasks import stable_id
 
 _COMPARED = ("arms", "baseline", "primary_metric", "directions")
-_NO_BEARING_ON_RESULTS = ("out", "cache", "agents", "shards")
-_MERGING_JOBS = (
-    "count_tasks",
-    "merge_tasks",
-    "merge_arm",
-    "merge_traces",
-    "compare",
-    "summarise",
-    "draw",
-    "page",
-)
+_REPORTING_JOBS = ("summarise", "draw", "page")
+_MERGING_JOBS = ("count_tasks", "merge_tasks", "merge_arm", "merge_traces", "compare", *_REPORTING_JOBS)
 
 
 def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = None) -> Spec:
     """Check everything that can be checked up front. Nothing is written to the output folder."""
     out = Path(config.out).expanduser().resolve()
     check_folder(out)
-    forges = (config.forge, *(entry.forge for entry in config.repos if entry.forge))
-    for url in (config.source, *(forge.api_url or "" for forge in forges)):
-        refuse_secret(url)
+    _refuse_secrets(config)
     task_set = read_set(Path(config.frozen).expanduser()) if config.frozen else None
     if task_set and chosen_arms is None:
         only_fused = task_set.plan["arms"].keys() - task_set.plan["compared"]
@@ -70,72 +59,27 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
     lineup = Lineup({}, [], config.questions.baseline)
     if has_code:
         lineup = line_up(config.arms, chosen_arms, config.compare.baseline, origin)
-    signs = directions(config.score) | dict.fromkeys(METRIC_BY_SORT.values(), 1)
-    first_agent = agent_baseline(lineup, config.compare.agent_baseline, config.compare.variants)
-    if first_agent:
-        signs |= trace_directions(config.score)
-    if (primary := config.compare.primary_metric) not in signs:
-        raise InputError(f"{origin}: unknown compare.primary_metric '{primary}'; {nearest(primary, signs)}")
-    if primary in trace_directions(config.score) and first_agent != lineup.baseline:
-        raise InputError(
-            f"{origin}: only agents have '{primary}'; make one the baseline, such as {first_agent}"
-        )
-    ours = (out, cache_folder(config), log_folder(config, out))
-    outside = {name: outside_needs(name, arm, *ours) for name, arm in lineup.arms.items()}
-    outside = {name: needs or log_needs(name, lineup.arms[name]) for name, needs in outside.items()}
+    spelt_out = _spelt_out(config, lineup)
+    signs, settings = _directions(spelt_out, origin), as_plain(spelt_out)
+    outside = _outside_specs(lineup, config, out)
     models = plan_models(lineup)
-    sources = find_sources(config) if has_code else []
-    _require_included_files(config, sources)
-    if task_set:
-        for source in sources:
-            paths = task_set.plan["repositories"][source.name]["paths"]
-            source.entry = replace(source.entry, paths=Scope(**paths))
 
-    arms = {name: {"ranker": arm.ranker, **arm.settings} for name, arm in lineup.arms.items()}
-    baselines = replace(config.compare, baseline=lineup.baseline, agent_baseline=first_agent)
-    settings = as_plain(replace(config, arms=arms, compare=baselines))
+    # Last, since cloning may take long.
+    sources = _sources(config, task_set) if has_code else []
     repos = repo_specs(sources, config) if has_code else {}
-    modules = {job: job_modules(job) for job in chain(*repos.values(), model_jobs(models), _MERGING_JOBS)}
-    modules |= {
-        f"arm:{name}": [
-            *job_modules(
-                "run_agent" if arm.is_agent else "run_model_arm" if name in models.arms else "run_arm"
-            ),
-            *(job_modules("check_served") if outside[name].get("is_gated") else ()),
-            *paid_modules(arm),
-            module_name(arm.ranker),
-        ]
-        for name, arm in lineup.arms.items()
-    }
+    modules = _modules(chain(*repos.values(), model_jobs(models), _MERGING_JOBS), lineup, models, outside)
     code = {job: fingerprint(*names) for job, names in modules.items()}
     for name, needs in outside.items():
         if needs.get("version"):
             code[f"arm:{name}"] = stable_id(code[f"arm:{name}"], needs["version"])
-    imported = reachable(*chain.from_iterable(modules.values()))
-    libraries = sorted(name for name in imported if not name.startswith("goldtrace"))
-    provenance: Spec = {
-        "format_version": FORMAT_VERSION,
-        "goldtrace": __version__,
-        "config": {key: value for key, value in settings.items() if key not in _NO_BEARING_ON_RESULTS},
-        "arms": lineup.reported,
-        "agents": [name for name in lineup.reported if lineup.arms[name].is_agent],
-        "descriptions": {name: description(arm.ranker) for name, arm in lineup.arms.items()},
-        "repositories": [
-            _described(source, config) | {"trained_on": trained_on(source, lineup)} for source in sources
-        ],
-        "audited_out": sorted(
-            {task for specs in repos.values() for task in specs["validate"]["audited_out"]}
-        ),
-        "code": code,
-        "models": models.provenance,
-        "packages": {name: library_version(name) for name in (*libraries, "snakemake")},
-    }
+
+    provenance = provenance_of(settings, lineup, sources, repos, chain(*modules.values()))
+    provenance |= {"code": code, "models": models.provenance}
     if answerers:
         provenance["questions"] = question_provenance(questions, answerers)
     test_use = None
     if task_set:
         provenance["frozen"], test_use = standing(task_set, provenance)
-    reporting = {"provenance": provenance, "directions": signs}
     arm_specs = with_agents(_arm_specs(lineup, settings, code, outside), lineup, models, out)
     return {
         "out": str(out),
@@ -146,52 +90,58 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
         "shards": shard_specs(sources, config, lineup, models.arms),
         "questions": questions,
         "seed": seed_specs(lineup),
-        "merge_traces": {"code": code["merge_traces"]},
         "embedding": {"arms": models.arms, "conversions": models.conversions, "spaces": models.spaces},
         "fit": fit_specs(config),
-        "count_tasks": {
-            "code": code["count_tasks"],
-            "has_code": has_code,
-            "frozen": task_set and expected_counts(task_set, config.splits.use),
-        },
-        "merge_tasks": {"code": code["merge_tasks"]},
-        "merge_arm": {"code": code["merge_arm"]},
-        "compare": {
-            "code": code["compare"],
-            "arms": lineup.reported,
-            "directions": signs,
-            "compare": settings["compare"],
-            "questions": {key: provenance["questions"][key] for key in _COMPARED} if answerers else None,
-            "planned": provenance["frozen"]["planned_arms"] if task_set else lineup.reported,
-        },
-        **{job: {"code": code[job], **reporting} for job in ("summarise", "draw", "page")},
+        **_merging_specs(provenance, signs, has_code, task_set),
     }
 
 
-def _described(source: Source, config: Config) -> Spec:
-    is_sample = source.entry.location == SAMPLE
+def _refuse_secrets(config: Config) -> None:
+    forges = (config.forge, *(entry.forge for entry in config.repos if entry.forge))
+    for url in (config.source, *(forge.api_url or "" for forge in forges)):
+        refuse_secret(url)
+
+
+def _spelt_out(config: Config, lineup: Lineup) -> Config:
+    """With both baselines, and just the arms that run, each with every setting."""
+    first_agent = agent_baseline(lineup, config.compare.agent_baseline, config.compare.variants)
+    return replace(
+        config,
+        arms={name: {"ranker": arm.ranker, **arm.settings} for name, arm in lineup.arms.items()},
+        compare=replace(config.compare, baseline=lineup.baseline, agent_baseline=first_agent),
+    )
+
+
+def _directions(config: Config, origin: str) -> dict[str, int]:
+    """Of the run's metrics, among which its primary one must be."""
+    primary, first_agent = config.compare.primary_metric, config.compare.agent_baseline
+    of_traces = trace_directions(config.score) if first_agent else {}
+    signs = directions(config.score) | dict.fromkeys(METRIC_BY_SORT.values(), 1) | of_traces
+    if primary not in signs:
+        raise InputError(f"{origin}: unknown compare.primary_metric '{primary}'; {nearest(primary, signs)}")
+    if primary in of_traces and first_agent != config.compare.baseline:
+        raise InputError(
+            f"{origin}: only agents have '{primary}'; make one the baseline, such as {first_agent}"
+        )
+    return signs
+
+
+def _outside_specs(lineup: Lineup, config: Config, out: Path) -> Spec:
+    """By arm, what its spec holds of a program or of logs that are not goldtrace's."""
+    ours = (out, cache_folder(config), log_folder(config, out))
     return {
-        "name": source.name,
-        "location": SAMPLE
-        if is_sample
-        else remote_url(source.folder)
-        if source.is_clone
-        else str(source.folder),
-        "revision": source.head,
-        "paths": as_plain(source.entry.paths or config.paths),
-        "imported": len(source.samples),
-        "sample": is_sample,
+        name: outside_needs(name, arm, *ours) or log_needs(name, arm) for name, arm in lineup.arms.items()
     }
 
 
-def _arm_specs(lineup: Lineup, settings: Spec, code: dict[str, str], outside: Spec) -> Spec:
-    return {
-        name: {"arm": name, "code": code[f"arm:{name}"], "run": settings["run"], **arm._asdict()}
-        | arm_needs(name, arm)
-        | outside[name]
-        | ({"checks_dev_files": True} if settings["one_snapshot"] and outside[name].get("is_gated") else {})
-        for name, arm in lineup.arms.items()
-    }
+def _sources(config: Config, task_set: TaskSet | None) -> list[Source]:
+    sources = find_sources(config)
+    _require_included_files(config, sources)
+    if task_set:
+        for source in sources:
+            paths = task_set.plan["repositories"][source.name]["paths"]
+            source.entry = replace(source.entry, paths=Scope(**paths))
+    return sources
 
 
 def _require_included_files(config: Config, sources: Sequence[Source]) -> None:
@@ -208,3 +158,42 @@ def _require_included_files(config: Config, sources: Sequence[Source]) -> None:
                 return
     patterns = ", ".join(pattern.lstrip("/") for pattern in config.paths.include)
     raise InputError(f"no file is in the included paths ({patterns}); give --path from the repository's root")
+
+
+def _modules(jobs: Iterable[str], lineup: Lineup, models: Models, outside: Spec) -> dict[str, list[str]]:
+    """By job, and by `arm:NAME`, the modules whose imports are its code."""
+    modules = {job: job_modules(job) for job in jobs}
+    for name, arm in lineup.arms.items():
+        job = "run_agent" if arm.is_agent else "run_model_arm" if name in models.arms else "run_arm"
+        check = job_modules("check_served") if outside[name].get("is_gated") else []
+        modules[f"arm:{name}"] = [*job_modules(job), *check, *paid_modules(arm), module_name(arm.ranker)]
+    return modules
+
+
+def _arm_specs(lineup: Lineup, settings: Spec, code: dict[str, str], outside: Spec) -> Spec:
+    return {
+        name: {"arm": name, "code": code[f"arm:{name}"], "run": settings["run"], **arm._asdict()}
+        | arm_needs(name, arm)
+        | outside[name]
+        | ({"checks_dev_files": True} if settings["one_snapshot"] and outside[name].get("is_gated") else {})
+        for name, arm in lineup.arms.items()
+    }
+
+
+def _merging_specs(provenance: Spec, signs: dict[str, int], has_code: bool, task_set: TaskSet | None) -> Spec:
+    config, arms, questions = provenance["config"], provenance["arms"], provenance.get("questions")
+    specs = {job: {"code": provenance["code"][job]} for job in _MERGING_JOBS}
+    specs["count_tasks"] |= {
+        "has_code": has_code,
+        "frozen": task_set and expected_counts(task_set, config["splits"]["use"]),
+    }
+    specs["compare"] |= {
+        "arms": arms,
+        "directions": signs,
+        "compare": config["compare"],
+        "questions": questions and {key: questions[key] for key in _COMPARED},
+        "planned": provenance["frozen"]["planned_arms"] if task_set else arms,
+    }
+    for job in _REPORTING_JOBS:
+        specs[job] |= {"provenance": provenance, "directions": signs}
+    return specs

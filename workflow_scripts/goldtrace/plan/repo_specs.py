@@ -11,11 +11,10 @@ from goldtrace.plan.fingerprint import fingerprint
 from goldtrace.plan.forges import forge_specs
 from goldtrace.plan.imports import import_spec
 from goldtrace.plan.job_code import job_code
-from goldtrace.plan.job_code import job_modules as job_modules
 from goldtrace.plan.pairing import pairing_specs
 from goldtrace.plan.reproduction import reproduction_specs
 from goldtrace.plan.sources import Source, slug
-from goldtrace.plan.specs import Spec as Spec
+from goldtrace.plan.specs import Spec
 
 
 def repo_specs(sources: Sequence[Source], config: Config) -> dict[str, Spec]:
