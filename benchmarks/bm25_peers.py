@@ -43,7 +43,7 @@ from goldtrace.text.words import terms
 
 K = 100
 LENGTHS = (8, 150)
-BLOCK = 20
+BLOCK = 50
 SLOW_SHARE = 10  # rank-bm25 is asked one query in this many
 
 

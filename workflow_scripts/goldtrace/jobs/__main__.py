@@ -4,7 +4,7 @@ Most jobs are over in less time than Python takes to import their libraries, so 
 """
 
 import gc
-import importlib
+import importlib.util
 import json
 import os
 import sys
@@ -18,6 +18,7 @@ from goldtrace.jobs.sizes import record_sizes
 from goldtrace.orphans import PARENT_VARIABLE, die_with
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000  # jobs build many small rows, and hardly any cycles
+_NUMPY_TOOLS = ("f2py", "testing")
 
 
 class _NoPandas:
@@ -40,9 +41,23 @@ def _keep_pandas_unloaded() -> None:
         sys.meta_path.remove(refusal)
 
 
+def _defer_numpy_tools() -> None:
+    """SciPy imports all that NumPy offers. These are half of that time, and now load when first used."""
+    import numpy as np
+
+    for name in _NUMPY_TOOLS:
+        spec = None if name in vars(np) else importlib.util.find_spec(f"numpy.{name}")
+        if spec and spec.loader:
+            spec.loader = importlib.util.LazyLoader(spec.loader)
+            module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+            spec.loader.exec_module(module)
+            setattr(np, name, module)
+
+
 def main(name: str, spec: str, files: str, threads: str) -> int:
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     _keep_pandas_unloaded()
+    _defer_numpy_tools()
     from goldtrace.jobs.job import Job
 
     try:

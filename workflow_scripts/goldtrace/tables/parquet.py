@@ -28,7 +28,7 @@ def from_rows(rows: Iterable[Mapping[str, Any]], schema: pa.Schema) -> pa.Table:
 def write_table(path: Path, table: pa.Table, schema: pa.Schema) -> None:
     stamped = schema.with_metadata({_VERSION_KEY: str(FORMAT_VERSION)})
     with replacing(path) as temporary, temporary.open("wb") as file:
-        pq.write_table(table.select(schema.names).cast(stamped), file, compression="zstd")
+        pq.write_table(_as(table.select(schema.names), stamped), file, compression="zstd")
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
@@ -56,7 +56,7 @@ def cached_row(path: Path) -> Row | None:
 
 
 def concatenate(paths: Iterable[Path], schema: pa.Schema) -> pa.Table:
-    return pa.concat_tables([schema.empty_table(), *(read_table(path).cast(schema) for path in paths)])
+    return pa.concat_tables([schema.empty_table(), *(_as(read_table(path), schema) for path in paths)])
 
 
 def group_rows(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
@@ -65,3 +65,10 @@ def group_rows(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:
     for row in rows:
         groups.setdefault(row[column], []).append(row)
     return groups
+
+
+def _as(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    # Even a cast that changes nothing imports Arrow's compute layer, which takes longer than a small job.
+    if table.schema.equals(schema):
+        return pa.Table.from_batches(table.to_batches(), schema)
+    return table.cast(schema)
