@@ -14,73 +14,74 @@ if (Path(workflow.basedir) / "workflow_scripts").is_dir():
 from goldtrace.plan.deployment import job_python, lift_rate_limit, place_rules
 from goldtrace.plan.wiring import Plan, named_files
 
-PLAN = Plan(config, workflow)
-PYTHON = job_python(workflow, PLAN.out)
-# With `exec` a job is Snakemake's own child, and so can be made to die with it.
-JOB = "GOLDTRACE_PARENT=$PPID exec {PYTHON:q} -P -m goldtrace.jobs {rule} {params.spec:q} {params.files:q} {threads}"
+if "study" in config:
 
+    include: "rules/study.smk"
 
-workdir: PLAN.out
+    rule study:
+        input:
+            expand(rules.part.output, part=STUDY.parts),
 
+else:
+    PLAN = Plan(config, workflow)
+    PYTHON = job_python(workflow, PLAN.out)
+    # With `exec` a job is Snakemake's own child, and so can be made to die with it.
+    JOB = "GOLDTRACE_PARENT=$PPID exec {PYTHON:q} -P -m goldtrace.jobs {rule} {params.spec:q} {params.files:q} {threads}"
 
-wildcard_constraints:
-    repo="[^/]+",
-    arm="[^/]+",
+    workdir: PLAN.out
 
+    wildcard_constraints:
+        repo="[^/]+",
+        arm="[^/]+",
 
-include: "rules/mine.smk"
-include: "rules/forges.smk"
-include: "rules/reproduction.smk"
-include: "rules/pairing.smk"
-include: "rules/validate.smk"
-include: "rules/index.smk"
-include: "rules/train.smk"
-include: "rules/run.smk"
-include: "rules/embed.smk"
-include: "rules/shards.smk"
-include: "rules/agents.smk"
-include: "rules/score.smk"
-include: "rules/questions.smk"
-include: "rules/compare.smk"
-include: "rules/report.smk"
+    include: "rules/mine.smk"
+    include: "rules/forges.smk"
+    include: "rules/reproduction.smk"
+    include: "rules/pairing.smk"
+    include: "rules/validate.smk"
+    include: "rules/index.smk"
+    include: "rules/train.smk"
+    include: "rules/run.smk"
+    include: "rules/embed.smk"
+    include: "rules/shards.smk"
+    include: "rules/agents.smk"
+    include: "rules/score.smk"
+    include: "rules/questions.smk"
+    include: "rules/compare.smk"
+    include: "rules/report.smk"
 
+    # Intermediates are targets too, so that one that has gone missing is remade.
+    rule all:
+        default_target: not PLAN.trains_only
+        input:
+            [path for repo in PLAN.repos for path in task_sources("candidates", repo)],
+            expand([*rules.validate.output, *rules.index.output], repo=PLAN.repos),
+            expand(ARM_OUTPUT.values(), repo=PLAN.repos, arm=PLAN.arms_run),
+            expand(rules.score.output, repo=PLAN.repos, arm=PLAN.arms),
+            rules.count_tasks.output,
+            rules.merge_tasks.output,
+            expand(rules.merge_arm.output, arm=PLAN.arms),
+            expand(rules.merge_traces.output, arm=AGENTS.arms),
+            expand(rules.answer.output, arm=QUESTIONS.arms),
+            QUESTIONS.if_any(*rules.grade.output),
+            rules.compare.output,
+            rules.summarise.output,
+            rules.draw.output,
+            rules.page.output,
 
-# Intermediates are targets too, so that one that has gone missing is remade.
-rule all:
-    default_target: not PLAN.trains_only
-    input:
-        [path for repo in PLAN.repos for path in task_sources("candidates", repo)],
-        expand([*rules.validate.output, *rules.index.output], repo=PLAN.repos),
-        expand(ARM_OUTPUT.values(), repo=PLAN.repos, arm=PLAN.arms_run),
-        expand(rules.score.output, repo=PLAN.repos, arm=PLAN.arms),
-        rules.count_tasks.output,
-        rules.merge_tasks.output,
-        expand(rules.merge_arm.output, arm=PLAN.arms),
-        expand(rules.merge_traces.output, arm=AGENTS.arms),
-        expand(rules.answer.output, arm=QUESTIONS.arms),
-        QUESTIONS.if_any(*rules.grade.output),
-        rules.compare.output,
-        rules.summarise.output,
-        rules.draw.output,
-        rules.page.output,
+    rule train:
+        default_target: PLAN.trains_only
+        input:
+            expand(rules.fit.output, model=PLAN.models),
 
+    place_rules(
+        workflow,
+        with_model=["convert", "embed", "run_model_arm"],
+        sharded=["parse_shard", "index_shards", "run_shard"],
+    )
 
-rule train:
-    default_target: PLAN.trains_only
-    input:
-        expand(rules.fit.output, model=PLAN.models),
+    onstart:
+        lift_rate_limit(workflow)
 
-
-place_rules(
-    workflow,
-    with_model=["convert", "embed", "run_model_arm"],
-    sharded=["parse_shard", "index_shards", "run_shard"],
-)
-
-
-onstart:
-    lift_rate_limit(workflow)
-
-
-onsuccess:
-    PLAN.say_goodbye(workflow.dag_settings.targets)
+    onsuccess:
+        PLAN.say_goodbye(workflow.dag_settings.targets)

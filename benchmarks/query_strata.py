@@ -1,6 +1,6 @@
 """Write synthetic documentation-seeking, misspelt and acronym tasks for a config's repositories.
 
-    python benchmarks/query_strata.py config/hybrid_strata.yaml
+    python benchmarks/query_strata.py CONFIG
 
 The tasks go to the config's task file. Each is asked on the repository's pinned revision, and is tagged
 with its stratum; the stratum `symbol`, of names spelt right, is the control of the last two.

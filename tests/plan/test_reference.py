@@ -23,6 +23,10 @@ def test_shipped_and_documented_configs_are_valid(tmp_path):
     for page in (ROOT / "docs").glob("*.md"):
         texts += re.findall(r"```yaml\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     texts = [text for text in texts if "runs-on:" not in text]  # a workflow for GitHub Actions
+    for study in [text for text in texts if "study" in yaml.safe_load(text)]:
+        texts.remove(study)
+        for part in yaml.safe_load(study)["study"].values():
+            jsonschema.validate(part["config"], schema)
     assert len(texts) >= 3
     for text in texts:
         (tmp_path / "c.yaml").write_text(text)

@@ -62,6 +62,8 @@ class Config:
     """The repositories to mine."""
     tasks: Sequence[str] = ()
     """Task files, in any layout of docs/formats.md."""
+    tasks_of: Sequence[str] = ()
+    """Of the task files, take only the tasks of these repositories."""
     frozen: str | None = None
     """A folder made by `goldtrace freeze`, whose tasks are run in place of any others."""
     audit: str | None = None

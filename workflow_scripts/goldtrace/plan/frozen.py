@@ -11,7 +11,7 @@ from goldtrace.plan.specs import Spec, content_id
 
 PLANNED_SECTIONS = ("index", "run", "score", "compare")
 
-_WOULD_CHANGE_THE_SET = ("tasks", "mine", "paths", "audit", "one_snapshot")
+_WOULD_CHANGE_THE_SET = ("tasks", "tasks_of", "mine", "paths", "audit", "one_snapshot")
 
 
 def over_frozen_plan(data: Mapping[str, Any], origin: str) -> dict[str, Any]:

@@ -83,6 +83,8 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def make_config(data: Mapping[str, Any], origin: str) -> Config:
     """A config that names no repository, task file or suite is laid over the embedded default."""
+    if "study" in data:
+        raise InputError(f"{origin}: this is a study; run `snakemake --cores N --configfile {origin}`")
     if data.get("frozen"):
         data = over_frozen_plan(long_form(data), origin)
     asks = isinstance(data.get("questions"), Mapping) and data["questions"].get("suites")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from goldtrace.disk import stop_if_full
-from goldtrace.errors import InputError
+from goldtrace.errors import InputError, nearest
 from goldtrace.formats.plain_tasks import UNSTATED
 from goldtrace.formats.task_files import Sample, read_samples
 from goldtrace.git import clones
@@ -45,7 +45,7 @@ def cache_folder(config: Config) -> Path:
 
 
 def find_sources(config: Config) -> list[Source]:
-    samples = read_samples(Path(name).expanduser() for name in config.tasks)
+    samples = _only_of(config.tasks_of, read_samples(Path(name).expanduser() for name in config.tasks))
     cache = cache_folder(config)
     sources: dict[str, Source] = {}
     revisions: dict[str, str | None] = {}
@@ -74,6 +74,15 @@ def find_sources(config: Config) -> list[Source]:
 def slug(name: str) -> str:
     """A folder name that is safe anywhere and that no other name shares."""
     return f"{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[-60:] or 'repo'}-{stable_id(name)[:6]}"
+
+
+def _only_of(repos: Sequence[str], samples: list[Sample]) -> list[Sample]:
+    held = {sample.candidate.repo for sample in samples} - {UNSTATED}
+    for name in repos:
+        if name not in held:
+            remedy = nearest(name, held) if held else "give a task file that names its repositories"
+            raise InputError(f"'tasks_of' has '{name}', of which there is no task; {remedy}")
+    return [sample for sample in samples if not repos or sample.candidate.repo in repos]
 
 
 def _locate(entry: RepoEntry, pattern: str, cache: Path) -> Location | None:

@@ -33,7 +33,7 @@ class Plan:
     def __init__(self, config: Mapping[str, Any], workflow: Any) -> None:
         self._lock: IO[str] | None = None
         self._made_here = PLAN_KEY not in config
-        with _one_line_errors():
+        with one_line_errors():
             self._specs = self._make(config, workflow) if self._made_here else config[PLAN_KEY]
             self.embed = EmbedPlan(self._specs)
             self.agents = AgentPlan(self._specs)
@@ -97,7 +97,7 @@ class Plan:
         from goldtrace.plan.loading import make_config
         from goldtrace.plan.paid import require_credentials
 
-        origin = ", ".join(map(str, workflow.config_settings.configfiles)) or "--config"
+        origin = origin_of(workflow)
         specs = make_plan(make_config(config, origin), origin)
         if workflow.is_main_process and not workflow.output_settings.dryrun:
             require_credentials(specs)
@@ -115,8 +115,13 @@ def save_plan(plan: Mapping[str, Any], folder: Path) -> Path:
     return path
 
 
+def origin_of(workflow: Any) -> str:
+    """What to call the config in an error."""
+    return ", ".join(map(str, workflow.config_settings.configfiles)) or "--config"
+
+
 @contextmanager
-def _one_line_errors() -> Iterator[None]:
+def one_line_errors() -> Iterator[None]:
     try:
         yield
     except InputError as error:

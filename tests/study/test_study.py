@@ -1,0 +1,111 @@
+"""A study: its checks, and a run of a small one."""
+
+import csv
+import json
+import shutil
+
+import pytest
+import yaml
+
+from goldtrace.errors import InputError
+from goldtrace.plan.loading import make_config, read_config
+from goldtrace.plan.sources import find_sources
+from goldtrace.plan.study import Study
+from support.histories import History
+from support.running import ROOT, jobs_run, python
+
+SHIPPED = yaml.safe_load((ROOT / "config" / "study.yaml").read_bytes())
+SMALL = {"repos": ["team/app"], "arms": ["bm25"]}
+PREPARE = """
+import json, sys, yaml
+(file,) = yaml.safe_load(open(sys.argv[1]))["tasks"]
+task = {"id": "t", "repo": "team/app", "base_commit": "trunk", "query": "drain a pool", "files": ["pool.py"]}
+open(file, "w").write(json.dumps(task))
+"""
+
+
+def snakemake(folder, *options, status=0):
+    arguments = ("--snakefile", ROOT / "Snakefile", "--cores", 1, "--configfile", "study.yaml", *options)
+    done = python("-m", "snakemake", *arguments, cwd=folder)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def files_in(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.slow
+def test_a_study_publishes_each_part_and_a_rerun_restores_that_with_no_job(tmp_path):
+    History(tmp_path / "my clones" / "app").commit("Start", {"pool.py": "def drain(): ...\n", "b.py": "b\n"})
+    (tmp_path / "prepare.py").write_text(PREPARE)
+    parts = {
+        "first": {"prepare": "prepare.py", "config": {"tasks": ["{out}/t.jsonl"], "arms": ["bm25"]}},
+        "second": {"needs": ["first"], "config": {"tasks": ["{out}/t.jsonl"], "arms": ["grep"]}},
+        "unasked": {"config": {"tasks": ["{data}/absent.jsonl"]}},
+    }
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump({"study": parts}, sort_keys=False))
+    options = ("--config", "source=my clones/{name}", "only=second")
+    snakemake(tmp_path, *options)
+    published = tmp_path / "results" / "published"
+    assert sorted(path.name for path in published.iterdir()) == ["first", "second"]
+    for part, arm in (("first", "bm25"), ("second", "grep")):
+        with (published / part / "leaderboard.csv").open() as lines:
+            assert {row["arm"] for row in csv.DictReader(lines)} == {arm}
+    assert any((tmp_path / "results" / "study" / "cache").iterdir())
+
+    before = files_in(published)
+    shutil.rmtree(published)
+    snakemake(tmp_path, *options)
+    assert files_in(published) == before
+    assert jobs_run(tmp_path / "results" / "study" / "first") == set()
+
+    refused = snakemake(tmp_path, status=2).stderr
+    assert "absent.jsonl is missing" in refused
+    assert "only=first,second" in refused
+    assert "Traceback" not in refused
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"study": {}}, "has no part"),
+        ({"study": {"../up": {}}}, "cannot be called '../up'"),
+        ({"study": {"cache": {}}}, "cannot be called 'cache'"),
+        ({"study": {"a": {"needs": ["b"]}, "b": {}}}, "part 'a' needs 'b'"),
+        ({"study": {"mined": {}}, "only": "minde"}, "did you mean 'mined'"),
+        ({"study": {"a": {"config": SMALL | {"mine": {"per_knd": 1}}}}}, "part 'a'.*per_knd"),
+        ({"study": {"a": {"config": SMALL | {"out": "x"}}}}, "sets 'out'"),
+        ({"study": {"a": {"confg": SMALL}}}, "did you mean 'config'"),
+        ({"study": {"a": {}}, "arms": ["bm25"]}, "unknown key 'arms'"),
+    ],
+)
+def test_a_bad_study_is_refused_before_any_part_runs(config, message):
+    with pytest.raises(InputError, match=message):
+        Study(config, "study.yaml")
+
+
+def test_goldtrace_run_says_how_a_study_is_run():
+    with pytest.raises(InputError, match="snakemake --cores"):
+        make_config(read_config(ROOT / "config" / "study.yaml"), "config/study.yaml")
+
+
+def test_the_shipped_study_is_valid_and_pinned(tmp_path):
+    for name in ("arb/dev", "arb/test", "arb/no_gold", "swebench/lite"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.jsonl").touch()
+    parts = Study(SHIPPED | {"data": str(tmp_path)}, "study.yaml").parts
+    for part in parts.values():
+        assert all(len(repo.partition("@")[2]) == 40 for repo in part.config.get("repos", []))
+
+
+def test_tasks_of_keeps_the_tasks_of_some_repositories_and_needs_no_other(tmp_path):
+    History(tmp_path / "app").commit("Start", {"pool.py": "def drain(): ...\n"})
+    task = {"base_commit": "trunk", "query": "drain a pool", "files": ["pool.py"]}
+    rows = [task | {"id": name, "repo": f"team/{name}"} for name in ("app", "unreachable")]
+    (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    config = {"tasks": [str(tmp_path / "t.jsonl")], "source": str(tmp_path / "{name}")}
+    (source,) = find_sources(make_config(config | {"tasks_of": ["team/app"]}, "c.yaml"))
+    assert [sample.candidate.task_id for sample in source.samples] == ["app"]
+    with pytest.raises(InputError, match="did you mean 'team/app'"):
+        find_sources(make_config(config | {"tasks_of": ["team/ap"]}, "c.yaml"))
