@@ -12,8 +12,14 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """Files that run the whole pipeline go first, so that both workers end on short ones."""
-    items.sort(key=lambda item: (item.path.parent.name != "workflow", not hasattr(item.module, "goldtrace")))
+    """Long folders first, then other files that run the command, so that the workers end together."""
+    places = {folder: place for place, folder in enumerate(("embedding", "workflow", "faults", "manual"))}
+    items.sort(
+        key=lambda item: (
+            places.get(item.path.parent.name, len(places)),
+            not hasattr(item.module, "goldtrace"),
+        )
+    )
 
 
 @pytest.fixture(autouse=True, scope="session")
