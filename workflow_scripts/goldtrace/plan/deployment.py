@@ -1,5 +1,6 @@
 """Where each rule's jobs run, and with which software."""
 
+import json
 import os
 import sys
 from collections.abc import Collection, Sequence
@@ -24,9 +25,18 @@ def place_rules(workflow: Any, with_model: Collection[str], sharded: Collection[
         if rule.name not in (*with_model, *sharded):
             workflow.localrules(rule.name)
         if rule.shellcmd and uses_conda(workflow):
-            rule.conda_env = str(
-                workflow_root() / "envs" / f"{'embed' if rule.name in with_model else 'base'}.yaml"
-            )
+            fixed = _environment(has_model=rule.name in with_model)
+            rule.conda_env = _agent_environment if rule.name == "run_agent" else fixed
+
+
+def _environment(has_model: bool) -> str:
+    return str(workflow_root() / "envs" / ("embed.yaml" if has_model else "base.yaml"))
+
+
+def _agent_environment(wildcards: object, params: Any) -> str:
+    """An agent runs its retrievers in its own job. Snakemake passes these arguments by their names."""
+    retrievers = json.loads(params.spec)["retrievers"].values()
+    return _environment(has_model=any("model_inputs" in spec for spec in retrievers))
 
 
 def lift_rate_limit(workflow: Any) -> None:
