@@ -14,7 +14,7 @@ from goldtrace.documents.pages import Link, read_page
 from goldtrace.documents.records import Corpus, Document, Entity, Passage, Problem
 from goldtrace.documents.sheets import problem_of, read_sheet
 from goldtrace.errors import InputError
-from goldtrace.formats.text_files import read_text
+from goldtrace.formats.text_files import as_text, read_bytes
 from goldtrace.git.trees import decode_path
 
 PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt")
@@ -67,8 +67,8 @@ class _Reader:
         self.problems: list[Problem] = []
 
     def read(self, path: str, file: Path) -> None:
-        text = read_text(file)
-        document = Document(path, blob_hash(file.read_bytes()), "")
+        content = read_bytes(file)
+        text, document = as_text(content, file), Document(path, blob_hash(content), "")
         if path in ONTOLOGIES:
             self.entities, problems = read_ontology(path, text, self.files)
             self.problems += problems

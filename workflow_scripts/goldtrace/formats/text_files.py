@@ -14,14 +14,21 @@ _SNIFF_BYTES = 400
 
 
 def read_text(path: Path) -> str:
-    """With LF line ends and no byte order mark."""
+    return as_text(read_bytes(path), path)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         require_size(path, path.stat().st_size)
-        data = path.read_bytes()
+        return path.read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); give a readable file") from None
+
+
+def as_text(data: bytes, path: Path) -> str:
+    """With LF line ends and no byte order mark."""
     if data.startswith(_WORKBOOK_MARKS):
         raise InputError(f"{path}: is a workbook or an archive, not text; save it as CSV, or unpack it")
     text = _decode(data)
