@@ -18,13 +18,6 @@ FIGURES = [
     *(["found"] if AGENTS.arms else []),
     *QUESTIONS.if_any("budget_sweep"),
 ]
-QUESTION_FILES = {
-    "per_task": "per_task_results.jsonl",
-    "traces": "traces.jsonl",
-    "failure_analysis": "failure_analysis.md",
-    "budget_sweep": "budget_sweep.csv",
-    "ablation_report": "ablation_report.md",
-}
 
 
 rule summarise:
@@ -33,7 +26,7 @@ rule summarise:
     input:
         **RESULTS,
     output:
-        **(QUESTION_FILES if QUESTIONS.corpora else {}),
+        **QUESTIONS.summaries,
         leaderboard="leaderboard.csv",
         ablations="ablations.parquet",
         markdown="summary.md",

@@ -13,6 +13,7 @@ from goldtrace.compare.settings import CompareSettings
 from goldtrace.grading.metrics import DIRECTIONS
 from goldtrace.jobs import compare, draw, grade, page, read_corpus, summarise
 from goldtrace.jobs.job import Job
+from goldtrace.jobs.question_files import SUMMARIES
 from goldtrace.judging.catalog import directions
 from goldtrace.judging.settings import ScoreSettings
 from goldtrace.plan.checking import as_plain
@@ -32,11 +33,7 @@ FILES = {
     "json": "summary.json",
     "provenance": "provenance.json",
     "page": "report.html",
-    "per_task": "per_task_results.jsonl",
-    "traces": "traces.jsonl",
-    "failure_analysis": "failure_analysis.md",
-    "budget_sweep": "budget_sweep.csv",
-    "ablation_report": "ablation_report.md",
+    **SUMMARIES,
 }
 
 

@@ -3,6 +3,7 @@
 import json
 
 from goldtrace.jobs.job import Job
+from goldtrace.jobs.question_files import remove_stale
 from goldtrace.report import summary
 from goldtrace.report.ablations import ABLATIONS, ablation_rows
 from goldtrace.report.leaderboard import leaderboard
@@ -24,6 +25,8 @@ def run(job: Job) -> None:
         board = [{"track": track} | row for track, rows in boards.items() for row in rows]
         for name, text in question_files(questions, section).items():
             write_text(job.target(name), text)
+    else:
+        remove_stale(job.target("json").parent)
     job.write({"ablations": ablation_rows(code) if code else ABLATIONS.empty_table()})
     write_text(job.target("leaderboard"), summary.as_csv(board))
     write_text(job.target("markdown"), summary.as_markdown(facts))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from goldtrace.documents.records import CORPUS_TABLES
+from goldtrace.jobs.question_files import SUMMARIES
 from goldtrace.plan.specs import as_param, one_of
 
 
@@ -15,6 +16,7 @@ class QuestionPlan:
         self.corpora: list[str] = list(self._specs["corpora"])
         self.arms: list[str] = list(self._specs["answer"])
         self.pattern = one_of(self.arms)
+        self.summaries = SUMMARIES if self.corpora else {}
         self.grade_spec = as_param(self._specs["grade"])
 
     def parts(self, table: str) -> list[str]:
