@@ -3,9 +3,7 @@
 import json
 import re
 
-import pytest
-
-from goldtrace.report import browser_traces
+from goldtrace.report import browser_traces, room
 from goldtrace.report.terminal import closing_words
 
 
@@ -28,7 +26,7 @@ def embedded(out):
 def test_every_form_says_who_is_sooner_and_which_agents_are_scripts(traced):
     for text in forms(traced[0]):
         assert "quick (median tokens to gold 200 against 800) reads the right code sooner than slow." in text
-        assert "slow and cheat (oracle) are deterministic scripts and no model" in text
+        assert "slow and cheat (oracle) are deterministic scripts, with no model" in text
     assert (traced[0] / "found.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -96,12 +94,10 @@ def test_a_run_with_no_agents_has_no_section(make_run):
     assert not any(re.search("agent|trace-data", text, re.IGNORECASE) for text in forms(out))
 
 
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_PAGE_BYTES"])
-def test_traces_are_cut_to_fit_and_the_page_says_so(traced, make_run, monkeypatch, limit):
+def test_traces_are_cut_to_fit_and_the_page_says_so(traced, make_run, monkeypatch):
     assert len(embedded(traced[0])["tasks"]) == 10 and "only the newest" not in forms(traced[0])[1]
-    room = browser_traces.embedded_size(embedded(traced[0])) // 2
-    monkeypatch.setattr(browser_traces, limit, room)
+    monkeypatch.setattr(browser_traces, "MAX_BYTES", room.embedded_size(embedded(traced[0])) // 2)
     out, _ = make_run()
     kept = [task for task, _ in embedded(out)["tasks"]]
-    assert kept == ["t9x", "t8x", "t7x", "t6x", "t5x"][: len(kept)] and bool(kept) == (limit == "MAX_BYTES")
+    assert kept and kept == ["t9x", "t8x", "t7x", "t6x", "t5x"][: len(kept)]
     assert f"only the newest {len(kept)} of 10 tasks" in forms(out)[1]

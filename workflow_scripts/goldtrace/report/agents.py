@@ -107,7 +107,7 @@ def _notes(results: Results) -> list[str]:
     if not named:
         return []
     what = "is a deterministic script" if len(named) == 1 else "are deterministic scripts"
-    return [f"{listed(named)} {what} and no model: a model may search quite differently."]
+    return [f"{listed(named)} {what}, with no model: a model may search quite differently."]
 
 
 def _tables(results: Results, rows: list[Row], join: list[Row]) -> list[Row]:

@@ -25,14 +25,26 @@ _HEADINGS = {
 }
 _QUESTION_HEADINGS = {"split": "Half", "suite": "Suite", "repo": "Corpus", "tag": "Tag"}
 _QUESTION_LABELS = {ALL: "All questions", MACRO: "Mean of corpora"}
+MAX_CELLS_AT_ONCE = 2000
+MAX_CELLS = 30_000  # over all metrics, at about 60 bytes each
 _MARKS = {1: ("better", " ▲"), 0: ("", ""), -1: ("worse", " ▼")}
 
 
+def shown_strata(results: Results) -> list[str]:
+    """Where there are too many, those with the most tasks."""
+    sizes = dict.fromkeys(results.strata, 0)
+    for (_, stratum, _), row in results.means.items():
+        if stratum in sizes:
+            sizes[stratum] = max(sizes[stratum], row["n"])
+    largest = set(sorted(sizes, key=lambda s: -sizes[s])[: MAX_CELLS_AT_ONCE // len(results.shown_arms)])
+    return [stratum for stratum in sizes if stratum in largest]
+
+
 def layout(results: Results) -> list[tuple[str, list[tuple[int, str]]]]:
-    """(heading, rows), where a row is its place in `results.strata` and its label."""
+    """(heading, rows), where a row is its place in `shown_strata` and its label."""
     headings, labels = (_QUESTION_HEADINGS, _QUESTION_LABELS) if results.is_questions else (_HEADINGS, {})
     sections: dict[str, list[tuple[int, str]]] = {"": []} | {heading: [] for heading in headings.values()}
-    for place, stratum in sorted(enumerate(results.strata), key=lambda pair: pair[1] == "macro"):
+    for place, stratum in sorted(enumerate(shown_strata(results)), key=lambda pair: pair[1] == "macro"):
         facet = "repo" if stratum == "macro" else stratum.partition("=")[0]
         label = labels.get(stratum, stratum_label(stratum))
         if results.is_questions and stratum.startswith(SUITE):
@@ -43,20 +55,22 @@ def layout(results: Results) -> list[tuple[str, list[tuple[int, str]]]]:
 
 def figures_by_metric(results: Results) -> dict[str, Any]:
     """By metric and stratum: the largest task count, and each arm's [mean, difference, class, tooltip]."""
+    strata = shown_strata(results)
+    most = MAX_CELLS // max(len(strata) * len(results.shown_arms), 1)
     return {
         metric: {
             "label": metric_label(metric),
             "meaning": metric_meaning(metric),
             "base": results.label(results.base_of(metric)),
-            "rows": [_row(results, stratum, metric) for stratum in results.strata],
+            "rows": [_row(results, stratum, metric) for stratum in strata],
         }
-        for metric in results.metrics
+        for metric in results.metrics[:most]
     }
 
 
 def _row(results: Results, stratum: str, metric: str) -> dict[str, Any]:
     cells = []
-    for arm in results.ranked_arms:
+    for arm in results.shown_arms:
         mean, row = results.mean(arm, metric, stratum), results.comparison(arm, metric, stratum)
         style, mark = _MARKS[results.side(row)]
         cells.append(

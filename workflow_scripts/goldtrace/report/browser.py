@@ -1,65 +1,85 @@
 """The data of the report's task browser."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import pyarrow.compute as pc
 
 from goldtrace.compare.strata import strata_of
 from goldtrace.report.results import Results
+from goldtrace.report.room import MAX_CELL_CHARS, fitting
 from goldtrace.tables.parquet import Row, group_rows
 
+MAX_TASKS = 20_000
 TOP_FILES = 5
 MAX_QUERY_CHARS = 2000
-ALL_QUERY_CHARS = 6_000_000  # shared equally, so that a run of many long queries keeps a small page
+ALL_QUERY_CHARS = 5_000_000  # shared equally, so that a run of many long queries keeps a small page
 MAX_PLACES = 6  # line ranges or definitions listed for one gold file
 
 
-def browser_data(results: Results) -> dict[str, Any]:
-    """Newest task first. Paths repeat so much that each is stored once, and referred to by number."""
-    paths: dict[str, int] = {}
+def browser_data(results: Results, room: int) -> Row:
+    """The newest tasks that fit in `room` bytes. Paths repeat, so each is stored once and given a number."""
+    newest = sorted(results.tasks, key=lambda task: task["base_date"] or "")[::-1][:MAX_TASKS]
+    kept = fitting(_tasks(results, newest), room)
+    return {
+        "arms": list(map(results.label, results.shown_arms)),
+        "baseline": results.label(results.baseline),
+        "paths": [path for _, paths in kept for path in paths],
+        "tasks": [task for task, _ in kept],
+    }
+
+
+def _tasks(results: Results, tasks: list[Row]) -> Iterator[tuple[Row, list[str]]]:
+    """Each with the paths that no earlier one has."""
+    numbers: dict[str, int] = {}
+    paths: list[str] = []
 
     def numbered(path: str) -> int:
-        return paths.setdefault(path, len(paths))
+        if numbers.setdefault(path, len(paths)) == len(paths):
+            paths.append(path)
+        return numbers[path]
 
-    answers = [_answers(results, arm) for arm in results.ranked_arms]
-    tasks, kept = [], min(MAX_QUERY_CHARS, ALL_QUERY_CHARS // max(len(results.tasks), 1))
-    for task in sorted(results.tasks, key=lambda task: task["base_date"] or "")[::-1]:
-        task_id, query = task["task_id"], task["query"]
+    answers = [_answers(results, arm, [task["task_id"] for task in tasks]) for arm in results.shown_arms]
+    kept = min(MAX_QUERY_CHARS, ALL_QUERY_CHARS // max(len(tasks), 1))
+    for task in tasks:
+        task_id, query, known = task["task_id"], task["query"], len(paths)
         gold = group_rows(results.gold.get(task_id, []), "path")
         left_out = len(query) - kept
-        tasks.append(
-            {
-                "id": task_id,
-                "base": ", ".join(filter(None, ((task["base_commit"] or "")[:10], task["base_date"]))),
-                "strata": strata_of(task),
-                "query": query[:kept] + (f"\n[{left_out:,} more characters]" if left_out > 0 else ""),
-                "given": [numbered(path) for path in task["given"]],
-                "gold": [[numbered(path), _places(rows)] for path, rows in gold.items()],
-                "arms": [
-                    [[numbered(path) for path in top], [ranks.get(path, 0) for path in gold], trouble]
-                    for top, ranks, trouble in (by_task[task_id] for by_task in answers)
-                ],
-            }
-        )
-    arms = list(map(results.label, results.ranked_arms))
-    return {"arms": arms, "baseline": results.label(results.baseline), "paths": list(paths), "tasks": tasks}
+        rest = f"\n[{left_out:,} more characters: goldtrace inspect {task_id} --json]" * (left_out > 0)
+        shown = {
+            "id": task_id,
+            "base": ", ".join(filter(None, ((task["base_commit"] or "")[:10], task["base_date"]))),
+            "strata": strata_of(task),
+            "query": query[:kept] + rest,
+            "given": [numbered(path) for path in task["given"]],
+            "gold": [[numbered(path), _places(rows)] for path, rows in gold.items()],
+            "arms": [
+                [[numbered(path) for path in top], [ranks.get(path, 0) for path in gold], trouble]
+                for top, ranks, trouble in (by_task[task_id] for by_task in answers)
+            ],
+        }
+        yield shown, paths[known:]
 
 
-def _answers(results: Results, arm: str) -> dict[str, tuple[list[str], dict[str, int], str]]:
+def _answers(
+    results: Results, arm: str, task_ids: list[str]
+) -> dict[str, tuple[list[str], dict[str, int], str]]:
     """By task: the arm's top files, its gold ranks, and what went wrong if anything did."""
     rankings = results.of_arm("rankings", arm, ["task_id", "rank", "path"])
-    top = group_rows(rankings.filter(pc.less_equal(rankings["rank"], TOP_FILES)).to_pylist(), "task_id")
+    best = rankings.filter(pc.less_equal(rankings["rank"], TOP_FILES)).select(["task_id", "path"])
+    top: dict[str, list[str]] = {task_id: [] for task_id in task_ids}
+    for task_id, path in zip(*best.to_pydict().values(), strict=True):
+        top.get(task_id, []).append(path)
     ranks = results.gold_ranks(arm)
     return {
-        (task_id := outcome["task_id"]): (
-            [row["path"] for row in top.get(task_id, [])],
-            ranks.get(task_id, {}),
-            ""
-            if outcome["status"] == "ok"
-            else ": ".join(filter(None, (outcome["status"], outcome["error"]))),
-        )
+        task_id: (top[task_id], ranks.get(task_id, {}), _trouble(outcome))
         for outcome in results.outcomes[arm]
+        if (task_id := outcome["task_id"]) in top
     }
+
+
+def _trouble(outcome: Row) -> str:
+    said = ": ".join(filter(None, (outcome["status"], outcome["error"])))
+    return "" if outcome["status"] == "ok" else said[:MAX_CELL_CHARS] + "…" * (len(said) > MAX_CELL_CHARS)
 
 
 def _places(rows: list[Row]) -> str:

@@ -5,34 +5,24 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from jinja2.utils import htmlsafe_json_dumps
 
-from goldtrace.report.markup import COMPACT_JSON
 from goldtrace.report.results import Results
+from goldtrace.report.room import fitting
 from goldtrace.report.trace_view import chosen_run, gold_in_words, step_remarks
 from goldtrace.tables.parquet import Row, group_rows
 
-MAX_PAGE_BYTES = 18_000_000  # of data; the rest of 20 MB is for markup and figures
 MAX_BYTES = 5_000_000
-MAX_TASKS = 1000
+MAX_RUNS = 2000
 MAX_STEPS = 60
 MAX_CHARS = 240  # of each text of a step
 
 
-def embedded_size(data: object) -> int:
-    return len(htmlsafe_json_dumps(data, **COMPACT_JSON).encode())
-
-
-def trace_data(results: Results, task_ids: Sequence[str], used_bytes: int) -> Row:
-    """Every agent's run on the first of `task_ids`, until the room that `used_bytes` leave is full."""
-    wanted, room = task_ids[:MAX_TASKS], min(MAX_BYTES, MAX_PAGE_BYTES - used_bytes)
+def trace_data(results: Results, task_ids: Sequence[str], room: int) -> Row:
+    """Every agent's run on the first of `task_ids`, until `room` bytes are full."""
+    wanted = task_ids[: MAX_RUNS // len(results.agents)]
     views = [_views(results, arm, wanted) for arm in results.agents]
-    tasks = []
-    for task_id in wanted:
-        runs = [by_task.get(task_id) for by_task in views]
-        if (room := room - embedded_size([task_id, runs])) < 0:
-            break
-        tasks.append([task_id, runs])
+    runs = ([task_id, [by_task.get(task_id) for by_task in views]] for task_id in wanted)
+    tasks = fitting(runs, min(MAX_BYTES, room))
     return {"arms": results.agents, "labels": list(map(results.label, results.agents)), "tasks": tasks}
 
 

@@ -28,7 +28,19 @@ SWEEP = "budget_sweep"
 _WIDTH = 4.7  # inches
 _INK, _MUTED, _GRID = "#1f2430", "#6b7280", "#e5e7eb"
 _BY_SIDE = {1: "#0b7a53", 0: _MUTED, -1: "#b93a26"}
-_PALETTE = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f5aa2", "#8c6d31")
+_PALETTE = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#7f5aa2",
+    "#8c6d31",
+    "#9fae00",
+    "#a50f45",
+    "#8a94a6",
+)
 _MARKERS = "osD^vP<X>"
 _STYLE: dict[Any, Any] = {
     "font.size": 9.5,

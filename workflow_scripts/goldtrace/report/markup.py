@@ -2,15 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from goldtrace.report import wording
+from goldtrace.report import room, wording
 from goldtrace.report.results import is_of_traces
-
-COMPACT_JSON: dict[str, Any] = {"separators": (",", ":"), "ensure_ascii": False}
 
 
 def environment() -> jinja2.Environment:
@@ -21,15 +18,24 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.policies["json.dumps_kwargs"] = COMPACT_JSON
+    made.policies["json.dumps_kwargs"] = room.COMPACT_JSON
     made.filters |= {name: getattr(wording, name) for name in ("number", "metric_label", "metric_meaning")}
     made.filters["grouped"] = "{:,}".format
+    made.filters["with_code"] = _with_code
+    made.globals["room"] = room
     made.tests["of_traces"] = is_of_traces
     return made
 
 
+def _with_code(text: str) -> Markup:
+    """Sentences are shared with the terminal and Markdown, where a command stands in backticks."""
+    return Markup(re.sub(r"`(goldtrace [^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def inline_svg(name: str, svg: str) -> Markup:
     """An SVG document as an element of the page: it scales with its column, and its ids are its own."""
+    if len(svg) > room.MAX_FIGURE_BYTES:
+        return Markup('<p class="note">Too large for this page: see {}.svg.</p>').format(name)
     svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
     svg = re.sub(r'<svg[^>]*( viewBox="[^"]*")[^>]*>', r"<svg\1>", svg, count=1)
     return Markup(re.sub(r'( id="|href="#|url\(#)', rf"\1{name}-", svg.replace("xlink:href", "href")))

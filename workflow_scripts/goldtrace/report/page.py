@@ -1,13 +1,14 @@
 """report.html: one file, with its styles, script, figures and data inside."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import NamedTuple
 
-from goldtrace.report import breakdown
+from goldtrace.report import breakdown, room
 from goldtrace.report.ablations import ablation_tables
 from goldtrace.report.agents import agents_section
 from goldtrace.report.browser import browser_data
-from goldtrace.report.browser_traces import embedded_size, trace_data
+from goldtrace.report.browser_traces import trace_data
 from goldtrace.report.funnel import funnel, incidents
 from goldtrace.report.leaderboard import leaderboard, short_table
 from goldtrace.report.markup import environment, inline_svg
@@ -18,7 +19,7 @@ from goldtrace.report.summary import scope_sentence
 from goldtrace.report.verdict import verdict
 from goldtrace.tables.parquet import Row
 
-_EMBEDDED = ("breakdown", "browser", "traces")
+_STEPS_GET_ONE_IN = 10  # bytes, however many tasks there are
 _KINDS = {
     "commit2code": "from a change's title, find the source files that it changed",
     "code2test": "from a title and the changed source files, find the tests that changed with them",
@@ -38,25 +39,38 @@ class Documents(NamedTuple):
 
 def render(results: Results | None, figures: Mapping[str, str], documents: Documents | None = None) -> str:
     """`results` are those on code. `figures` holds SVG documents by name."""
-    on_questions = _of_questions(documents) if documents else {}
-    reserved = embedded_size([on_questions[key] for key in _EMBEDDED]) if documents else 0
-    on_code = _of_code(results, reserved) if results else {}
-    return (
-        environment()
-        .get_template("report.html")
-        .render(
-            code=on_code,
-            documents=on_questions,
-            figures={name: inline_svg(name, svg) for name, svg in figures.items()},
-            **(on_code or on_questions),
+    on_code = _of_code(results) if results else {}
+    on_questions = _of_track(documents.results) | {"section": documents.section} if documents else {}
+    template = environment().get_template("report.html")
+    inlined = {name: inline_svg(name, svg) for name, svg in figures.items()}
+
+    def page() -> str:
+        return template.render(
+            code=on_code, documents=on_questions, figures=inlined, **(on_code or on_questions)
         )
-    )
+
+    # The browsers get what all else leaves: tasks before steps, and questions a share that code cannot take.
+    left = room.MAX_PAGE_BYTES - len(page().encode())
+    if documents:
+        share = left // 4 if results else left
+        left -= _fill(on_questions, partial(question_browser, documents.results), share)
+    if results:
+        _fill(on_code, partial(browser_data, results), left)
+    return page()
 
 
-def _of_track(results: Results, browser: Row, reserved_bytes: int) -> Row:
-    board, by_metric = leaderboard(results), breakdown.figures_by_metric(results)
-    in_order = [task["id"] for task in browser["tasks"]]
-    used = reserved_bytes + embedded_size([browser, by_metric])
+def _fill(track: Row, browser: Callable[[int], Row], size: int) -> int:
+    """Give the track its tasks and steps, in about `size` bytes at most. Returns how many they took."""
+    results = track["results"]
+    track["browser"] = browser(size - (size // _STEPS_GET_ONE_IN if results.agents else 0))
+    used = room.embedded_size(track["browser"])
+    if results.agents:
+        track["traces"] = trace_data(results, [task["id"] for task in track["browser"]["tasks"]], size - used)
+    return used + room.embedded_size(track["traces"])
+
+
+def _of_track(results: Results) -> Row:
+    board = leaderboard(results)
     return {
         "results": results,
         "verdict": verdict(results),
@@ -64,23 +78,18 @@ def _of_track(results: Results, browser: Row, reserved_bytes: int) -> Row:
         "board": board,
         "table": short_table(results, board),
         "layout": breakdown.layout(results),
-        "breakdown": by_metric,
+        "breakdown": breakdown.figures_by_metric(results),
         "incidents": incidents(results),
-        "browser": browser,
-        "traces": results.agents and trace_data(results, in_order, used),
+        "browser": {"tasks": []},
+        "traces": results.agents and {"tasks": []},
     }
 
 
-def _of_code(results: Results, reserved_bytes: int) -> Row:
+def _of_code(results: Results) -> Row:
     present = {task["kind"] for task in results.tasks}
-    return _of_track(results, browser_data(results), reserved_bytes) | {
+    return _of_track(results) | {
         "ablations": ablation_tables(results),
         "funnel": funnel(results.rows("funnel")),
         "kinds": {kind: meaning for kind, meaning in _KINDS.items() if kind in present},
         "agents": agents_section(results),
     }
-
-
-def _of_questions(documents: Documents) -> Row:
-    own = _of_track(documents.results, question_browser(documents.results), 0)
-    return own | {"section": documents.section}

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from goldtrace.compare.settings import variants_among
 from goldtrace.compare.strata import ALL
 from goldtrace.judging.settings import ScoreSettings
+from goldtrace.report.room import MAX_COLUMNS
 from goldtrace.report.trace_view import marked_steps, run_in_words
 from goldtrace.score.traces import trace_directions
 from goldtrace.tables.parquet import Row, group_rows, read_rows, read_table
@@ -48,6 +49,7 @@ class Results:
         self.alpha: float = self.config["compare"]["alpha"]
         self.agents: list[str] = provenance.get("agents", []) if "runs" in files else []
         self.agent_baseline: str | None = self.config["compare"].get("agent_baseline")
+        self._gold_ranks: dict[str, dict[str, dict[str, int]]] = {}
 
     def settings_of(self, arm: str) -> Row:
         return dict(self.config.get("arms", {}).get(arm) or {})
@@ -158,6 +160,12 @@ class Results:
             key=lambda arm: (self.mean(arm) is None, self.is_oracle(arm), -sign * (self.mean(arm) or 0), arm),
         )
 
+    @cached_property
+    def shown_arms(self) -> list[str]:
+        """Those that the page has columns for: the best, and the baseline."""
+        best = [arm for arm in self.ranked_arms if arm != self.baseline][: MAX_COLUMNS - 1]
+        return [arm for arm in self.ranked_arms if arm in (self.baseline, *best)]
+
     def not_run(self, arm: str) -> list[Row]:
         """The outcomes of the tasks that were never put to the arm, and on which it has no score."""
         return [outcome for outcome in self.outcomes.get(arm, ()) if outcome["status"] == "not_run"]
@@ -185,10 +193,12 @@ class Results:
 
     def gold_ranks(self, arm: str) -> dict[str, dict[str, int]]:
         """By task, the rank of each gold file that the arm returned."""
-        wanted = {(task_id, row["path"]) for task_id, rows in self.gold.items() for row in rows}
-        ranks: dict[str, dict[str, int]] = {task_id: {} for task_id in self.gold}
-        columns = self.of_arm("rankings", arm, ["task_id", "path", "rank"]).to_pydict()
-        for task_id, path, rank in zip(*columns.values(), strict=True):
-            if (task_id, path) in wanted:
+        if arm not in self._gold_ranks:
+            rankings = self.of_arm("rankings", arm, ["task_id", "path", "rank"])
+            wanted = [f"{task_id}\0{row['path']}" for task_id, rows in self.gold.items() for row in rows]
+            pairs = pc.binary_join_element_wise(rankings["task_id"], rankings["path"], "\0")
+            found = rankings.filter(pc.is_in(pairs, pa.array(wanted, pa.string()))).to_pydict()
+            ranks = self._gold_ranks[arm] = {task_id: {} for task_id in self.gold}
+            for task_id, path, rank in zip(*found.values(), strict=True):
                 ranks[task_id][path] = rank
-        return ranks
+        return self._gold_ranks[arm]

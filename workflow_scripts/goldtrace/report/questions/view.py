@@ -2,6 +2,7 @@
 
 from goldtrace.compare.strata import strata_of
 from goldtrace.report.questions.track import QuestionResults
+from goldtrace.report.room import fitting
 from goldtrace.report.wording import number
 from goldtrace.tables.parquet import Row
 
@@ -37,7 +38,7 @@ def gold_answer_in_words(gold: Row) -> str:
     return str(gold["answer"] or "(abstain: the documents do not say)")
 
 
-def question_browser(results: QuestionResults) -> Row:
+def question_browser(results: QuestionResults, room: int) -> Row:
     tasks = []
     for task in results.tasks:
         view = question_view(results, task_id := task["task_id"])
@@ -45,9 +46,9 @@ def question_browser(results: QuestionResults) -> Row:
             {"id": task_id, "query": view["question"], "answer": gold_answer_in_words(view["gold"])}
             | {"strata": list(filter(results.shows, strata_of(task)))}
             | {key: view["gold"][key] for key in ("evidence", "forbidden")}
-            | {"arms": [_brief(results, answer_view(results, task_id, arm)) for arm in results.ranked_arms]}
+            | {"arms": [_brief(results, answer_view(results, task_id, arm)) for arm in results.shown_arms]}
         )
-    return {"arms": results.ranked_arms, "baseline": results.baseline, "tasks": tasks}
+    return {"arms": results.shown_arms, "baseline": results.baseline, "tasks": fitting(tasks, room)}
 
 
 def _brief(results: QuestionResults, answer: Row) -> Row:

@@ -4,6 +4,7 @@
 const PAGE_SIZE = 15;
 const LEAKS = { "leak_path=true": "names a gold file", "leak_path=false": "names no gold file" };
 
+const grouped = (count) => count.toLocaleString("en-US");
 const byId = (id) => document.getElementById(id);
 const embedded = (id) => JSON.parse(byId(id).textContent);
 const stratumLabel = (stratum) => LEAKS[stratum] ?? stratum.slice(stratum.indexOf("=") + 1);
@@ -48,9 +49,14 @@ function addFilters(prefix, tasks, view) {
       .map((stratum) => [stratumLabel(stratum), (task) => task.strata.includes(stratum)]);
     return choices.length > (facet === "tag" ? 0 : 1) ? [addMenu(prefix, facet, anything, choices)] : [];
   });
+  const search = byId(`${prefix}search`);
+  const typed = () => search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  let words = typed();
+  search.addEventListener("input", () => { words = typed(); });
   function matchesSearch(task) {
+    if (!words.length) return true;
     task.text ??= [task.id, task.query, ...view.texts(task)].join("\n").toLowerCase();
-    return byId(`${prefix}search`).value.toLowerCase().split(/\s+/).every((word) => task.text.includes(word));
+    return words.every((word) => task.text.includes(word));
   }
   return [...tests, addMenu(prefix, "outcome", "Any outcome", view.outcomes), matchesSearch];
 }
@@ -58,7 +64,7 @@ function addFilters(prefix, tasks, view) {
 function rowOf(task, arms, view) {
   const chips = arms.map((name, arm) => {
     const [result, isBest] = view.chipOf(task, arm);
-    return element("span", isBest ? "first" : "", `${name} ${result}`);
+    return element("span", isBest ? "first" : "", `${name} `, element("b", "", String(result)));
   });
   const label = element("span", "label", task.strata.slice(0, 2).map(stratumLabel).join(" · "));
   const title = task.query.split("\n", 1)[0].slice(0, 200) || task.id;
@@ -82,7 +88,7 @@ function showTrack(prefix, { arms, tasks }, view) {
 
   function applyFilters() {
     matching = tasks.filter((task) => filters.every((passes) => passes(task)));
-    own("count").textContent = `${matching.length} of ${tasks.length} ${view.caption}`;
+    own("count").textContent = `${grouped(matching.length)} of ${grouped(tasks.length)} ${view.caption}`;
     list.replaceChildren();
     showMore();
   }

@@ -1,6 +1,5 @@
 // The step-by-step view of a run. A log's text is untrusted, like a query's.
 
-const grouped = (count) => count.toLocaleString("en-US");
 const noteOf = (text, className = "note") => text ? [element("p", className, text)] : [];
 
 function stepOf([tokens, total, readsGold, action, input, reason, output, gold, remarks], at, unit) {
@@ -22,9 +21,10 @@ function runOf(traces, unit, task, run, arm) {
 /** A function from a task to the nodes of its runs, for the track whose ids begin with `prefix`. */
 function stepsView(prefix, unit) {
   if (!byId(`${prefix}trace-data`)) return () => [];
-  const traces = embedded(`${prefix}trace-data`);
-  const runsByTask = new Map(traces.tasks);
+  let traces, runsByTask;
   return (task) => {
+    traces ??= embedded(`${prefix}trace-data`);  // only now, so that the page opens sooner
+    runsByTask ??= new Map(traces.tasks);
     const runs = runsByTask.get(task.id)?.flatMap((run, arm) => run ? [runOf(traces, unit, task, run, arm)] : []);
     const absent = `Left out to keep this page small. To see them: goldtrace inspect ${task.id} --arm NAME`;
     return [element("h4", "", "Steps"), ...runs ?? noteOf(absent)];
