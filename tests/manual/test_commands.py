@@ -3,6 +3,7 @@
 import re
 import shlex
 from contextlib import suppress
+from functools import cache
 
 import pytest
 
@@ -18,12 +19,23 @@ _CALL = re.compile(r"(?:^|[ /])(goldtrace [\w-]+|snakemake)", re.MULTILINE)
 _MENTION = re.compile(r"(goldtrace|snakemake|make|python3? (benchmarks|scripts)/\S+) .+")
 
 
-def _marked(block):
+def _marked_for_running(block):
     """Slow if it starts the pipeline, or reads a run."""
     is_slow = any(call not in NEEDING_NO_RUN for call in _CALL.findall(block.text))
-    return pytest.param(block, id=str(block), marks=[pytest.mark.slow] * is_slow)
+    return pytest.param(block, id=str(block), marks=[pytest.mark.slow] * (is_slow or _loads_torch(block)))
 
 
+def _marked_for_checking(block):
+    return pytest.param(block, id=str(block), marks=[pytest.mark.slow] * _loads_torch(block))
+
+
+def _loads_torch(block):
+    """Whether a script must import PyTorch, which takes seconds, to reach its parser."""
+    scripts = [ROOT / name for name in re.findall(r"\S+\.py\b", block.text)]
+    return any(path.is_file() and b"\nimport torch" in path.read_bytes() for path in scripts)
+
+
+@cache
 def _examined(block):
     return [(line, [checked(text, block) for text in line.commands]) for line in statements(block.text)]
 
@@ -32,12 +44,12 @@ def _made_up(text):
     return Page(ROOT / "docs" / "made-up.md", text).blocks[-1]
 
 
-@pytest.mark.parametrize("block", blocks("sh"), ids=str)
+@pytest.mark.parametrize("block", [_marked_for_checking(block) for block in blocks("sh")])
 def test_each_command_is_one_that_its_program_accepts(block):
     assert _examined(block)
 
 
-@pytest.mark.parametrize("block", [_marked(block) for block in blocks("sh")])
+@pytest.mark.parametrize("block", [_marked_for_running(block) for block in blocks("sh")])
 def test_each_command_that_can_run_offline_runs(block, tmp_path, finished_run):
     lines = [(line, commands, excuse(commands, block)) for line, commands in _examined(block)]
     if all(reason for _, _, reason in lines):
