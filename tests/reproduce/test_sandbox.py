@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from goldtrace.git.checkout import writable, write_tree
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import SYMLINK, Entry, list_tree
-from goldtrace.reproduce.checkout import writable, write_tree
 from goldtrace.reproduce.limits import Limits
 from goldtrace.reproduce.presets.catalog import PRESETS
 from goldtrace.reproduce.sandbox import Sandbox

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from goldtrace.git.checkout import with_changes, writable
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import SYMLINK, Entry, differences, list_tree
-from goldtrace.reproduce.checkout import with_changes, writable
 
 
 class Move(NamedTuple):

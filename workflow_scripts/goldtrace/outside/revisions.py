@@ -7,13 +7,13 @@ from pathlib import Path
 from goldtrace.arms.deadline import Overdue, deadline
 from goldtrace.arms.faults import Fault
 from goldtrace.disk import locked
+from goldtrace.git.checkout import writable, write_tree
 from goldtrace.git.process import user_git
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import list_tree
 from goldtrace.outside.program import Program
 from goldtrace.outside.settings import Hosted
 from goldtrace.outside.workplace import search_path
-from goldtrace.reproduce.checkout import writable, write_tree
 from goldtrace.tasks import stable_id
 
 _SETUP_SECONDS = 3600

@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
+from goldtrace.git.checkout import Tree, writable, write_tree
 from goldtrace.git.repository import Repository
-from goldtrace.reproduce.checkout import Tree, writable, write_tree
 from goldtrace.reproduce.limits import Result
 from goldtrace.reproduce.sandbox import Sandbox
 from goldtrace.reproduce.schemas import RUN

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from goldtrace.git.checkout import Tree, with_changes
 from goldtrace.git.history import first_parent_line
 from goldtrace.git.trees import FileChange, list_tree
 from goldtrace.mine.edits import Edit, read_diffs
@@ -22,7 +23,6 @@ from goldtrace.mine.settings import MineSettings
 from goldtrace.paths.roles import role_of
 from goldtrace.paths.scope import Scope
 from goldtrace.reproduce.causes import unknown_names
-from goldtrace.reproduce.checkout import Tree, belongs_to_tests, with_changes
 from goldtrace.reproduce.excerpts import bounded
 from goldtrace.reproduce.presets.catalog import PRESETS
 from goldtrace.reproduce.presets.protocol import Preset, TestChange
@@ -123,7 +123,7 @@ class Reproducer:
     def _attempt(self, change: Change, shape: Shape, new_files: Sequence[Edit]) -> str | None:
         commit = change.commit
         base = list_tree(self.runs.repository, commit.parents[0])
-        broken = with_changes(base, [file for file in commit.files if belongs_to_tests(file.path)])
+        broken = with_changes(base, [file for file in commit.files if _belongs_to_tests(file.path)])
         fixed = with_changes(base, commit.files)
         command = self._command(self._tests_among(commit.files), base, fixed)
         verdict = try_change(self.runs, broken, fixed, command, self._preset)
@@ -189,3 +189,8 @@ def _shown(command: Sequence[str]) -> str:
     """The command as a query has it. An absolute path is one of this machine, so only its last name stays."""
     line = shlex.join(part.rpartition("/")[2] if part.startswith("/") else part for part in command)
     return line if len(line) <= _MAX_COMMAND else line[:_MAX_COMMAND] + "..."
+
+
+def _belongs_to_tests(path: str) -> bool:
+    """Snapshots count as generated elsewhere, but here they are what a test expects."""
+    return role_of(path) in ("test", "fixture") or path.endswith(".snap") or "__snapshots__/" in path

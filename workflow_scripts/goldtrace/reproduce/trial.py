@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from goldtrace.git.checkout import Tree
 from goldtrace.reproduce.causes import outside_cause
-from goldtrace.reproduce.checkout import Tree
 from goldtrace.reproduce.excerpts import tidy
 from goldtrace.reproduce.limits import Result
 from goldtrace.reproduce.presets.protocol import Preset

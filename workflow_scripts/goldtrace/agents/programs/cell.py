@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from goldtrace.git.checkout import writable, write_tree
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import list_tree
 from goldtrace.outside.workplace import Workplace
-from goldtrace.reproduce.checkout import writable, write_tree
 from goldtrace.reproduce.sandbox import SYSTEM_FOLDERS
 
 ROOT, STATE = "/checkout", "/sandbox"

@@ -1,4 +1,4 @@
-"""The trees that a change is tested on, and how one is written out."""
+"""Trees of files, as a commit has them or with some changes made, and how one is written out."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,14 +6,8 @@ from pathlib import Path
 
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import ABSENT, SYMLINK, Entry, FileChange
-from goldtrace.paths.roles import role_of
 
 Tree = Mapping[str, Entry]
-
-
-def belongs_to_tests(path: str) -> bool:
-    """Snapshots count as generated elsewhere, but here they are what a test expects."""
-    return role_of(path) in ("test", "fixture") or path.endswith(".snap") or "__snapshots__/" in path
 
 
 def with_changes(tree: Tree, changes: Sequence[FileChange]) -> Tree:
