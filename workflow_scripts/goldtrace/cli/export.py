@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from goldtrace.cli.finished import on_code
+from goldtrace.cli.finished import on_code, unfinished
 from goldtrace.errors import InputError, nearest
 from goldtrace.formats.arb_writer import sample_lines
 from goldtrace.formats.trec import qrels_lines, run_lines
@@ -69,23 +69,18 @@ class _Export:
         try:
             return read_rows(self._folder / f"{name}.parquet")
         except (FileNotFoundError, NotADirectoryError):
-            raise self._unfinished() from None
+            raise unfinished(self._folder) from None
 
     def _of_tasks(self, name: str) -> list[Row]:
         chosen = {task["task_id"] for task in self._tasks}
         return [row for row in self._table(name) if row["task_id"] in chosen]
-
-    def _unfinished(self) -> InputError:
-        return InputError(
-            f"{self._folder}: holds no finished run; give the folder that `goldtrace run` wrote"
-        )
 
     def _arms(self) -> list[str]:
         """Those of the latest run: rankings/ can also hold an earlier one's."""
         try:
             arms: list[str] = json.loads((self._folder / "provenance.json").read_bytes())["arms"]
         except (FileNotFoundError, ValueError, KeyError):
-            raise self._unfinished() from None
+            raise unfinished(self._folder) from None
         if (arm := self._arguments.arm) and arm not in arms:
             raise InputError(f"{self._folder}: has no arm '{arm}'; {nearest(arm, arms)}")
         return [arm] if arm else arms

@@ -25,9 +25,11 @@ def read_finished(folder: Path) -> Finished:
         )
         return Finished(tasks, gold, rejects, json.loads((folder / "provenance.json").read_bytes()))
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise InputError(
-            f"{folder}: holds no finished run; give the folder that `goldtrace run` wrote"
-        ) from None
+        raise unfinished(folder) from None
+
+
+def unfinished(folder: Path) -> InputError:
+    return InputError(f"{folder}: holds no finished run; give the folder that `goldtrace run` wrote")
 
 
 def on_code(tasks: list[Row], folder: Path) -> list[Row]:

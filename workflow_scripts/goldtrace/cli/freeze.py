@@ -17,6 +17,7 @@ from goldtrace.judging.settings import ScoreSettings
 from goldtrace.plan.agents import agent_baseline
 from goldtrace.plan.arms import VARIES, line_up
 from goldtrace.plan.frozen import PLANNED_SECTIONS
+from goldtrace.plan.loading import names_in
 from goldtrace.reasons.history import DROPPED_IN_AUDIT
 from goldtrace.score.selective import METRIC_BY_SORT
 from goldtrace.score.traces import trace_directions
@@ -85,7 +86,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _comparison(provenance: Row, arguments: argparse.Namespace) -> Row:
     config = provenance["config"]
-    chosen = [name.strip() for name in arguments.arms.split(",")] if arguments.arms else provenance["arms"]
+    chosen = names_in(arguments.arms) if arguments.arms else provenance["arms"]
     variants = config["compare"].get("variants", {})
     defined = {
         name: settings | ({VARIES: variants[name]} if variants.get(name) in config["arms"] else {})

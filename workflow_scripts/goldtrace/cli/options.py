@@ -10,7 +10,7 @@ from goldtrace.cli.scheduler import Scheduler
 from goldtrace.errors import InputError
 from goldtrace.paths.scope import subtree
 from goldtrace.plan.config import Config
-from goldtrace.plan.loading import long_form, make_config, read_config
+from goldtrace.plan.loading import long_form, make_config, names_in, read_config
 
 
 def add_pipeline_arguments(parser: argparse.ArgumentParser, default_out: str = "results") -> None:
@@ -80,7 +80,7 @@ def _with_options(data: dict[str, Any], arguments: argparse.Namespace) -> dict[s
     nested = {
         ("compare", "baseline"): getattr(arguments, "baseline", None),
         ("mine", "per_kind"): arguments.per_kind,
-        ("mine", "kinds"): arguments.kinds and [kind.strip() for kind in arguments.kinds.split(",")],
+        ("mine", "kinds"): arguments.kinds and names_in(arguments.kinds),
         ("agents", "max_usd"): arguments.max_usd,
         ("agents", "pilot"): arguments.pilot,
         ("questions", "suites"): getattr(arguments, "suite", None),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
 from goldtrace.plan.build import make_plan
+from goldtrace.plan.loading import names_in
 from goldtrace.report.terminal import closing_words
 
 
@@ -28,11 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     config, origin = configured(arguments)
-    chosen = (
-        None
-        if arguments.arms is None
-        else [name.strip() for name in arguments.arms.split(",") if name.strip()]
-    )
+    chosen = None if arguments.arms is None else names_in(arguments.arms)
     scheduler = scheduler_for(arguments)
     plan = make_plan(config, origin, chosen)
     if arguments.dry_run:

@@ -70,33 +70,15 @@ def execute(arguments: argparse.Namespace) -> int:
     scorer = TextlessScorer(ScoreSettings())
     signs = directions(ScoreSettings()) | dict.fromkeys(METRIC_BY_SORT.values(), 1)
     left_out = [metric for metric in signs if metric not in (*scorer.metrics, *METRIC_BY_SORT.values())]
-    if arguments.metric in left_out:
-        raise InputError(f"{arguments.metric} needs the files' text; choose another, or use `goldtrace run`")
     of_traces = trace_directions(ScoreSettings())
-    if arguments.metric not in (None, *signs, *of_traces):
-        remedy = nearest(arguments.metric, (signs | of_traces).keys() - left_out)
-        raise InputError(f"unknown metric '{arguments.metric}'; {remedy}")
+    _check_metric(arguments.metric, signs.keys() | of_traces, left_out)
+
     every = [sample.candidate for sample in read_samples(Path(name).expanduser() for name in arguments.tasks)]
     tasks = listed_tasks(every, Path(arguments.ids).expanduser()) if arguments.ids else every
     runs = named_runs(arguments.runs, [task.task_id for task in every])
-    baseline = arguments.baseline or next(iter(runs))
-    if baseline not in runs:
-        raise InputError(f"no run is called '{baseline}'; {nearest(baseline, runs)}")
-
     agents = [name for name, run in runs.items() if isinstance(run, Logs)]
-    metric = arguments.metric or (_TRACE_METRIC if len(agents) == len(runs) else "mrr")
-    if metric in of_traces and baseline not in agents:
-        raise InputError(f"only agents have '{metric}'; give --logs, and make them the --baseline")
+    config = _config(arguments, runs, agents)
     signs |= of_traces if agents else {}
-    first_agent = baseline if baseline in agents else next(iter(agents), None)
-    answers = (answer for run in runs.values() if isinstance(run, Run) for answer in run.answers.values())
-    depth = max([RunSettings().depth if agents else 1, *(len(answer.hits) for answer in answers)])
-    config = Config(
-        tasks=tuple(arguments.tasks),
-        arms={name: {} for name in runs},
-        run=RunSettings(depth=depth, given=arguments.given),
-        compare=CompareSettings(baseline=baseline, primary_metric=metric, agent_baseline=first_agent),
-    )
     records = {name: _record(run, every, tasks) for name, run in runs.items()}
     hashes = sorted(record["sha256"] for record in records.values())
     for name in arguments.tasks:
@@ -111,9 +93,35 @@ def execute(arguments: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as scratch:
         facts, metrics = write_scored(out or Path(scratch), tables, provenance, signs, bool(out))
     if len(agents) == len(runs):  # an answer of a file or two says the same at every cutoff
-        metrics = [name for name in metrics if name in (metric, "mrr", *of_traces)]
+        metrics = [name for name in metrics if name in (config.compare.primary_metric, "mrr", *of_traces)]
     print(closing_words(facts, metrics, left_out) + (f"\n\nTables and summaries: {out}" if out else ""))
     return 0
+
+
+def _check_metric(metric: str | None, known: set[str], left_out: Sequence[str]) -> None:
+    if metric in left_out:
+        raise InputError(f"{metric} needs the files' text; choose another, or use `goldtrace run`")
+    if metric is not None and metric not in known:
+        raise InputError(f"unknown metric '{metric}'; {nearest(metric, known.difference(left_out))}")
+
+
+def _config(arguments: argparse.Namespace, runs: Mapping[str, Run | Logs], agents: Sequence[str]) -> Config:
+    """That of a run which could have made these."""
+    baseline = arguments.baseline or next(iter(runs))
+    if baseline not in runs:
+        raise InputError(f"no run is called '{baseline}'; {nearest(baseline, runs)}")
+    metric = arguments.metric or (_TRACE_METRIC if len(agents) == len(runs) else "mrr")
+    if metric in trace_directions(ScoreSettings()) and baseline not in agents:
+        raise InputError(f"only agents have '{metric}'; give --logs, and make them the --baseline")
+    first_agent = baseline if baseline in agents else next(iter(agents), None)
+    answers = (answer for run in runs.values() if isinstance(run, Run) for answer in run.answers.values())
+    depth = max([RunSettings().depth if agents else 1, *(len(answer.hits) for answer in answers)])
+    return Config(
+        tasks=tuple(arguments.tasks),
+        arms={name: {} for name in runs},
+        run=RunSettings(depth=depth, given=arguments.given),
+        compare=CompareSettings(baseline=baseline, primary_metric=metric, agent_baseline=first_agent),
+    )
 
 
 def _tables(

@@ -12,6 +12,7 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.git.process import GitError, user_git
 from goldtrace.git.revisions import is_shallow, resolve_commits
 from goldtrace.outside.revisions import run_setup
+from goldtrace.outside.settings import server_url
 from goldtrace.plan.arms import MAX_NAME_LENGTH, checked_arm
 from goldtrace.plan.config import Config
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS, outside_ranker
@@ -65,7 +66,7 @@ def _own_settings(config: Config, origin: str, arm: str) -> dict[str, Any]:
             f"arm '{arm}' is {what}, so it has no versions; gate an arm that sets python, command, process "
             "or mcp, or compare two arms with `goldtrace run --baseline`"
         )
-    if any(word.lower().startswith(("http://", "https://")) for word in settings.get("mcp", [])[:1]):
+    if server_url(settings.get("mcp", ())):
         raise InputError(
             f"{origin}: arms.{arm}.mcp is a URL, so both versions would be one server; "
             "give the command that starts it"

@@ -107,6 +107,11 @@ class Hosted:
         return bool(self.index or self.status or self.ready)
 
 
+def server_url(mcp: Sequence[str]) -> str | None:
+    """None if the setting is a command."""
+    return mcp[0] if mcp and mcp[0].lower().startswith(("http://", "https://")) else None
+
+
 def typed(settings: T) -> T:
     """`settings` with the sections that a job's spec holds as plain JSON made into their classes."""
     return TypeAdapter(type(settings)).validate_python(vars(settings))

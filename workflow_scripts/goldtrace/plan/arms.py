@@ -18,7 +18,7 @@ OWN_ANSWERER = "own_answerer"
 VARIES = "varies"
 """An arm with this key takes the settings of the arm that it names, and is compared with that one."""
 
-_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.+-]{{0,{MAX_NAME_LENGTH - 1}}}")
+ARM_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.+-]{{0,{MAX_NAME_LENGTH - 1}}}")
 
 
 class Arm(NamedTuple):
@@ -114,7 +114,7 @@ def checked_arm(
         remedy = nearest(name, {*ranker_names(), *defined} - {name})
         own = f" (for a name of your own, set arms.{name}.ranker, or one of {', '.join(OUTSIDE_RANKERS)})"
         raise InputError(f"unknown arm '{name}'; {remedy}{own if settings else ''}")
-    if not _NAME.fullmatch(name):
+    if not ARM_NAME.fullmatch(name):
         raise InputError(
             f"{origin}: arm name '{name}' must serve as a file name; use letters, digits and _.+-"
         )

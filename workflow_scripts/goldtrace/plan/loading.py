@@ -112,8 +112,13 @@ def long_form(data: Mapping[str, Any]) -> dict[str, Any]:
         spelt["repos"] = [{"location": entry} if isinstance(entry, str) else entry for entry in entries]
     arms = spelt.get("arms")
     if isinstance(arms, str):
-        arms = [name.strip() for name in arms.split(",") if name.strip()]
+        arms = names_in(arms)
     if isinstance(arms, list | tuple):
         items = (arm.items() if isinstance(arm, Mapping) else [(str(arm), None)] for arm in arms)
         spelt["arms"] = {name: settings for pairs in items for name, settings in pairs}
     return spelt
+
+
+def names_in(listed: str) -> list[str]:
+    """Of `a,b`."""
+    return [name.strip() for name in listed.split(",") if name.strip()]

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import InputError, nearest
+from goldtrace.outside.settings import server_url
 from goldtrace.outside.templates import OF_REQUEST, PLACEHOLDER, PLACES, TEXTS, VARIABLE
 from goldtrace.outside.workplace import anchored, search_path
 from goldtrace.plan.locations import refuse_secret
@@ -21,8 +22,7 @@ _CREDENTIAL = re.compile(r"authorization|cookie|(?<![a-z])(?:api)?(?:key|token|s
 
 
 def check_hosted(ranker: str, settings: Spec) -> None:
-    url = settings["mcp"][0] if ranker == "mcp" and re.match("https?://", settings["mcp"][0], re.I) else None
-    if url:
+    if url := server_url(settings.get("mcp", ())):
         _check_url(url, settings)
     elif ranker == "mcp" and (settings["headers"] or settings["checkout"]):
         raise InputError("`headers` and `checkout` are for a server at a URL; remove them")

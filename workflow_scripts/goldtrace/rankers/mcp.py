@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from goldtrace.arms.faults import Fault
 from goldtrace.disk import locked
 from goldtrace.outside.hosting import HostedArm
-from goldtrace.outside.settings import Hosted
+from goldtrace.outside.settings import Hosted, server_url
 from goldtrace.outside.templates import filled
 from goldtrace.tasks import stable_id
 
@@ -34,7 +34,7 @@ class Settings(Hosted):
 
     @property
     def url(self) -> str | None:
-        return self.mcp[0] if self.mcp and self.mcp[0].lower().startswith(("http://", "https://")) else None
+        return server_url(self.mcp)
 
 
 class Arm(HostedArm[Settings]):

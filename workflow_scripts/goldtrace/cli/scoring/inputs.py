@@ -11,10 +11,9 @@ from goldtrace.formats.csv_rows import snake_case
 from goldtrace.formats.plain_tasks import ID_KEYS
 from goldtrace.formats.run_files import Answers, read_run
 from goldtrace.formats.text_files import read_text
+from goldtrace.plan.arms import ARM_NAME, MAX_NAME_LENGTH
 from goldtrace.tasks import Candidate
 from goldtrace.traces.reading import is_log
-
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}")
 
 
 class Run(NamedTuple):
@@ -47,14 +46,14 @@ def named_runs(options: Sequence[tuple[str, bool]], known: Sequence[str]) -> dic
         label, equals, rest = option.partition("=")
         is_named = equals and not Path(option).exists()
         file = Path(rest if is_named else option).expanduser()
-        if is_named and not _NAME.fullmatch(label):
+        if is_named and not ARM_NAME.fullmatch(label):
             raise InputError(f"run name '{label}' must serve as a file name; use letters, digits and _.+-")
         found: dict[str | None, Run | Logs]
         found = {None: matched_logs(file, known)} if are_logs or is_log(file) else _rankings(file, known)
         stem = file.resolve().name if file.is_dir() else file.stem
         for tag, run in found.items():
             parts = [label] * bool(is_named) + [tag or stem] * (len(found) > 1) or [stem]
-            name = re.sub(r"[^A-Za-z0-9_.+-]+", "-", "-".join(parts)).strip("_.+-")[:64] or "run"
+            name = re.sub(r"[^A-Za-z0-9_.+-]+", "-", "-".join(parts)).strip("_.+-")[:MAX_NAME_LENGTH] or "run"
             if name.lower() in map(str.lower, runs):
                 flag = "--logs" if are_logs else "--run"
                 raise InputError(f"two runs are called '{name}'; name one, as in {flag} other={file}")
