@@ -10,6 +10,7 @@ from pathlib import Path
 from goldtrace.errors import InputError
 
 _FULL = (errno.ENOSPC, errno.EDQUOT)
+_WORDS = (*map(os.strerror, _FULL), "Out of diskspace")  # the last is git's, as it writes a pack
 
 
 class DiskFull(InputError):
@@ -36,7 +37,7 @@ def writing_to(place: object) -> Iterator[None]:
 
 def tells_of_full_disk(text: str) -> bool:
     """For what another program printed."""
-    return any(os.strerror(number) in text for number in _FULL)
+    return any(words in text for words in _WORDS)
 
 
 @contextmanager
