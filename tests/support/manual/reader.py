@@ -39,7 +39,7 @@ def tiny_repository(folder, subtree=""):
         "src/cart.py": "def cart_total(items):\n    return sum(items)\n",
         "tests/test_cart.py": "import cart\n",
     }
-    files |= {"shop/cart.py": "TOTAL = 0\n", "shop/prices.py": "CENTS = 100\n"}
+    files |= {"shop/cart.py": "# Totals round up.\nTOTAL = 0\n", "shop/prices.py": "CENTS = 100\n"}
     for topic in ("", *_TOPICS):
         if topic:
             files["src/cart.py"] += f"\n\ndef missing_{topic}():\n    return None\n"
