@@ -14,6 +14,7 @@ from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.agents.settings import AgentSettings, Count
 from goldtrace.agents.terms import search_terms
 from goldtrace.agents.workspace import Kind, Workspace
+from goldtrace.arms.places import DECIMALS
 from goldtrace.arms.protocol import Request
 from goldtrace.tasks import Want, query_text
 from goldtrace.traces.records import Trace
@@ -104,7 +105,7 @@ class _Run:
             )
 
     def _best(self) -> list[str]:
-        return sorted(self._merit, key=lambda path: (-round(self._merit[path], 9), path))
+        return sorted(self._merit, key=lambda path: (-round(self._merit[path], DECIMALS), path))
 
     def _credit(self, lead: Lead, merit: float) -> None:
         self._merit[lead.path] += merit

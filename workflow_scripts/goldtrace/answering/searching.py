@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from goldtrace.answering.hits import Hit, hits_of
-from goldtrace.arms.places import leaders
+from goldtrace.arms.places import DECIMALS, leaders
 from goldtrace.documents.library import Library
 from goldtrace.index.arrays import Floats
 from goldtrace.index.stems import stems
@@ -14,7 +14,6 @@ from goldtrace.matching.query import content_terms
 from goldtrace.matching.weighting import bm25, share_of_best, tally, weigh
 
 _DEPTH = 50
-_DECIMALS = 9
 _WEIGHT_IF_NOT_CURRENT = 0.7
 
 
@@ -48,7 +47,7 @@ def rows_by_text(library: Library, query: str) -> Sequence[Hit]:
 
 @lru_cache(maxsize=256)
 def _bm25(library: Library, query: str) -> Floats:
-    return np.round(bm25(library.stems, _weights(query)).scores, _DECIMALS)
+    return np.round(bm25(library.stems, _weights(query)).scores, DECIMALS)
 
 
 @lru_cache(maxsize=16)
@@ -74,4 +73,4 @@ def _weights(query: str) -> dict[str, float]:
 
 def _best(library: Library, scores: Floats) -> list[Hit]:
     hits = hits_of(library)
-    return [hits[library.passages[at].id] for at in leaders(np.round(scores, _DECIMALS), _DEPTH, 0.0)]
+    return [hits[library.passages[at].id] for at in leaders(np.round(scores, DECIMALS), _DEPTH, 0.0)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from goldtrace.index.arrays import Floats, Ints
 
+DECIMALS = 9  # scores equal on paper must tie, however their sums were rounded
 _GROUPS_A_LEADER = 4  # the best of each group stands for it; with this many, few leaders share a group
 
 

@@ -10,13 +10,11 @@ from scipy import sparse
 
 from goldtrace.arms.edges import link_edges, reference_edges
 from goldtrace.arms.fields import Field
-from goldtrace.arms.places import rounded_leaders
+from goldtrace.arms.places import DECIMALS, rounded_leaders
 from goldtrace.arms.protocol import Hit
 from goldtrace.index.matrices import FieldName, Floats, Ints, Matrices
 from goldtrace.paths.mentions import names
 from goldtrace.syntax.records import Chunk, Definition
-
-_DECIMALS = 9  # scores equal on paper must tie, however their sums were rounded
 
 
 class Snapshot:
@@ -103,7 +101,7 @@ class Snapshot:
 
     def top(self, scores: Floats, limit: int, floor: float = 0.0) -> list[Hit]:
         """The best `limit` files that score above `floor`, ties going by path."""
-        best, rounded = rounded_leaders(scores, limit, floor, _DECIMALS)
+        best, rounded = rounded_leaders(scores, limit, floor, DECIMALS)
         fields = zip(self._path_array[best].tolist(), rounded.tolist(), repeat(()))
         # Hit's own constructor is Python, and would take longer than a short query's search.
         return list(map(tuple.__new__, repeat(Hit), fields))

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-MIN_WORDS = 12  # shorter texts are alike by chance
+from goldtrace.arms.places import DECIMALS
 
-_DECIMALS = 9  # values equal on paper must tie
+MIN_WORDS = 12  # shorter texts are alike by chance
 
 
 def simhash(words: Sequence[str]) -> int:
@@ -40,7 +40,7 @@ def marginal_order(scores: Sequence[float], texts: Sequence[Sequence[str]], rele
     likeness = dict.fromkeys(range(len(scores)), 0.0)
 
     def marginal(place: int) -> float:
-        return round(relevance * scores[place] / best - (1 - relevance) * likeness[place], _DECIMALS)
+        return round(relevance * scores[place] / best - (1 - relevance) * likeness[place], DECIMALS)
 
     order = []
     while likeness:

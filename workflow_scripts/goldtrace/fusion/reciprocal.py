@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from goldtrace.arms.places import DECIMALS
 from goldtrace.fusion.retrievers import Row
 
 _WHOLE_FILE = -1
@@ -46,4 +47,4 @@ def fuse(lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: flo
 
 
 def best_first(candidates: Sequence[Candidate]) -> list[Candidate]:
-    return sorted(candidates, key=lambda one: (-round(one.score, 9), one.path, one.span or (0, 0)))
+    return sorted(candidates, key=lambda one: (-round(one.score, DECIMALS), one.path, one.span or (0, 0)))

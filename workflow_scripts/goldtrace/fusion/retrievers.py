@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from goldtrace.arms.places import DECIMALS
 from goldtrace.arms.protocol import Ranking
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.fusion.lookup import Lookup, field_name, normalised
@@ -17,8 +18,6 @@ from goldtrace.text.words import terms
 
 MAX_ROWS_A_FILE = 3  # or one long file could fill the pool
 EXACT, GUESSED = 4, 2  # tiers above ranked search, whose best scores 1
-
-_DECIMALS = 9  # scores equal on paper must tie, however their sums were rounded
 
 
 class Row(NamedTuple):
@@ -44,10 +43,10 @@ def text_rows(snapshot: Snapshot, lookup: Lookup, pool: int, file_share: float) 
     files, own = snapshot.chunk_files, share_of_best(_ranked(snapshot, lookup, "chunks"))
     whole = share_of_best(_ranked(snapshot, lookup, "text"))[files]
     matched = np.flatnonzero(own > 0)
-    scores = np.round((1 - file_share) * own + file_share * whole, _DECIMALS)[matched]
+    scores = np.round((1 - file_share) * own + file_share * whole, DECIMALS)[matched]
     taken: Counter[int] = Counter()
     rows: list[Row] = []
-    for chunk in matched[np.lexsort((-np.round(own[matched], _DECIMALS), -scores))].tolist():
+    for chunk in matched[np.lexsort((-np.round(own[matched], DECIMALS), -scores))].tolist():
         if len(rows) == pool:
             break
         if taken[file := int(files[chunk])] < MAX_ROWS_A_FILE:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from goldtrace.arms.places import DECIMALS
 from goldtrace.arms.protocol import Context, Hit, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.fusion import diversity, retrievers
@@ -46,7 +47,7 @@ class Arm:
         hits = _by_file(candidates)
         if settings.deduplicate or settings.mmr:
             hits = self._diversified(snapshot, request, hits)
-        return Ranking(hits[: request.limit], round(candidates[0].score, 9) if candidates else 0.0)
+        return Ranking(hits[: request.limit], round(candidates[0].score, DECIMALS) if candidates else 0.0)
 
     def _lookup(self, snapshot: Snapshot, request: Request) -> Lookup:
         settings = self.settings
@@ -119,7 +120,7 @@ def _by_file(candidates: Sequence[Candidate]) -> list[Hit]:
     spans: dict[str, list[tuple[int, int]]] = {}
     scores: dict[str, float] = {}
     for path, span, score in candidates:
-        scores.setdefault(path, round(score, 9))
+        scores.setdefault(path, round(score, DECIMALS))
         if span and len(spans.setdefault(path, [])) < retrievers.MAX_ROWS_A_FILE:
             spans[path].append(span)
     return [Hit(path, score, spans.get(path, [])) for path, score in scores.items()]

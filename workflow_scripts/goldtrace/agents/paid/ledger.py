@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import IO, Literal
 
+from goldtrace import disk
 from goldtrace.tables.version import FORMAT_VERSION, require_readable
 
 State = Literal["started", "kept", "unpriced", "lost"]
@@ -62,8 +63,7 @@ class Ledger:
     def locked(self) -> Iterator[None]:
         """The methods below need it."""
         self._claims.mkdir(parents=True, exist_ok=True)
-        with self._path.open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with disk.locked(self._path):
             self._catch_up()
             yield
 
