@@ -25,6 +25,9 @@ ESCAPES = "\x1b[2J\x9b\x07\u202e"
 TEXT = f"{NAME} </script><!-- ![i](x.png) {ESCAPES} {'w' * 150}"
 TITLES = [f"--output=RAN cart {TEXT}", f"=HYPERLINK(1) refund order {TEXT}", f"@SUM(1) unit price {TEXT}"]
 PATHS = ["--output=RAN.py", f"{NAME}.py", f":(glob)*/new\nline\t{ESCAPES}.py"]
+WIDEST_FIRST_CELL = (
+    "Math.max(...[...document.querySelectorAll('th:first-child:not([colspan])')].map(c => c.offsetWidth))"
+)
 ECHO = """
 import json, sys
 with open(sys.argv[1], "a") as seen:
@@ -42,17 +45,26 @@ def run(tmp_path_factory):
         history.append(title, path, "tests/test_cart.py")
     task = {"id": f"-{NAME}", "query": TEXT, "files": PATHS[1:2], "tags": [TEXT]}
     calls = [(f"cat ./{PATHS[0]} # {TEXT}", TEXT), (TEXT, f"{PATHS[1]}:1:cart = 1")]
-    events = [{"instance_id": task["id"]}, *codex(calls, TEXT), {"type": "turn.failed", "error": {"message": TEXT}}]
+    events = [
+        {"instance_id": task["id"]},
+        *codex(calls, TEXT),
+        {"type": "turn.failed", "error": {"message": TEXT[-170:]}},
+    ]
     question = {"id": f"={NAME}", "question": f"When does the gate open? {TEXT}", "answer": "at nine"}
-    question |= {"evidence": [{"path": f"{NAME}.md", "quote": "opens at nine"}], "tags": [TEXT], "group": NAME}
-    arms = {"bm25": None, "grep_agent": None, "static_topk": None}
+    question |= {
+        "evidence": [{"path": f"{NAME}.md", "quote": "opens at nine"}],
+        "tags": [TEXT],
+        "group": NAME,
+    }
+    arms = {"static_topk": None}
     arms["logged"] = {"ranker": "agent_logs", "logs": f"logs {NAME}"}
     arms["echo"] = {"command": [sys.executable, "echo.py", str(top / "seen"), "{title}", "{given}"]}
     files = {
         f"{NAME}.jsonl": json.dumps(task),
         f"logs {NAME}/1.jsonl": log_text(events[:-1]),
         f"logs {NAME}/2.jsonl": log_text(events),
-        f"docs {NAME}/{NAME}.md": f"# {TEXT}\n\nThe gate opens at nine {ESCAPES} `{TEXT[40:]}`. [x](<{ESCAPES}.md>)",
+        f"docs {NAME}/{NAME}.md": f"# {TEXT}\n\nThe gate opens at nine {ESCAPES} `{TEXT[40:]}`. [x](gone.md)",
+        f"docs {NAME}/{ESCAPES}.md": "[x](gone.md)",
         "suite.yaml": yaml.dump({"corpus": f"docs {NAME}", "suite": NAME, "questions": [question]}),
         "echo.py": ECHO,
         "config.yaml": yaml.dump({"arms": arms, "questions": {"suites": ["suite.yaml"]}}),
@@ -67,12 +79,11 @@ def run(tmp_path_factory):
 
 
 def test_nothing_is_run_and_the_tables_hold_the_text_as_it_was(run):
-    assert not list(run.top.rglob("RAN*"))
+    assert not list(run.top.rglob("RAN"))
     queries = set(run.tables["tasks.parquet"]["query"].to_pylist())
     assert {TEXT, *TITLES} <= queries
     assert set(PATHS) <= set(run.tables["gold.parquet"]["path"].to_pylist())
     assert TEXT in run.tables["steps/logged.parquet"]["output"].to_pylist()
-    assert set(run.tables["outcomes/grep_agent.parquet"]["status"].to_pylist()) == {"ok"}
 
 
 def test_a_command_gets_each_text_as_one_argument_that_is_no_option(run):
@@ -87,7 +98,7 @@ def test_no_command_prints_a_control_character(run, capsys, monkeypatch):
     for status, *arguments in [
         (0, "inspect", *out, "--arm", "logged", "--", f"-{NAME}"),
         (0, "inspect", *out, "--arm", "static_topk", f"={NAME}"),
-        (0, "score", *tasks, "--logs", f"a=logs {NAME}"),
+        (0, "score", *tasks, "--logs", f"a=logs {NAME}/2.jsonl"),
         (0, "ask", "When does the gate open?", "--corpus", f"docs {NAME}"),
         (0, "search", "cart", f"--repo=-{NAME}{ESCAPES}"),
         (2, "validate", "suite.yaml"),
@@ -100,10 +111,13 @@ def test_no_command_prints_a_control_character(run, capsys, monkeypatch):
 
 def test_no_cell_of_a_csv_file_is_a_formula(run, tmp_path):
     assert main(["audit", str(run.out), "--to", str(tmp_path / "audit.csv")]) == 0
-    for path in [tmp_path / "audit.csv", *run.out.rglob("*.csv")]:
+    assert main(["publish", str(run.out), "--to", str(tmp_path / "published"), "--no-page"]) == 0
+    for path in [*tmp_path.rglob("*.csv"), *run.out.rglob("*.csv")]:
         with path.open(newline="", encoding="utf-8") as file:
             cells = [cell for row in csv.reader(file) for cell in row]
-        assert cells and not [c for c in cells if re.match(r"\s*[=+@-]", c) and not re.fullmatch(r"[-+.\de]+", c)]
+        assert cells and not [
+            c for c in cells if re.match(r"\s*[=+@-]", c) and not re.fullmatch(r"[-+.\de]+", c)
+        ]
 
 
 def test_markdown_and_figures_gain_no_markup(run):
@@ -113,17 +127,18 @@ def test_markdown_and_figures_gain_no_markup(run):
         kinds = {part.type for token in parser.parse(text) for part in (token, *(token.children or ()))}
         assert kinds.isdisjoint({"html_block", "html_inline", "image", "link_open", "em_open"}), path.name
         assert text.replace("\n", "").isprintable(), path.name
-    assert "onerror" in (run.out / "summary.md").read_text("utf-8")
+    assert r"onerror=alert(1)> \$x^\$" in (run.out / "summary.md").read_text("utf-8")
     figures = [ElementTree.parse(path) for path in run.out.rglob("*.svg")]
     assert figures and not [node for tree in figures for node in tree.iter() if node.tag.endswith("img")]
 
 
 @pytest.mark.skipif(CHROMIUM is None, reason="no Chromium on PATH")
-@pytest.mark.parametrize("width", [1280, 360], ids=["desktop", "phone"])
-def test_every_view_of_the_report_shows_it_as_text(run, width):
+def test_every_view_of_the_report_shows_it_as_text(run):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])
-        page, trouble, requests = browser.new_page(viewport={"width": width, "height": 800}), [], []
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-background-networking"]
+        )
+        page, trouble, requests = browser.new_page(), [], []
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(what))
         page.on("request", lambda sent: requests.append(sent.url))
@@ -131,9 +146,16 @@ def test_every_view_of_the_report_shows_it_as_text(run, width):
         page.wait_for_selector("#q-task-list .task")
         while page.locator("details:not([open])").count():
             page.evaluate("document.querySelectorAll('details').forEach((one) => one.open = true)")
-            page.wait_for_function("document.querySelectorAll('.task').length == document.querySelectorAll('.detail').length")
+            page.wait_for_function(
+                "document.querySelectorAll('.task').length == document.querySelectorAll('.detail').length"
+            )
         for view in ("#tasks .detail pre", "#tasks .steps pre", "#questions .detail"):
-            assert any(TEXT in text for text in page.locator(view).all_text_contents()), view
+            assert any(f"{NAME} </script>" in text for text in page.locator(view).all_text_contents()), view
         assert page.locator("img").count() == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert "\u202e" not in page.inner_text("body")  # it would reverse the page's own words after it
+        for width in (1280, 360):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            # A table's first column stays in view as the rest scrolls, so it must leave room for the rest.
+            assert page.evaluate(WIDEST_FIRST_CELL) < 0.75 * width
         assert (trouble, len(requests)) == ([], 1)

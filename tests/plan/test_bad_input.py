@@ -79,7 +79,7 @@ def test_options(refused, arguments, message):
         ("arms: {mine: {ranker: bm26}}", "did you mean 'bm25'?"),
         ("arms: {../up: {ranker: bm25}}", "must serve as a file name"),
         ("arms: {a: {ranker: rrf, of: b}, b: {ranker: rrf, of: a}}", "a > b > a"),
-        ("mine: {since: last year}", "'mine.since' is 'last year'"),
+        ("mine: {since: last year}", "'mine.since' is 'last year', but it should be a date, written as"),
         ("mine: {since: 2025-01-01, until: 2024-01-01}", "is after"),
         ("mine: {kinds: [code2tests]}", "'code2test'"),
         ("mine: 3", "should be keys with values"),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from goldtrace.arms.protocol import Hit
 from goldtrace.text.decoding import split_lines
+from goldtrace.text.printing import printable
 from goldtrace.text.tokens import count_tokens
 from goldtrace.text.words import terms
 
@@ -39,7 +40,7 @@ class Found:
         for result in self.results:
             line = result.snippet.partition(":")[0] or (result.spans[0][0] if result.spans else 1)
             why = f"  ({'; '.join(result.reasons)})" if result.reasons else ""
-            lines.append(_printable(f"{shown(result.path)}:{line}{why}"))
+            lines.append(printable(f"{shown(result.path)}:{line}{why}"))
             lines += [f"  {row}" for row in result.snippet.split("\n") if row]
         return "\n".join(lines)
 
@@ -67,13 +68,8 @@ def _excerpt(lines: Sequence[str], first: int, wanted: set[str], room: int) -> s
     indent = min((len(line) - len(line.lstrip()) for _, line in chosen), default=0)
     rows = []
     for number, line in chosen:
-        row = _printable(f"{number}: {line[indent:]}")
+        row = printable(f"{number}: {line[indent:]}")
         if (room := room - count_tokens(row)) < 0:
             break
         rows.append(row)
     return "\n".join(rows)
-
-
-def _printable(line: str) -> str:
-    """A file's control characters must not reach a terminal."""
-    return line if line.isprintable() else "".join(char if char.isprintable() else " " for char in line)

@@ -17,8 +17,8 @@ from goldtrace.documents.suites import DEFAULT_BUDGET, require_short
 from goldtrace.documents.tables import corpus_tables
 from goldtrace.errors import InputError, nearest
 from goldtrace.jobs.signals import ERROR
-from goldtrace.report.terminal import printable
 from goldtrace.text.decoding import decode
+from goldtrace.text.printing import printable
 
 DEFAULT_AGENT = "verify_then_answer"
 
@@ -60,7 +60,7 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"--budget is {arguments.budget}; give 1 or more")
     corpus = read_corpus(corpus_folder(arguments.corpus, Path.cwd()))
     for problem in corpus.problems[:_WARNINGS]:
-        print(printable(f"warning: {problem}"), file=sys.stderr)
+        print(f"warning: {problem}", file=sys.stderr)
     if rest := corpus.problems[_WARNINGS:]:
         print(f"warning: and {len(rest):,} more", file=sys.stderr)
     library, module = Library(corpus_tables(corpus)), load_ranker("own_answerer" if own else arguments.agent)

@@ -13,11 +13,11 @@ from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
 from goldtrace.report.results import Results
 from goldtrace.report.task_view import arm_view, task_view
-from goldtrace.report.terminal import printable
 from goldtrace.report.trace_view import gold_in_words, step_remarks
 from goldtrace.report.wording import counted, metric_label, number
 from goldtrace.tables.parquet import Row
 from goldtrace.tasks import QUESTION
+from goldtrace.text.printing import printable
 
 _QUERY_LINES, _OUTPUT_LINES, _LINE_CHARS, _TOP_FILES, _EXAMPLES = 12, 4, 160, 10, 3
 _WRAP_CHARS = 100

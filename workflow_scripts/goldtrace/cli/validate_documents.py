@@ -10,6 +10,7 @@ from goldtrace.documents.records import Corpus
 from goldtrace.documents.suites import checked_questions, read_suite_file
 from goldtrace.errors import InputError
 from goldtrace.report.wording import counted
+from goldtrace.text.printing import printable
 
 
 def is_about_documents(name: str) -> bool:
@@ -36,7 +37,7 @@ def check_documents(name: str) -> int:
     good = f"{counted(suites.total(), 'good question')} on " if file else ""
     print(f"{name}: {good}{corpus_size(corpus)}; {counted(len(problems), 'problem')}.")
     for suite, count in suites.items():
-        print(f"{count:>8,} in the suite {suite}")
+        print(f"{count:>8,} in the suite {printable(suite)}")
     return len(problems)
 
 

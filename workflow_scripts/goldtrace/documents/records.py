@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from goldtrace.text.printing import printable
+
 FENCE = "```"
 """The line before and after code in a passage's text."""
 CORPUS_TABLES = ("documents", "passages", "entities", "files", "blobs", "chunks", "words", "terms")
@@ -78,7 +80,7 @@ class Problem(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.line}: {self.message}"
+        return printable(f"{self.path}:{self.line}: {self.message}")
 
 
 class Corpus(NamedTuple):

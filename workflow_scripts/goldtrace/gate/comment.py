@@ -8,8 +8,9 @@ from goldtrace.compare.statistics import MIN_GROUPS
 from goldtrace.gate.decision import Decision
 from goldtrace.gate.measures import LATENCY, Measure
 from goldtrace.report.markdown import code_span, escaped, markdown_table
-from goldtrace.report.terminal import aligned, printable
+from goldtrace.report.terminal import aligned
 from goldtrace.report.wording import UNDEFINED, counted, metric_label, number, p_value
+from goldtrace.text.printing import printable
 
 Quote = Callable[[str], str]
 """Makes safe the text that comes from a user, a repository or an arm."""

@@ -34,6 +34,8 @@ def check(model: type[T], data: Any, origin: str, place: str = "") -> T:
         if first["type"] == "missing":
             raise InputError(f"{origin}: '{key}' is missing; add it") from None
         demand = first["msg"].replace("Input should", "it should", 1).removeprefix("Value error, ")
+        if first["type"].startswith("date_"):
+            demand = "it should be a date, written as 2025-01-31"
         raise InputError(f"{origin}: '{key}' is {first['input']!r:.60}, but {demand}") from None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from goldtrace.errors import InputError
 from goldtrace.git.process import GitError, user_git
+from goldtrace.text.printing import printable
 
 _URL = re.compile(
     r"(?P<host>[a-z][a-z0-9+.-]*://[^/]*/|(?:[\w.-]+@[\w.-]+|[\w-]+\.[\w.-]+):)(?P<path>.+)", re.I
@@ -87,4 +88,4 @@ def _folder_name(folder: Path) -> str:
     # Mirrors laid out as owner+name/repo all end alike.
     if mirror := _MIRROR_FOLDER.search(path):
         return f"{mirror[1]}/{mirror[2]}"
-    return path.rpartition("/")[2] or "repository"
+    return printable(path.rpartition("/")[2]) or "repository"

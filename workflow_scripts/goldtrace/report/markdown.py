@@ -2,7 +2,7 @@
 
 import re
 
-from goldtrace.report.terminal import printable
+from goldtrace.text.printing import printable
 
 
 def markdown_table(table: list[list[str]]) -> str:
@@ -14,7 +14,8 @@ def markdown_table(table: list[list[str]]) -> str:
 def escaped(text: str) -> str:
     text = " ".join(printable(text).split()).replace("&", "&amp;")
     # `<` opens a tag only before a letter or such, and `_` is plain inside a word.
-    return re.sub(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", re.sub(r"<(?![\d ])", "&lt;", text))
+    # On a forge `$` opens mathematics, unless it is a price's.
+    return re.sub(r"[\\`*\[\]|~]|(?<!\w)_|_(?!\w)|\$(?!\d)", r"\\\g<0>", re.sub(r"<(?![\d ])", "&lt;", text))
 
 
 def code_span(text: str) -> str:

@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from goldtrace.text.printing import printable
+
 _MAX_WIDTH = 110
 _SHORT = {"Abstention accuracy": "Abstention", "Forbidden source": "Forbidden", "Current source": "Current"}
 
@@ -71,7 +73,3 @@ def aligned(table: list[list[str]], width: int) -> str:
         for row in table
     )
     return "\n".join(line.rstrip() for line in lines)
-
-
-def printable(text: str) -> str:
-    return "".join(char if char.isprintable() else " " for char in text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from goldtrace.report.wording import listed
 from goldtrace.tables.parquet import Row
+from goldtrace.text.printing import printable
 
 _WIDTH = 100
 
@@ -36,7 +37,7 @@ def closing_words(facts: Row, metrics: Sequence[str], left_out: Sequence[str]) -
         f"Left out, as they need the files' text: {names}.",
     ]
     top, bottom = (
-        "\n".join(textwrap.fill(text, _WIDTH, break_on_hyphens=False) for text in texts)
+        "\n".join(textwrap.fill(printable(text), _WIDTH, break_on_hyphens=False) for text in texts)
         for texts in (before, after)
     )
     return "\n\n".join([top, "\n".join(lines), bottom])
