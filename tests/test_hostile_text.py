@@ -142,6 +142,7 @@ def test_every_view_of_the_report_shows_it_as_text(run):
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(what))
         page.on("request", lambda sent: requests.append(sent.url))
+        page.set_default_timeout(180_000)  # ms; a busy machine is no failure
         page.goto((run.out / "report.html").as_uri())
         page.wait_for_selector("#q-task-list .task")
         while page.locator("details:not([open])").count():

@@ -9,11 +9,15 @@ from markupsafe import Markup, escape
 from goldtrace.report import room, wording
 from goldtrace.report.results import is_of_traces
 
+# Each would reverse the page's own words after it, and can disguise a path.
+_DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
 
 def environment() -> jinja2.Environment:
     made = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,
+        finalize=_undirected,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -25,6 +29,13 @@ def environment() -> jinja2.Environment:
     made.globals["room"] = room
     made.tests["of_traces"] = is_of_traces
     return made
+
+
+def _undirected(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = _DIRECTION_MARKS.sub("\ufffd", value)
+    return Markup(text) if isinstance(value, Markup) else text
 
 
 def _with_code(text: str) -> Markup:
