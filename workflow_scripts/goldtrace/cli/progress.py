@@ -9,6 +9,7 @@ from typing import Self
 
 from goldtrace.disk import tells_of_full_disk
 from goldtrace.jobs.signals import ERROR, NEWS
+from goldtrace.text.printing import printable
 
 _STARTED = re.compile(r"Job (\d+): (.+)")
 _FINISHED = re.compile(r"Finished jobid: (\d+)")
@@ -79,12 +80,12 @@ class Progress:
 
     def failure(self) -> str:
         what = f"could not {self._failed_job}" if self._failed_job else "the workflow stopped"
-        return f"{what} ({self._cause[:200]})" if self._cause else what
+        return f"{what} ({printable(self._cause[:200])})" if self._cause else what
 
     def _say(self, text: str) -> None:
         self._erase()
         with suppress(BrokenPipeError):  # a reader that has seen enough is no reason to stop the run
-            print(text, flush=True)
+            print(printable(text), flush=True)
 
     def _draw(self) -> None:
         filled = _BAR_WIDTH * self._done // max(self._total, 1)
