@@ -136,6 +136,8 @@ def test_a_wrong_command_is_refused(command, complaint):
         ("    goldtrace run ~/code/app --path a --split dev --per-kind 3 --baseline grep", None),
         ("```console\n$ pytest | goldtrace search -\nsrc/cart.py:1\n```", None),
         ("    goldtrace run acme/shop@v1", "it needs the network"),
+        ("    goldtrace run . --sdm conda", "it builds conda environments"),
+        ("    snakemake --cores N --configfile config/study.yaml", "it is a study of public repositories"),
         ("    goldtrace run . --arms bm25,dense", "it downloads a model"),
         ("```yaml\narms: [claude_code]\n```\n    goldtrace run . --config c.yaml", "it calls a paid model"),
     ],

@@ -92,7 +92,7 @@ def _pipeline_excuse(command):
     arguments, config = command.arguments, command.config
     if arguments.profile or getattr(arguments, "executor", None):
         return "it needs a cluster"
-    if getattr(arguments, "software_deployment_method", None):
+    if any(getattr(arguments, name, None) for name in ("sdm", "software_deployment_method")):
         return "it builds conda environments"
     if (command.config_file or "").startswith("config/"):
         return "it is a study of public repositories"

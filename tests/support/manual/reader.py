@@ -21,9 +21,10 @@ NEEDING_NO_RUN = tuple(
 
 _TOPICS = ("coupon", "currency", "shipping", "discount", "voucher", "invoice", "receipt", "deposit")
 _TASK = {"id": "bug-17", "query": "Totals round up in the cart", "files": ["src/cart.py"]}
+_PATCH = "diff --git a/src/cart.py b/src/cart.py\n--- a/src/cart.py\n+++ b/src/cart.py\n@@ -1 +1 @@\n-a\n+b\n"
 _LOG = {
     "instance_id": "bug-17",
-    "info": {"mini_version": "1", "exit_status": "Submitted"},
+    "info": {"mini_version": "1", "exit_status": "Submitted", "submission": _PATCH},
     "messages": [
         {"role": "assistant", "content": "```bash\ncat src/cart.py\n```"},
         {"role": "user", "content": "def cart_total(items):\n    return sum(items)\n"},
