@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from goldtrace.tables.parquet import read_rows, read_table
+from support.histories import shop
 from support.running import goldtrace, jobs_run
 from support.slurm import slurm_shell
 
@@ -83,6 +84,20 @@ def test_a_killed_shard_resumes_to_the_same_rankings_and_new_pooling_embeds_noth
     assert {job for job in jobs_run(tmp_path / "out") if job.startswith(("run", "embed", "convert"))} == {
         "run dense on sample"
     }
+
+
+def test_an_agent_that_searches_with_dense_is_shown_its_best_files(bi_encoder, tmp_path):
+    arms = {"dense": {"dtype": "float32", "shards": 1}, "search_agent": {"search": "dense", "rows": 3}}
+    (tmp_path / "c.yaml").write_text(json.dumps({"arms": arms, "mine": {"kinds": ["commit2code"]}}))
+    goldtrace("run", shop(tmp_path / "shop", 2).folder, "--config", "c.yaml", "--out", "out", cwd=tmp_path)
+
+    firsts = [step for step in read_rows(tmp_path / "out/steps/search_agent.parquet") if step["step"] == 1]
+    shown = [(step["task_id"], ref["path"]) for step in firsts for ref in step["refs"]]
+    best = [
+        (row["task_id"], row["path"]) for row in rankings(tmp_path, "dense").to_pylist() if row["rank"] <= 3
+    ]
+    assert len(shown) == 6
+    assert shown == best
 
 
 def test_a_missing_gpu_is_one_line_from_the_job_that_wanted_it(bi_encoder, tmp_path):
