@@ -35,7 +35,7 @@ class Impacts:
         for column in np.flatnonzero(frequency * _COMMON > self._size).tolist():
             rarity, documents, *values = self._term(column)
             assert documents is not None
-            rows = (np.bincount(documents, its, self._size) for its in values)
+            rows = (np.bincount(documents, its, self._size).astype(float, copy=False) for its in values)
             self._terms[column] = _Term(rarity, None, *rows)
 
     def match(self, query: Mapping[str, float]) -> Match:
