@@ -1,9 +1,10 @@
 """How a cold run's time grows with its tasks and with its files, on generated monorepos.
 
-    python benchmarks/scale_curves.py [--figure docs/scale.svg] [--files 1000] [--per-kind 20]
+    python benchmarks/scale_curves.py [--figure docs/scale.svg] [--files 1000] [--per-kind 60]
 
 Each curve goes from the base size to ten times it. Net times leave out start-up, which is a run of three
-tasks on 100 files. It ends with an error if ten times the size costs over 12 times the processor time.
+tasks on 100 files. The last column is what each task or file added since the row above, so no fixed cost
+is in it. It ends with an error if ten times the size costs over 12 times the processor time.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,14 +70,21 @@ def measure(folder: Path, arguments: argparse.Namespace) -> tuple[Cost, Curves]:
 
 def show(start: Cost, curves: Curves) -> float:
     """Print the table, and return the worst growth in processor time."""
-    print("| Size | Wall s | CPU s | Net CPU s | Growth: wall | CPU | Net CPU |\n" + "|---" * 7 + "|")
-    print(f"| start-up | {start.wall:.1f} | {start.cpu:.1f} | | | | |")
+    print("| Size | Wall s | CPU s | Net CPU s | Growth: wall | CPU | Net CPU | CPU ms for one more |")
+    print("|---" * 8 + "|")
+    print(f"| start-up | {start.wall:.1f} | {start.cpu:.1f} | | | | | |")
     worst = 0.0
     for name, points in curves.items():
         rows = {size: (cost.wall, cost.cpu, cost.cpu - start.cpu) for size, cost in points.items()}
+        added = {b: f"{1000 * (points[b].cpu - points[a].cpu) / (b - a):.1f}" for a, b in pairwise(points)}
         for size, times in rows.items():
             growth = [own / first for own, first in zip(times, rows[min(rows)], strict=True)]
-            print(f"| {size:,} {name} | " + " | ".join(f"{value:.1f}" for value in (*times, *growth)) + " |")
+            cells = [
+                f"{size:,} {name}",
+                *(f"{value:.1f}" for value in (*times, *growth)),
+                added.get(size, ""),
+            ]
+            print(f"| {' | '.join(cells)} |")
             worst = max(worst, *growth[1:])
     return worst
 
@@ -105,7 +114,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--files", type=int, default=1000, help="the base size in files")
-    parser.add_argument("--per-kind", type=int, default=20, help="the base size in tasks of each kind")
+    parser.add_argument("--per-kind", type=int, default=60, help="the base size in tasks of each kind")
     parser.add_argument("--arms", default="bm25,repomap,learned")
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--figure", type=Path, help="an SVG file to draw the curves in")
