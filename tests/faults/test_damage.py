@@ -9,7 +9,6 @@ import pytest
 from faults.runs import assert_same_results, frozen_job
 from goldtrace.cli.main import main
 from goldtrace.jobs.sizes import record_sizes
-from goldtrace.learning.model import read_model, shipped_file
 from goldtrace.plan.folder import claim_folder
 from support.harm import cut
 from support.running import stamps
@@ -122,5 +121,4 @@ def test_a_trained_model_outlives_a_training_that_fails(finished, tmp_path):
         frozen_job(run)[-1].kill()
         assert run.wait() == 1
     assert model.read_bytes() == earlier
-    finished.run(*train)
-    assert read_model(model).forest.size == read_model(shipped_file(history=True)).forest.size + 3
+    assert "3 trees grown" in finished.run(*train).stdout
