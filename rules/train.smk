@@ -22,6 +22,8 @@ rule fit:
     input:
         examples=expand(rules.examples.output.examples, repo=PLAN.repos),
     output:
+        # Snakemake takes a model that it has restored for the new one. Only success leaves this.
+        touch("work/models/{model}.trained"),
         model=update("models/{model}.npz"),  # so that the earlier one outlives a failed or killed job
     wildcard_constraints:
         model="[^/]+",
