@@ -75,6 +75,13 @@ def test_a_set_frozen_from_a_run_with_agents_runs_as_planned(with_agents, tmp_pa
     assert provenance["frozen"]["departures"] == []
 
 
+def test_a_frozen_set_runs_some_agents_without_the_planned_agent_baseline(with_agents, tmp_path):
+    assert main(["freeze", with_agents, "--to", str(tmp_path / "set")]) == 0
+    config = make_config({"frozen": str(tmp_path / "set"), "out": str(tmp_path / "out")}, "c")
+    plan = make_plan(config, "c", ["bm25", "search_agent"])
+    assert plan["page"]["provenance"]["config"]["compare"]["agent_baseline"] == "search_agent"
+
+
 def test_the_gate_takes_a_frozen_sets_dev_tasks_and_metric_but_not_its_arms(with_agents, tmp_path):
     assert main(["freeze", with_agents, "--to", str(tmp_path / "set"), "--metric", "recall@1"]) == 0
     config = {"arms": {"mine": {"python": "mine.py:rank"}}, "questions": {"suites": ["all"]}}

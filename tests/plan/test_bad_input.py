@@ -84,6 +84,10 @@ def test_options(refused, arguments, message):
         ("mine: {kinds: [code2tests]}", "'code2test'"),
         ("mine: 3", "should be keys with values"),
         ("compare: {primary_metric: recal@5}", "did you mean 'recall@5'?"),
+        (
+            "compare: {resamples: 100}",
+            "none of 8 arms could ever beat the baseline; raise compare.resamples to 160",
+        ),
         ("tags: {a: {query: '('}}", "no regular expression"),
         ("mine:\n  seed: 1\n  seed: 2", "c.yaml:3: not valid YAML ('seed' is set twice)"),
         ("mine:\n\tseed: 1", "c.yaml:2: not valid YAML"),

@@ -4,12 +4,14 @@ It is plain JSON. A job reruns when its own spec changes, so nothing belongs in 
 does not depend on.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 from goldtrace.arms.catalog import module_name
+from goldtrace.compare.settings import CompareSettings, variants_among
 from goldtrace.errors import InputError, nearest
 from goldtrace.frozen.task_set import TaskSet, read_set
 from goldtrace.git.repository import Repository
@@ -59,7 +61,10 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
     lineup = Lineup({}, [], config.questions.baseline)
     if has_code:
         lineup = line_up(config.arms, chosen_arms, config.compare.baseline, origin)
+    if task_set and config.compare.agent_baseline not in lineup.reported:
+        config = _without_planned_agent(config, task_set)
     spelt_out = _spelt_out(config, lineup)
+    _require_enough_draws(spelt_out.compare, lineup, origin)
     signs, settings = _directions(spelt_out, origin), as_plain(spelt_out)
     outside = _outside_specs(lineup, config, out)
     models = plan_models(lineup)
@@ -100,6 +105,24 @@ def _refuse_secrets(config: Config) -> None:
     forges = (config.forge, *(entry.forge for entry in config.repos if entry.forge))
     for url in (config.source, *(forge.api_url or "" for forge in forges)):
         refuse_secret(url)
+
+
+def _without_planned_agent(config: Config, task_set: TaskSet) -> Config:
+    """A run of some of a frozen set's arms need not hold the agent that its plan compares others with."""
+    if config.compare.agent_baseline != task_set.plan["compare"].get("agent_baseline"):
+        return config
+    return replace(config, compare=replace(config.compare, agent_baseline=None))
+
+
+def _require_enough_draws(compare: CompareSettings, lineup: Lineup, origin: str) -> None:
+    """The least p is 1 / (draws + 1), which Holm's correction multiplies by the number of rivals."""
+    variants = variants_among(lineup.reported, compare.variants, lineup.baseline)
+    rivals = len(lineup.reported) - len(variants) - 1
+    if rivals >= compare.alpha * (compare.resamples + 1):
+        raise InputError(
+            f"{origin}: with {compare.resamples} draws, none of {rivals} arms could ever beat the baseline; "
+            f"raise compare.resamples to {math.ceil(rivals / compare.alpha)} or more"
+        )
 
 
 def _spelt_out(config: Config, lineup: Lineup) -> Config:
