@@ -67,6 +67,7 @@ def glimpse(path, first, last=None):
         (f"cat {SHORT}", [read(SHORT, 1, 2)]),
         (f"cat < {A} | head -n 4", [glimpse(A, 1, 4)]),
         (f"head -5 {A} 2>&1", [read(A, 1, 5)]),
+        pytest.param(f"head -n 20 {A} | head -n {'9' * 5000}", [], id="outsize"),
         (f"head -n 20 {A} | tail -n +12", [read(A, 12, 20)]),
         (f"sed -n '35,90p' {A}", [read(A, 35, 40)]),
         (f"sed -n '90,99p' {A}", []),

@@ -83,4 +83,7 @@ def as_flag(value: Any, name: str) -> bool:
 
 
 def tidy_path(path: str) -> str:
-    return path.strip().replace("\\", "/").removeprefix("./")
+    """Windows' backslashes become slashes, unless each is goldtrace's escape of a byte that is no UTF-8."""
+    path = path.strip()
+    is_windows = re.search(r"\\(?!x[89a-f][0-9a-f])", path)
+    return (path.replace("\\", "/") if is_windows else path).removeprefix("./")

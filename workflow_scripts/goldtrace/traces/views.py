@@ -37,6 +37,7 @@ _LONG = {
 """Long options that take a value, by their short names."""
 _NO_CONTENT = ("l", "L", "c", "q", "files", "files-with-matches", "files-without-match", "count", "quiet")
 _MAX_LINE = 10**9
+_OUTSIZE = re.compile(r"\d{256,}")  # longer than any file's name; `int` refuses thousands of digits
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def view_of(stages: Sequence[Sequence[str]]) -> View | None:
         if words[0] not in VIEWERS:
             view = None
             continue
-        options, operands = split_options(words)
+        options, operands = split_options([_OUTSIZE.sub(str(_MAX_LINE), word) for word in words])
         if words[0] in (*_GREPS, "sed", "awk", "jq") and not {"e", "f"} & options.keys() and operands:
             options["e"] = operands.pop(0)
         is_recursive = words[0] in _GREPS and (words[0][-4:] != "grep" or bool({"r", "R"} & options.keys()))
