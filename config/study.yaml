@@ -50,8 +50,10 @@ study:
       <<: *unseen
       arms: &lean
         hybrid: {preset: lean}
+        lexical:
       ablations:
         hybrid: [] # every switch
+      compare: {baseline: hybrid}
 
   strata:
     prepare: benchmarks/query_strata.py
@@ -59,7 +61,7 @@ study:
       <<: *unseen
       tasks: ["{out}/strata.jsonl"]
       mine: {per_kind: 0}
-      arms: {<<: *lean, bm25: {}, lexical: {}}
+      arms: {<<: *lean, bm25: {}}
       ablations:
         hybrid: [symbols, exact_symbols, typos, acronyms, lower_documentation, lower_unwanted]
       compare: {baseline: hybrid}

@@ -1,11 +1,15 @@
 # Each part is a run of the pipeline with all the cores, which itself redoes only what is stale.
 import time
 
+from goldtrace.plan.deployment import host_python, uses_conda
 from goldtrace.plan.study import Study
 from goldtrace.plan.wiring import one_line_errors, origin_of
 
 with one_line_errors():
     STUDY = Study(config, origin_of(workflow))
+    if not workflow.output_settings.dryrun:
+        STUDY.lay_out()
+PYTHON = host_python()
 FINISHED = str(STUDY.out / "{part}.finished")
 
 
@@ -17,13 +21,9 @@ rule part:
     output:
         touch(FINISHED),
     params:
-        commands=lambda wildcards, threads: STUDY.commands(wildcards.part, threads),
+        commands=lambda wildcards, threads: STUDY.commands(wildcards.part, threads, uses_conda(workflow)),
         started=time.time(),  # new each time, so that the part is always asked
     threads: workflow.cores
     localrule: True
     shell:
-        "{params.commands}"
-
-
-onstart:
-    STUDY.lay_out()
+        "exec {PYTHON:q} -P -m goldtrace.jobs.in_turn $PPID {params.commands:q}"

@@ -3,11 +3,17 @@
 import csv
 import json
 import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 import yaml
 
 from goldtrace.errors import InputError
+from goldtrace.plan.folder import lock_folder
 from goldtrace.plan.loading import make_config, read_config
 from goldtrace.plan.sources import find_sources
 from goldtrace.plan.study import Study
@@ -15,7 +21,14 @@ from support.histories import History
 from support.running import ROOT, jobs_run, python
 
 SHIPPED = yaml.safe_load((ROOT / "config" / "study.yaml").read_bytes())
+COMMAND = ("-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "1", "--configfile", "study.yaml")
 SMALL = {"repos": ["team/app"], "arms": ["bm25"]}
+HANG = """
+import os, time
+open("pid.tmp", "w").write(str(os.getpid()))
+os.rename("pid.tmp", "pid")
+time.sleep(300)
+"""
 PREPARE = """
 import json, sys, yaml
 (file,) = yaml.safe_load(open(sys.argv[1]))["tasks"]
@@ -25,8 +38,7 @@ open(file, "w").write(json.dumps(task))
 
 
 def snakemake(folder, *options, status=0):
-    arguments = ("--snakefile", ROOT / "Snakefile", "--cores", 1, "--configfile", "study.yaml", *options)
-    done = python("-m", "snakemake", *arguments, cwd=folder)
+    done = python(*COMMAND, *options, cwd=folder)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
@@ -55,6 +67,8 @@ def test_a_study_publishes_each_part_and_a_rerun_restores_that_with_no_job(tmp_p
     assert any((tmp_path / "results" / "study" / "cache").iterdir())
 
     before = files_in(published)
+    with lock_folder(tmp_path / "results" / "study"):
+        assert "another run is writing here" in snakemake(tmp_path, *options, status=2).stderr
     shutil.rmtree(published)
     snakemake(tmp_path, *options)
     assert files_in(published) == before
@@ -64,6 +78,24 @@ def test_a_study_publishes_each_part_and_a_rerun_restores_that_with_no_job(tmp_p
     assert "absent.jsonl is missing" in refused
     assert "only=first,second" in refused
     assert "Traceback" not in refused
+
+
+def test_a_killed_study_leaves_no_process_and_no_lock(tmp_path):
+    (tmp_path / "prepare.py").write_text(HANG)
+    (tmp_path / "study.yaml").write_text("study: {only_part: {prepare: prepare.py}}")
+    with subprocess.Popen([sys.executable, *COMMAND], cwd=tmp_path, stderr=subprocess.DEVNULL) as study:
+        while not (tmp_path / "pid").exists():
+            assert study.poll() is None
+            time.sleep(0.05)
+        script = psutil.Process(int((tmp_path / "pid").read_text()))
+        study.kill()
+    with suppress(psutil.NoSuchProcess):
+        deadline = time.monotonic() + 60
+        while script.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+    (tmp_path / "prepare.py").write_text("raise SystemExit('the part was started again')")
+    assert "the part was started again" in snakemake(tmp_path, status=1).stderr
 
 
 @pytest.mark.parametrize(

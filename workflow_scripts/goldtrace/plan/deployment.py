@@ -50,14 +50,17 @@ def lift_rate_limit(workflow: Any) -> None:
         workflow.scheduler.job_rate_limiter = None
 
 
+def host_python() -> list[str]:
+    """This Python, made to import this very goldtrace."""
+    if is_checkout():
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(SOURCE_ROOT), os.getenv("PYTHONPATH"))))
+    return [sys.executable]
+
+
 def job_python(workflow: Any, out: str) -> list[str]:
     """The command that starts a job's Python, which imports this very goldtrace, installed there or not."""
     if not uses_conda(workflow):
-        if is_checkout():
-            os.environ["PYTHONPATH"] = os.pathsep.join(
-                filter(None, (str(SOURCE_ROOT), os.getenv("PYTHONPATH")))
-            )
-        return [sys.executable]
+        return host_python()
     # A folder with goldtrace alone: the whole of site-packages would shadow the environment's libraries.
     folder = Path(out, ".snakemake", "source")
     if workflow.is_main_process and not workflow.output_settings.dryrun:

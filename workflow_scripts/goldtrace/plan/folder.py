@@ -59,8 +59,8 @@ def readable_version(out: Path) -> int:
     return version
 
 
-def claim_folder(out: Path) -> IO[str]:
-    """Lock `out` for as long as the returned file is open, in this process or a child, and mend it."""
+def lock_folder(out: Path) -> IO[str]:
+    """The lock holds for as long as the returned file is open, in this process or a child."""
     out.mkdir(parents=True, exist_ok=True)
     lock = (out / ".goldtrace.lock").open("a")
     try:
@@ -70,6 +70,12 @@ def claim_folder(out: Path) -> IO[str]:
         raise InputError(
             f"{out}: another run is writing here; wait for it, or choose another --out"
         ) from None
+    return lock
+
+
+def claim_folder(out: Path) -> IO[str]:
+    """Lock a run's folder, and mend it."""
+    lock = lock_folder(out)
     if not _version_in(out / MARKER):
         write_text(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
     with writing_to(out):

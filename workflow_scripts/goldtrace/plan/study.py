@@ -1,18 +1,20 @@
 """A study: several runs in one config, each of which publishes its numbers."""
 
+import json
 import re
-import shlex
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import yaml
 
 from goldtrace.errors import InputError, nearest
 from goldtrace.plan.checking import check
 from goldtrace.plan.config import DEFAULT_SOURCE
+from goldtrace.plan.folder import lock_folder
 from goldtrace.plan.loading import make_config
 from goldtrace.tables.atomic import write_text
 
@@ -58,9 +60,13 @@ class Study:
         for name in self.parts:
             make_config(self._config_of(name), f"{origin}: part '{name}'")
         self._require_data()
+        self._lock: IO[str] | None = None
 
     def lay_out(self) -> None:
-        """Write each part's config. Their folders share one cache, so that a blob is parsed once."""
+        """Claim the folder, and write each part's config. The parts share one cache of parsed blobs."""
+        self._lock = lock_folder(self.out)
+        # Ours is dropped when a study dies, and Snakemake's is not.
+        shutil.rmtree(Path(".snakemake", "locks"), ignore_errors=True)
         (self.out / _SHARED_CACHE).mkdir(parents=True, exist_ok=True)
         for name in self.parts:
             write_text(self._config_file(name), yaml.safe_dump(self._config_of(name), sort_keys=False))
@@ -69,21 +75,19 @@ class Study:
             if not (link.is_symlink() or link.exists()):
                 link.symlink_to(Path("..", _SHARED_CACHE))
 
-    def commands(self, name: str, cores: int) -> str:
-        """For a shell. The run itself finds out what is stale, so they are cheap when nothing is."""
+    def commands(self, name: str, cores: int, in_conda: bool) -> str:
+        """As JSON. The run itself finds out what is stale, so they are cheap when nothing is."""
         part, config = self.parts[name], self._config_file(name)
-        folder, published = self.out / name, Path(self._settings.publish).expanduser() / name
-        profile = ("--profile", self._settings.profile) if self._settings.profile else ()
-        options = ("--config", config, "--out", folder, "--cores", cores, *profile)
-        lines = [_line(sys.executable, *self._filled(part.prepare), config)] if part.prepare else []
-        if part.trains:
-            lines.append(f"{_line(*_GOLDTRACE, 'train', *options)} > /dev/null")
-        else:
-            lines.append(_line(*_GOLDTRACE, "run", *options))
-            lines.append(
-                _line(*_GOLDTRACE, "publish", folder, "--to", published, "--no-timings", "--no-page")
-            )
-        return " && ".join(lines)
+        published = Path(self._settings.publish).expanduser() / name
+        where = [f"--profile={self._settings.profile}"] if self._settings.profile else []
+        where += ["--sdm=conda"] if in_conda else []
+        verb = "train" if part.trains else "run"
+        lines = [[sys.executable, *self._filled(part.prepare), config]] if part.prepare else []
+        lines.append([*_GOLDTRACE, verb, f"--config={config}", f"--cores={cores}", *where])
+        if not part.trains:
+            options = (f"--to={published}", "--no-timings", "--no-page")
+            lines.append([*_GOLDTRACE, "publish", *options, "--", self.out / name])
+        return json.dumps(lines, default=str)
 
     def _chosen(self) -> list[str]:
         """The parts of `only`, or else all, with those that they need, in the config's order."""
@@ -138,7 +142,3 @@ class Study:
         if isinstance(value, Mapping):
             return {key: self._filled(item) for key, item in value.items()}
         return [self._filled(item) for item in value] if isinstance(value, list | tuple) else value
-
-
-def _line(*words: object) -> str:
-    return shlex.join(map(str, words))
