@@ -44,7 +44,11 @@ class Names:
 
 def _is_named_from_text(results: Results, variant: str) -> bool:
     """A sweep names each variant after its values, and one of those may be a path or a command."""
-    own, other = (results.settings_of(arm) for arm in (variant, results.variants[variant]))
+    varied = results.variants[variant]
+    sweeps = results.config.get("sweeps", {}).get(varied, {}).values()
+    if any(variant == f"{varied}.{name}" for values in sweeps if isinstance(values, dict) for name in values):
+        return False  # the user named it
+    own, other = (results.settings_of(arm) for arm in (variant, varied))
     changed = [value for key, value in own.items() if other.get(key) != value]
     is_plain = _PLAIN_VALUE.fullmatch(json.dumps(changed, separators=(",", ":")))
-    return variant.startswith(f"{results.variants[variant]}.") and not is_plain
+    return variant.startswith(f"{varied}.") and not is_plain

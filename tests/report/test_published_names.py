@@ -1,0 +1,19 @@
+from goldtrace.plan.checking import as_plain
+from goldtrace.plan.loading import make_config
+from goldtrace.report.published.names import Names
+from goldtrace.report.results import Results
+
+
+def published_names(values):
+    data = {"repos": ["a/b"], "arms": ["learned"], "sweeps": {"learned": {"model": values}}}
+    config = as_plain(make_config(data, "c.yaml"))
+    config["compare"]["baseline"] = "learned"
+    provenance = {"config": config, "arms": list(config["arms"]), "repositories": []}
+    results = Results({}, provenance, {})
+    results.tasks = []
+    return Names(results, is_anonymous=False).with_arms(" ".join(config["arms"]))
+
+
+def test_a_variant_named_after_a_path_is_numbered_and_one_that_the_user_named_is_not():
+    assert published_names(["models/secret.npz"]) == "learned learned.variant#1"
+    assert published_names({"small": "models/secret.npz"}) == "learned learned.small"
