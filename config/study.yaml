@@ -5,7 +5,7 @@
 data: ../shared/data # the public task files
 
 study:
-  # Seven repositories in seven languages. Nothing was trained or tuned on them.
+  # Seven repositories in seven languages. No shipped model or policy was fitted on them.
   mined:
     config:
       <<: &unseen

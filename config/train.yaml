@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schema.json
 #
-# The models that ship in the package, and one without each other family of signals, for their ablation.
+# The models that ship in the package.
 # docs/learned.md says how to get the two task files and where the models go.
 #
 #   snakemake --cores N --configfile config/train.yaml -- train
@@ -40,13 +40,4 @@ train:
   models:
     learned: []
     learned_nohistory: [history]
-    no_lexical: [lexical]
-    no_symbol: [symbol]
-    no_path: [path]
-    no_graph: [graph]
-    no_tests: [tests]
-    no_trace: [trace]
-    no_given: [given]
-    no_path_graph_trace: [path, graph, trace]
-    no_structure: [symbol, path, graph, tests, trace]
 out: results/train

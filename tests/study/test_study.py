@@ -141,3 +141,16 @@ def test_tasks_of_keeps_the_tasks_of_some_repositories_and_needs_no_other(tmp_pa
     assert [sample.candidate.task_id for sample in source.samples] == ["app"]
     with pytest.raises(InputError, match="did you mean 'team/app'"):
         find_sources(make_config(config | {"tasks_of": ["team/ap"]}, "c.yaml"))
+
+
+def test_each_part_is_published_and_the_tables_of_the_docs_are_filled_from_that(tmp_path):
+    published = {path.name for path in (ROOT / "results" / "published").iterdir()}
+    assert published == {name for name, part in SHIPPED["study"].items() if not part.get("trains")}
+    done = python(ROOT / "scripts" / "study_tables.py", "--check")
+    assert done.returncode == 0, done.stderr
+
+    for name in ("scripts", "results/published"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    readme = (ROOT / "README.md").read_text("utf-8")
+    (tmp_path / "README.md").write_text(readme.replace("| `learned` | .", "| `learned` | .9"), "utf-8")
+    assert "README.md differs" in python(tmp_path / "scripts" / "study_tables.py", "--check").stderr

@@ -1,0 +1,256 @@
+"""Fill the tables of results in the README and the docs from results/published/.
+
+    python scripts/study_tables.py
+
+A table stands between the lines `<!-- study: NAME -->` and `<!-- end -->`.
+"""
+
+import argparse
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PUBLISHED = ROOT / "results" / "published"
+PLACE = re.compile(r"(<!-- study: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+Row = dict[str, str]
+Table = Iterator[Sequence[str]]
+"""Its header, and then its rows."""
+
+AGENTS = {
+    "grep_agent": "`grep_agent`",
+    "search_agent": "`search_agent`",
+    "search_agent.bm25": "`search_agent` with `bm25` in place of `learned`",
+    "grep_agent.seed_random": "`grep_agent`, seeded with random files",
+    "grep_agent.seed_ranker": "`grep_agent`, seeded with `learned`'s top three",
+    "grep_agent.seed_oracle": "`grep_agent`, seeded with gold (an oracle)",
+    "grep_agent.in_order_cut": "the `grep` arm's files in order, cut at 2,000 tokens",
+    "grep_agent.in_order": "the `grep` arm's files in order, whole",
+}
+TABLES: dict[str, Callable[[], Table]] = {}
+
+
+def table(make: Callable[[], Table]) -> Callable[[], Table]:
+    TABLES[make.__name__] = make
+    return make
+
+
+@cache
+def sheet(name: str) -> list[Row]:
+    with (PUBLISHED / f"{name}.csv").open(encoding="utf-8", newline="") as lines:
+        return list(csv.DictReader(lines))
+
+
+def rows(name: str, **wanted: str) -> list[Row]:
+    return [row for row in sheet(name) if wanted.items() <= row.items()]
+
+
+def cell(name: str, arm: str, metric: str = "mrr", stratum: str = "all") -> Row:
+    (row,) = rows(name, arm=arm, metric=metric, stratum=stratum)
+    return row
+
+
+def ranked(name: str, metric: str = "mrr") -> list[str]:
+    found = rows(name, metric=metric, stratum="all")
+    return [row["arm"] for row in sorted(found, key=lambda row: -float(row["mean"]))]
+
+
+def number(value: str, form: str = ".3f") -> str:
+    return re.sub(r"^[+-](\.0+)$", r"\1", re.sub(r"^([+-]?)0\.", r"\1.", format(float(value), form)))
+
+
+def mean(name: str, arm: str, metric: str = "mrr", stratum: str = "all") -> str:
+    return number(cell(name, arm, metric, stratum)["mean"])
+
+
+def bounded(row: Row, column: str = "mean") -> str:
+    return f"{number(row[column])} ({number(row['ci_low'], '.2f')}–{number(row['ci_high'], '.2f')})"
+
+
+def difference(row: Row) -> str:
+    delta, low, high = (number(row[column], "+.3f") for column in ("delta", "ci_low", "ci_high"))
+    return f"{delta} ({low} to {high})"
+
+
+def holm(row: Row) -> str:
+    return "<.001" if float(row["p_holm"]) < 0.001 else number(row["p_holm"])
+
+
+def against_baseline(part: str) -> Table:
+    yield "Arm", "MRR", "Difference from `bm25`", "p (Holm)", "Recall@20", "BCY@8k"
+    for arm in ranked(board := f"{part}/leaderboard"):
+        paired = None if arm == "bm25" else cell(f"{part}/comparisons", arm)
+        test = (difference(paired), holm(paired)) if paired else ("", "")
+        yield f"`{arm}`", mean(board, arm), *test, mean(board, arm, "recall@20"), mean(board, arm, "bcy@8k")
+
+
+def variants(part: str, heading: str, label: Callable[[str], str]) -> Table:
+    yield heading, "MRR difference", "p (Holm)", "Recall@20 difference", "Oracle MRR"
+    name = f"{part}/ablations"
+    for row in sorted(rows(name, metric="mrr", stratum="all"), key=lambda row: float(row["delta"])):
+        recall = number(cell(name, row["arm"], "recall@20")["delta"], "+.3f")
+        yield label(row["arm"]), difference(row), holm(row), recall, mean(name, row["arm"], "oracle_mrr")
+
+
+def switch(arm: str) -> str:
+    (row,) = rows("switches/arms", arm=arm)
+    name, _, value = row["change"].partition(": ")
+    return f"`{name}` {'on' if value == 'true' else 'off'}"
+
+
+@table
+def headline() -> Table:
+    sets = (
+        ("mined", "Mined", "mrr"),
+        ("arb", "Agent Retrieval Bench", "mrr"),
+        ("lite", "SWE-bench Lite", "acc@5"),
+    )
+    counts = [cell(f"{part}/leaderboard", "bm25")["n"] for part, _, _ in sets]
+    yield (
+        "Arm",
+        *(f"{s[1]}, {n} tasks: {s[2].replace('mrr', 'MRR')}" for s, n in zip(sets, counts, strict=True)),
+    )
+    for arm in ("learned", "repomap", "bm25"):
+        yield f"`{arm}`", *(mean(f"{part}/leaderboard", arm, metric) for part, _, metric in sets)
+
+
+@table
+def mined() -> Table:
+    return against_baseline("mined")
+
+
+@table
+def repositories() -> Table:
+    arms, board = ("learned", "hybrid", "repomap", "lexical", "bm25"), "mined/leaderboard"
+    yield "MRR on", "Tasks", *(f"`{arm}`" for arm in arms)
+    for row in rows(board, arm="bm25", metric="mrr"):
+        facet, _, name = row["stratum"].partition("=")
+        if facet in ("kind", "repo"):
+            yield name, row["n"], *(mean(board, arm, "mrr", row["stratum"]) for arm in arms)
+
+
+@table
+def arb() -> Table:
+    metrics, board = ("mrr", "recall@20", "bcy@8k"), "arb/leaderboard"
+    yield "Arm", "MRR", "Recall@20", "BCY@8k", "MRR on trace2code", "Given kept: MRR, Recall@20, BCY@8k"
+    for arm in ranked(board):
+        own = [cell(board, arm, metric) for metric in metrics] + [cell(board, arm, "mrr", "kind=trace2code")]
+        kept = ", ".join(mean("arb_kept/leaderboard", arm, metric) for metric in metrics)
+        yield f"`{arm}`", *map(bounded, own), kept
+
+
+@table
+def lite() -> Table:
+    yield "Arm", "acc@1", "acc@5", "MRR"
+    for arm in ranked(board := "lite/leaderboard"):
+        yield f"`{arm}`", *(bounded(cell(board, arm, metric)) for metric in ("acc@1", "acc@5", "mrr"))
+
+
+@table
+def baselines() -> Table:
+    yield "Arm", "MRR, given dropped", "MRR, given kept", "Recall@20, given kept"
+    for arm in ("bm25", "lexical", "repomap"):
+        kept = (mean("baselines_kept/leaderboard", arm, metric) for metric in ("mrr", "recall@20"))
+        yield f"`{arm}`", mean("baselines/leaderboard", arm), *kept
+
+
+@table
+def agents() -> Table:
+    yield "Agent", "Median tokens to gold", "Ratio", "found@4k", "found@32k", "Mean seed tokens"
+    for arm, label in AGENTS.items():
+        (row,), ratio = rows("agents/agents", arm=arm), ""
+        for own in rows("agents/agent_ratios", arm=arm):
+            point, low, high = (
+                f"{float(own[column]):.2f}" for column in ("ratio", "ratio_low", "ratio_high")
+            )
+            ratio = f"{point} ({low}–{high})"
+        tokens, seed = (f"{float(row[column]):,.0f}" for column in ("median_tokens_to_gold", "seed_tokens"))
+        yield label, tokens, ratio, number(row["found@4k"], ".2f"), number(row["found@32k"], ".2f"), seed
+
+
+@table
+def documents() -> Table:
+    yield "Agent", "`overall`, dev", "Difference", "`overall`, test", "Difference"
+    for arm in ranked(board := "documents/document_leaderboard", "overall"):
+        cells = []
+        for half in ("split=dev", "split=test"):
+            paired = rows("documents/document_comparisons", arm=arm, metric="overall", stratum=half)
+            cells += [mean(board, arm, "overall", half), difference(paired[0]) if paired else ""]
+        yield f"`{arm}`", *cells
+
+
+@table
+def switches() -> Table:
+    return variants("switches", "Switch", switch)
+
+
+@table
+def strata() -> Table:
+    board, tags = "strata/leaderboard", ("documentation", "symbol", "misspelt", "acronym")
+    yield "", *(f"{tag} ({cell(board, 'bm25', 'mrr', f'tag={tag}')['n']})" for tag in tags)
+    for arm, label in (("bm25", "`bm25`"), ("lexical", "`lexical`"), ("hybrid", "`lean`")):
+        yield label, *(mean(board, arm, "mrr", f"tag={tag}") for tag in tags)
+    for variant in rows("strata/ablations", metric="mrr", stratum="all"):
+        own = [cell("strata/ablations", variant["arm"], "mrr", f"tag={tag}") for tag in tags]
+        marks = ("**{}**" if float(row["p_holm"]) < 0.05 else "{}" for row in own)
+        yield (
+            switch(variant["arm"]),
+            *(m.format(number(r["delta"], "+.3f")) for m, r in zip(marks, own, strict=True)),
+        )
+
+
+@table
+def signals() -> Table:
+    return variants("signals", "Without", lambda arm: arm.rpartition("no_")[2])
+
+
+@table
+def confidence() -> Table:
+    quarters = rows("mined/confidence", arm="learned")
+    yield "Quarter of tasks", "Lowest", "Second", "Third", "Highest"
+    for label, column in (
+        ("Mean confidence", "mean_confidence"),
+        ("Share with gold in the first five", "hit@5"),
+    ):
+        yield label, *(number(row[column], ".2f") for row in quarters)
+
+
+@table
+def abstention() -> Table:
+    columns = ("selective_success@20", "always_answering", "always_abstaining")
+    yield "Arm", "Area under the ROC curve", "Selective success@20", "Always answering", "Always abstaining"
+    for row in sheet("abstention/abstention"):
+        yield f"`{row['arm']}`", bounded(row, "roc_area"), *(number(row[column]) for column in columns)
+
+
+@table
+def dense() -> Table:
+    return against_baseline("dense")
+
+
+def markdown(name: str) -> str:
+    header, *body = TABLES[name]()
+    lines = ["| " + " | ".join(cells) + " |\n" for cells in (header, *body)]
+    return lines[0] + "|---" + "|--:" * (len(header) - 1) + "|\n" + "".join(lines[1:])
+
+
+def filled(text: str) -> str:
+    return PLACE.sub(lambda place: place[1] + markdown(place[2]) + place[3], text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if a table differs")
+    is_check = parser.parse_args().check
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))):
+        if (new := filled(old := page.read_text("utf-8"))) != old:
+            if is_check:
+                raise SystemExit(f"{page.name} differs from results/published; run `make reference`")
+            page.write_text(new, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
