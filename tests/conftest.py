@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from support.stages import Stages
 
@@ -9,6 +10,8 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=1000)
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of every module loaded so far, which depends on the order of tests.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_collection_modifyitems(items):

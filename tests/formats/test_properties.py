@@ -7,7 +7,7 @@ import json
 from contextlib import suppress
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from goldtrace.errors import InputError
@@ -221,6 +221,7 @@ def test_a_damaged_run_is_refused_by_name_or_can_be_stored(saved, content):
 
 
 @given(st.lists(st.text('=+-@\t\r\n a,;"', max_size=6), min_size=4, max_size=4))
+@example(texts=["", "", "", "\n="])
 def test_no_cell_of_an_audit_sheet_is_a_formula_and_its_marks_come_back(saved, texts):
     repo, query, first, second = texts
     task = {"task_id": "=1", "repo": repo, "kind": "k", "split": "dev", "query": query, "change": None}

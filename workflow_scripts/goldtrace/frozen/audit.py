@@ -13,7 +13,7 @@ from goldtrace.tables.parquet import Row, group_rows
 # Without it a spreadsheet would turn an id such as 0123e456 into a number.
 _ID_MARK = "id:"
 _MAX_CELL = 4000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _DROPS = {"keep": False, "k": False, "drop": True, "d": True}
 
 
