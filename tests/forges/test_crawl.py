@@ -73,6 +73,7 @@ def squashed_history(folder, count):
     return history.git("rev-list", "--reverse", "trunk").split()
 
 
+@pytest.mark.slow
 def test_a_disturbed_crawl_of_2500_pulls_equals_an_undisturbed_one(server, tmp_path):
     commits = squashed_history(tmp_path / "shop", 2500)
     for n in range(1, 2501):

@@ -97,6 +97,7 @@ def test_the_gate_takes_a_frozen_sets_dev_tasks_and_metric_but_not_its_arms(with
     assert not (tmp_path / "set" / "test_uses.jsonl").exists()
 
 
+@pytest.mark.slow
 def test_dev_is_the_default_and_each_look_at_test_is_logged_and_marked(made, frozen, tmp_path):
     out, log = tmp_path / "out", frozen / "test_uses.jsonl"
     done = goldtrace("run", "--frozen", frozen, "--out", out)
@@ -193,6 +194,7 @@ def test_scoring_an_outside_run_on_the_test_split_is_logged(frozen, tmp_path):
     assert json.loads((frozen / "test_uses.jsonl").read_text())["arms"] == ["mine"]
 
 
+@pytest.mark.slow
 def test_a_run_honours_an_audit(made, tmp_path):
     out = shutil.copytree(made / "results", tmp_path / "out")
     sheet = tmp_path / "audit.csv"

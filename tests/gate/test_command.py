@@ -21,6 +21,8 @@ from goldtrace.tables.parquet import from_rows, read_rows, write_table
 from support.histories import History, shop
 from support.running import ROOT, goldtrace, jobs_run
 
+pytestmark = pytest.mark.slow
+
 SERVER = (ROOT / "tests" / "support" / "slow_server.py").read_text("utf-8")
 ARM = {
     # What runs is a build, so an edit to the source counts only if the gate builds first.

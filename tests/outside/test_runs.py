@@ -33,6 +33,7 @@ def test_the_readmes_retriever_runs_and_an_edit_reruns_only_its_arm(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("rg"), reason="needs ripgrep")
+@pytest.mark.slow
 def test_the_examples_run_and_the_server_ranks_as_the_arm_that_it_serves(tmp_path):
     out = tmp_path / "out"
     options = ("--config", "outside.yaml", "--out", out, "--cores", 2)
@@ -45,6 +46,7 @@ def test_the_examples_run_and_the_server_ranks_as_the_arm_that_it_serves(tmp_pat
     pd.testing.assert_frame_equal(served.drop(columns="arm"), own.drop(columns="arm"))
 
 
+@pytest.mark.slow
 def test_an_arm_that_lacks_the_dev_gold_is_not_ready_and_is_tried_again(tmp_path):
     history = shop(tmp_path / "shop")
     names = [f"{letter}_module" for letter in "abcdef"]

@@ -128,6 +128,7 @@ def test_bad_settings_stop_the_plan(office, model, changes, line):
         office.plan({"it": model | changes}, agents={"max_usd": 1})
 
 
+@pytest.mark.slow
 def test_a_pilot_by_the_command_is_graded_and_stores_no_key(office, server, model):
     config = office.folder / "c.yaml"
     config.write_text(json.dumps(office.config({"model": model | {"key_variable": "MODEL_KEY"}})))

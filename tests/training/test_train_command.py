@@ -11,6 +11,7 @@ from support.histories import shop
 from support.running import ROOT, goldtrace, jobs_run, python
 
 
+@pytest.mark.slow
 def test_a_model_trained_on_the_dev_split_ranks_only_later_tasks(tmp_path):
     out = tmp_path / "out"
     unmade = {"arms": {"own": {"ranker": "learned", "model": "unmade.npz"}}, "compare": {"baseline": "own"}}

@@ -4,6 +4,7 @@ import json
 import zipfile
 
 import pandas as pd
+import pytest
 
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.documents.catalog import shipped_corpora
@@ -21,6 +22,7 @@ PUBLIC_COLUMNS = {
 }
 
 
+@pytest.mark.slow
 def test_bare_snakemake_runs_the_sample_and_the_checkouts_own_history(tmp_path):
     checkout = copy_checkout(tmp_path / "a checkout")
     history = History(checkout)
@@ -83,6 +85,7 @@ def test_a_wheel_carries_the_workflow(tmp_path):
     assert set(pd.read_parquet(empty / "results" / "tasks.parquet")["repo"]) == {"sample"}
 
 
+@pytest.mark.slow
 def test_awkward_repositories_and_folders_just_work_and_export(tmp_path):
     history = History(tmp_path / "dépôt {x} $HOME 'a'", branch="haupt/zweig")
     History(history.folder / "module").commit("Inner", {"inner.py": "a = 1\n"})

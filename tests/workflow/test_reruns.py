@@ -124,6 +124,7 @@ def test_editing_the_parser_reindexes_without_mining_again(again):
     assert "(0 newly parsed)" not in done.stdout
 
 
+@pytest.mark.slow
 def test_adding_a_repository_reruns_no_other(again, tmp_path):
     before = result_stamps(again.out)
     jobs = again.run(shop(tmp_path / "annex", 2).folder)
@@ -171,6 +172,7 @@ def test_later_commits_change_no_ranking(finished, tmp_path):
         pd.testing.assert_frame_equal(early, late[late["task_id"].isin(early["task_id"])])
 
 
+@pytest.mark.slow
 def test_one_core_another_hash_seed_locale_and_time_zone_give_the_same_tables(finished, tmp_path):
     options = ("--config", finished / "config.yaml", "--out", tmp_path, "--cores", 1)
     goldtrace("run", finished / "shop", *options, PYTHONHASHSEED="2", LC_ALL="C", TZ="Pacific/Kiritimati")
@@ -207,6 +209,7 @@ def test_a_run_that_finds_no_task_leaves_the_results_in_place(again):
     assert stamps(again.out, ".snakemake", "logs", "work") == before
 
 
+@pytest.mark.slow
 def test_a_job_that_dies_or_crashes_is_named_and_its_old_results_are_not_reported(again):
     old = pd.read_parquet(again.out / "rankings" / "grep.parquet")
     again.edit("rankers/grep.py", "        scores = exact.scores\n", "        __import__('os')._exit(9)\n")
@@ -253,6 +256,7 @@ def test_a_terminated_run_leaves_no_job_behind(again, finished, tmp_path):
     assert not psutil.pid_exists(int(marker.read_text()))
 
 
+@pytest.mark.slow
 def test_without_snakemakes_records_nothing_old_passes_for_fresh(again):
     shutil.rmtree(again.out / ".snakemake")
     again.run("--per-kind", 2, "--arms", "bm25")
