@@ -52,6 +52,8 @@ def test_a_run_that_keeps_running_out_of_room_says_so_and_in_the_end_finishes(di
     for kilobytes in (0, 16, 48, 100, 200, 200, 200, 200):
         disk.leave(kilobytes)
         assert_says_so(case.run(status=None), disk)
+        if (disk.seen / "out" / "scores.parquet").exists():  # with more room it might now finish
+            break
     assert (disk.seen / "out" / "tasks.parquet").exists()  # so the later stages ran out too
     disk.leave(None)
     case.run()

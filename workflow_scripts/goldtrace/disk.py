@@ -23,7 +23,9 @@ def stop_if_full(error: BaseException, place: object = "a temporary folder") -> 
     if isinstance(error, DiskFull):
         raise error
     if isinstance(error, OSError) and error.errno in _FULL:
-        raise DiskFull(error.filename or place) from None
+        where = Path(error.filename) if isinstance(error.filename, str) else error.filename or place
+        # A job's paths are relative to the output folder, where the user may not be.
+        raise DiskFull(where.absolute() if isinstance(where, Path) else where) from None
 
 
 @contextmanager
