@@ -12,7 +12,7 @@ from support.claude import KEY, PROGRAM, isolated, needs_claude
 from support.histories import SHOP, History
 from support.messages_api import usage
 
-pytestmark = [needs_claude, pytest.mark.slow]
+pytestmark = [*needs_claude, pytest.mark.slow]
 
 SEARCH = "mcp__goldtrace__search"
 GREP = ("Grep", {"pattern": r"refund_order\(", "output_mode": "content"})
