@@ -150,6 +150,7 @@ dependencies:
       - "tzdata==2026.6"
       - "urllib3==2.8.1"
       - "uvicorn==0.58.0 ; sys_platform != 'emscripten'"
+      - "webencodings==0.6.1"
       - "wrapt==2.5.2"
       - "yte==1.9.4"
       - "zstandard==0.26.0"
