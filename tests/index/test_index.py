@@ -44,7 +44,7 @@ def test_what_is_not_text_is_skipped_and_counted(tmp_path, stages):
     history = History(tmp_path / "odd")
     History(history.folder / "module").commit("Inner", {"inner.py": "a = 1\n"})
     (history.folder / "link.py").symlink_to("/etc/hostname")
-    files = {"latin.py": "größe = 1\n".encode("latin-1"), "wide.txt": "wide".encode("utf-16"), "empty.py": ""}
+    files = {"latin.py": "größe".encode() + b" # \xe9", "wide.txt": "wide".encode("utf-16"), "empty.py": ""}
     unusable = {"a.png": b"\0", "big.txt": "a\n" * MAX_BYTES, "lost.py": "lost", "private/a.py": "b = 1"}
     head = history.commit("Start", files | unusable)
     history.lose_blob("HEAD:lost.py")

@@ -36,7 +36,8 @@ def test_token_counts_follow_their_definition():
 
 
 def test_decoding():
-    assert [decode("é".encode(codec)) for codec in ("utf-8", "utf-8-sig", "utf-16", "latin-1")] == ["é"] * 4
+    assert [decode("é".encode(codec)) for codec in ("utf-8", "utf-8-sig", "utf-16")] == ["é"] * 3
+    assert decode("größe = '总价'\n".encode() + b"# caf\xe9\n") == "größe = '总价'\n# caf\ufffd\n"
     assert is_binary(b"a\0b")
     assert not is_binary("ab".encode("utf-16"))
     assert split_lines("a\r\nb\x0cc\rd\n") == ["a\r", "b\x0cc\rd"]

@@ -1,20 +1,34 @@
 """The text of a user's file, however an editor, a shell or a spreadsheet saved it."""
 
-import codecs
 import re
 from pathlib import Path
 
+import ftfy
+from ftfy.badness import BADNESS_RE
+
 from goldtrace.errors import InputError
+from goldtrace.text.decoding import decode
 
 MAX_FILE_BYTES = 2 * 10**9  # a file is read whole
 
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SNIFF_BYTES = 400
+_SNIFF_CHARS = 400
 
 
 def read_text(path: Path) -> str:
     return as_text(read_bytes(path), path)
+
+
+def read_spreadsheet_text(path: Path) -> str:
+    """Spreadsheets also save in Windows-1252, which no mark announces."""
+    try:
+        text, encoding = ftfy.guess_bytes(_not_a_workbook(read_bytes(path), path))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: is damaged or cut short; save it again") from None
+    if not encoding.startswith("utf") and (garbled := BADNESS_RE.search(text)):
+        line = text.count("\n", 0, garbled.start()) + 1
+        raise InputError(f"{path}:{line}: mixes encodings, or has an unknown one; save it as CSV UTF-8")
+    return _tidied(text, path)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -28,15 +42,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def as_text(data: bytes, path: Path) -> str:
-    """With LF line ends and no byte order mark."""
-    if data.startswith(_WORKBOOK_MARKS):
-        raise InputError(f"{path}: is a workbook or an archive, not text; save it as CSV, or unpack it")
-    text = _decode(data)
-    if "\0" in text[:_SNIFF_BYTES]:
-        raise InputError(f"{path}: is not text; unpack it, or save it as UTF-8")
-    # Marks turn up at the start of later lines where files were concatenated.
-    text = re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n")
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    return _tidied(decode(_not_a_workbook(data, path)), path)
 
 
 def require_size(path: Path, size: int) -> None:
@@ -44,16 +50,16 @@ def require_size(path: Path, size: int) -> None:
         raise InputError(f"{path}: holds over {MAX_FILE_BYTES / 10**9:g} GB; split it into several files")
 
 
-def _decode(data: bytes) -> str:
-    if data.startswith(_UTF16_MARKS):
-        return data.decode("utf-16", errors="replace")
-    even, odd = data[:_SNIFF_BYTES:2], data[1:_SNIFF_BYTES:2]
-    for high, low, encoding in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if high.count(0) > len(high) / 2 and 0 not in low:
-            return data.decode(encoding, errors="replace")
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return data.decode("latin-1")
+def _not_a_workbook(data: bytes, path: Path) -> bytes:
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError(f"{path}: is a workbook or an archive, not text; save it as CSV, or unpack it")
+    return data
+
+
+def _tidied(text: str, path: Path) -> str:
+    """With LF line ends and no byte order mark."""
+    if "\0" in text[:_SNIFF_CHARS]:
+        raise InputError(f"{path}: is not text; unpack it, or save it as UTF-8")
+    # Marks turn up at the start of later lines where files were concatenated.
+    text = re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n")
+    return text.lstrip("\ufeff").rstrip("\x1a")

@@ -3,6 +3,8 @@
 import codecs
 from typing import AnyStr
 
+import webencodings
+
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SNIFF_BYTES = 8000  # as far as git looks
 
@@ -12,13 +14,8 @@ def is_binary(data: bytes) -> bool:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 where a byte order mark says so, or else Latin-1, which never fails."""
-    if data.startswith(_UTF16_MARKS):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode().removeprefix("\ufeff")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+    """UTF-8, or UTF-16 where a byte order mark says so. A byte that does not fit becomes U+FFFD."""
+    return str(webencodings.decode(data, "utf-8")[0])
 
 
 def split_lines(text: AnyStr) -> list[AnyStr]:
