@@ -1,10 +1,13 @@
 """Hunks of the diffs between commits."""
 
+import difflib
 import re
-from collections.abc import Sequence
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from goldtrace.git.repository import Repository
+from goldtrace.text.decoding import decode, split_lines
 
 _INDEX = re.compile(rb"index ([0-9a-f]+)\.\.([0-9a-f]+)")
 _HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+")
@@ -34,9 +37,24 @@ def read_hunks(
         *("-r", "-M", "-p", "-U3", "--full-index"),
         lines=(f"{new} {old}" for old, new in pairs),
     )
+    return _hunks_by_blobs(patch.split(b"\n"))
+
+
+def diffable(content: bytes) -> bytes:
+    """A file's content as hunks quote it: its own bytes, but UTF-16, which git takes for binary, as UTF-8."""
+    return decode(content).encode() if content.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else content
+
+
+def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
+    """The hunks between two texts that git gave none for."""
+    patch = difflib.diff_bytes(difflib.unified_diff, split_lines(old), split_lines(new), lineterm=b"")
+    return _hunks_by_blobs([b"index 0..0", *patch])["0", "0"]
+
+
+def _hunks_by_blobs(patch: Iterable[bytes]) -> dict[tuple[str, str], list[Hunk]]:
     by_blobs: dict[tuple[str, str], list[Hunk]] = {}
     hunks: list[Hunk] = []
-    for line in patch.split(b"\n"):
+    for line in patch:
         if line.startswith(b"diff --git "):
             hunks = []
         elif hunks and line.startswith((b" ", b"-", b"+")):
