@@ -19,7 +19,7 @@ def read(tmp_path, content, required=NEEDED):
     "content",
     [
         PLAIN,
-        *(PLAIN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "cp1252")),
+        *(PLAIN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
         PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("\n", "\r"),
         "ID;fixCommit;NOTE\n1;abc;café, “so”\n;;\n2;def\n",

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goldtrace.errors import InputError, stop
-from goldtrace.formats.text_files import read_text
+from goldtrace.formats.text_files import read_spreadsheet_text
 
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
@@ -44,7 +44,7 @@ def checked_csv_rows(
 
     With `as_written`, keys are the header's own cells, made distinct.
     """
-    text, delimiters = read_text(path), _DELIMITERS
+    text, delimiters = read_spreadsheet_text(path), _DELIMITERS
     if declared := _SEP_LINE.match(text):
         text, delimiters = text[declared.end() :], declared[1]
     wanted = [[snake_case(name) for name in names] for names in required]

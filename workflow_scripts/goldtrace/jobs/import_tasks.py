@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goldtrace.formats.task_files import Sample, read_samples
 from goldtrace.formats.unified_diff import placed
+from goldtrace.git.patches import diffable
 from goldtrace.git.repository import Repository
 from goldtrace.git.revisions import resolve_commits
 from goldtrace.jobs.job import Job
@@ -28,5 +29,5 @@ def run(job: Job) -> None:
 def _hunk_rows(sample: Sample, commit: str, repository: Repository) -> Iterator[Row]:
     for path, hunks in sample.hunks.items():
         content = repository.read(f"{commit}:{path}") if path.isprintable() else None
-        for hunk in placed(hunks, split_lines(content or b"")):
+        for hunk in placed(hunks, split_lines(diffable(content or b""))):
             yield {"task_id": sample.candidate.task_id, "path": path, **hunk._asdict()}

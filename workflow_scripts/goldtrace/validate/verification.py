@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from goldtrace.blobs.parsing import BlobKey
 from goldtrace.blobs.store import BlobStore
-from goldtrace.git.patches import Hunk
+from goldtrace.git.patches import Hunk, diffable
 from goldtrace.git.trees import Entry, walk_trees
 from goldtrace.paths.languages import language_of
 from goldtrace.paths.scope import Scope
@@ -93,7 +93,7 @@ def _gold_rows(
     for path in [*outlines, *task.given]:
         if patch := hunks.get((task.task_id, path)):
             content = store.repository.read(entries[path].blob) if path in entries else None
-            base = split_lines(content or b"")
+            base = split_lines(diffable(content or b""))
             if content is None or not all(applies(hunk, base) for hunk in patch):
                 raise _Mismatch
             if path in spans:
