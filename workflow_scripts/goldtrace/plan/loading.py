@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ from goldtrace.text.decoding import decode
 MAX_CONFIG_BYTES = 1_000_000
 
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
-_FREE_FORM = ("options", "arguments")
-"""These go to a user's retriever, so no schema types them: they are read as JSON would be."""
+_FREE_FORM = ("options", "arguments", "extra_body")
+"""These go to a user's retriever or an API, so no schema types them: they are read as JSON would be."""
 _JSON_FORMS = (
     ("bool", re.compile("true|false", re.IGNORECASE)),
     ("int", re.compile(r"-?(0|[1-9]\d*)")),
@@ -36,24 +37,30 @@ class _Loader(yaml.SafeLoader):
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
 
+    def construct_document(self, node: yaml.Node) -> Any:
+        # Before any value is made, since an alias shares its node with the anchor.
+        _type_free_form(node)
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, value in node.value:
-            if key.value in _FREE_FORM:
-                _type_scalars(value)
+        for key, _ in node.value:
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"'{key.value}' is set twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
 
-def _type_scalars(node: yaml.Node) -> None:
-    if isinstance(node, yaml.ScalarNode):
-        if not node.style and (tag := next((t for t, form in _JSON_FORMS if form.fullmatch(node.value)), "")):
-            node.tag = f"tag:yaml.org,2002:{tag}"
-    else:
-        for child in node.value:
-            _type_scalars(child[1] if isinstance(node, yaml.MappingNode) else child)
+def _type_free_form(node: yaml.Node, is_free: bool = False) -> None:
+    if isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            _type_free_form(value, is_free or key.value in _FREE_FORM)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _type_free_form(item, is_free)
+    elif is_free and isinstance(node, yaml.ScalarNode) and not node.style:
+        tag = next((name for name, form in _JSON_FORMS if form.fullmatch(node.value)), "")
+        node.tag = f"tag:yaml.org,2002:{tag}" if tag else node.tag
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -79,6 +86,38 @@ def read_config(path: Path) -> dict[str, Any]:
     if not isinstance(data, dict | None):
         raise InputError(f"{path}: not a config; write it as `key: value` lines")
     return data or {}
+
+
+def as_written(config: Mapping[str, Any], settings: Any) -> Any:
+    """Snakemake's `config`, with its free-form settings read as `goldtrace run` reads them.
+
+    `settings` is the workflow's `config_settings`. Snakemake takes `1e-3` in a file for text, and so
+    too every number inside a value of `--config`.
+    """
+    written = [read_config(Path(path)) for path in settings.configfiles]
+    for argument in settings.config_args or ():
+        key, _, value = argument.partition("=")
+        with suppress(yaml.YAMLError):
+            written.append({key: yaml.load(value, _Loader)})
+    for own in written:
+        if "__use_yte__" not in own:  # only Snakemake knows the values of a template
+            config = _with_free_form(config, own)
+    return config
+
+
+def _with_free_form(given: Any, own: Any, is_free: bool = False) -> Any:
+    if isinstance(given, Mapping) and isinstance(own, Mapping):
+        return {
+            key: _with_free_form(value, own[str(key)], is_free or key in _FREE_FORM)
+            if str(key) in own
+            else value
+            for key, value in given.items()
+        }
+    if is_free:
+        return own
+    if isinstance(given, list) and isinstance(own, list) and len(given) == len(own):
+        return list(map(_with_free_form, given, own))
+    return given
 
 
 def make_config(data: Mapping[str, Any], origin: str) -> Config:

@@ -65,6 +65,14 @@ def with_paid_answerers(specs: Mapping[str, Spec], config: Config, corpora: Spec
     }
 
 
+def with_spending(plan: Spec) -> Spec:
+    """`plan`, in which the summary is told of the ledger and the cap if any arm is paid."""
+    for spec in paid_arms(plan).values():
+        spending = {"logs": spec["paid"]["logs"], "max_usd": spec["paid"]["settings"]["max_usd"]}
+        return plan | {"summarise": plan["summarise"] | {"spending": spending}}
+    return plan
+
+
 def requests_file(repo: str) -> str:
     return f"work/repos/{repo}/requests.parquet"
 

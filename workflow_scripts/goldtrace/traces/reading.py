@@ -130,7 +130,7 @@ def _text(path: Path) -> str:
                 text_files.require_size(path, len(data))
     except (OSError, EOFError, zlib.error):
         raise InputError(f"{path}: cannot be unpacked; unpack what there is of it with zcat") from None
-    return data.decode(errors="replace").lstrip("\ufeff")
+    return text_files.as_text(bytes(data), path)
 
 
 def _records(path: Path, text: str) -> tuple[list[Record], bool, bool]:
