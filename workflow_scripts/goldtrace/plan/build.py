@@ -29,7 +29,7 @@ from goldtrace.plan.frozen import expected_counts, standing
 from goldtrace.plan.job_code import job_modules
 from goldtrace.plan.locations import refuse_secret
 from goldtrace.plan.outside import outside_needs
-from goldtrace.plan.paid import log_folder, paid_modules, with_paid
+from goldtrace.plan.paid import log_folder, paid_modules, with_paid, with_spending
 from goldtrace.plan.provenance import provenance_of
 from goldtrace.plan.questions import question_provenance, question_specs, split_tracks
 from goldtrace.plan.repo_specs import repo_specs
@@ -83,7 +83,7 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
     if task_set:
         provenance["frozen"], test_use = standing(task_set, provenance)
     arm_specs = with_agents(_arm_specs(lineup, settings, code, outside), lineup, models, out)
-    return {
+    plan = {
         "out": str(out),
         "test_use": test_use,
         "arms": lineup.reported,
@@ -96,6 +96,7 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
         "fit": fit_specs(config),
         **_merging_specs(provenance, signs, has_code, task_set),
     }
+    return with_spending(plan)
 
 
 def _refuse_secrets(config: Config) -> None:
