@@ -1,3 +1,5 @@
+import pytest
+
 from goldtrace.report.results import Results
 from goldtrace.report.summary import as_markdown
 from goldtrace.report.verdict import verdict
@@ -13,21 +15,26 @@ CLEAR = {
 }
 
 
-def judged(metric="mrr", sign=1, **arms):
+def judged(metric="mrr", sign=1, errors=None, **arms):
     config = {
         "compare": {"baseline": "base", "primary_metric": metric, "alpha": 0.05},
         "run": {"candidates": "all"},
     }
     results = Results({}, {"config": config, "arms": ["base", *arms], "repositories": []}, {metric: sign})
     rows = {
-        arm: CLEAR | {"arm": arm, "baseline": "base", "metric": metric} | row for arm, row in arms.items()
+        arm: CLEAR | {"arm": arm, "baseline": "base", "metric": metric, "stratum": "all"} | row
+        for arm, row in arms.items()
     }
     results.comparisons = {(arm, "all", metric): row for arm, row in rows.items()}
     results.means = {
         (arm, "all", metric): {"mean": 0.4 + rows.get(arm, {}).get("delta", 0)} for arm in results.arms
     }
-    results.tasks, results.outcomes = [], {}
-    return verdict(results)
+    results.tasks = []
+    results.outcomes = {
+        arm: [{"status": "failed" if error else "ok", "error": error} for error in own]
+        for arm, own in (errors or {}).items()
+    }
+    return verdict(results, with_errors=True)
 
 
 def test_winners_are_named_with_size_and_certainty():
@@ -52,6 +59,46 @@ def test_a_higher_cost_is_worse():
 def test_too_few_changes_give_no_winner():
     few = {"delta": 0.5, "groups": 3, "ci_low": None, "ci_high": None, "p_holm": 0.25}
     assert judged(arm=few).headline.startswith("There are too few tasks to tell")
+
+
+@pytest.mark.parametrize(("arms", "needed"), [(1, 6), (2, 7), (3, 7), (4, 8), (7, 9)])
+def test_too_few_goes_by_the_correction_in_force(arms, needed):
+    def swept(groups):
+        row = {"delta": 0.5, "groups": groups, "p_holm": arms * 2 / 2**groups}
+        return judged(**{f"arm{n}": row for n in range(arms)})
+
+    assert {f.outcome for f in swept(needed).findings} == {"better"}
+    headline, findings, _ = swept(needed - 1)
+    assert headline.startswith("There are too few tasks to tell")
+    assert findings[0].evidence.endswith(f"a verdict needs at least {needed}.")
+
+
+def test_nothing_beats_a_baseline_that_mostly_failed():
+    headline, findings, _ = judged(errors={"base": ["timeout", "503", "503", None]}, arm={"delta": 0.4})
+    assert headline == "The baseline, base, failed on 3 of 4 tasks (503), so there is no verdict."
+    assert [f.outcome for f in findings] == ["failed"]
+
+
+def test_a_rival_that_mostly_failed_is_not_called_worse():
+    headline, *_ = judged(errors={"bad": ["503"] * 4}, bad={"delta": -0.4}, good={"delta": 0.1})
+    assert headline == (
+        "good beats the baseline, base, on MRR. "
+        "bad failed on 4 of 4 tasks (503), so there is no verdict on it."
+    )
+
+
+@pytest.mark.parametrize(
+    ("errors", "outcome"),
+    [
+        (["503", None, None], "better"),
+        (["returned nothing", "returned nothing", None], "better"),
+        (["gave no file as its answer (turn limit)"] * 3, "better"),
+        (["returned nothing"] * 3, "failed"),
+        (["not in the run file", "not in the run file", None], "failed"),
+    ],
+)
+def test_misses_and_rare_failures_leave_the_verdict(errors, outcome):
+    assert judged(errors={"base": errors}, arm={"delta": 0.1}).findings[0].outcome == outcome
 
 
 def test_markdown_keeps_text_as_text():

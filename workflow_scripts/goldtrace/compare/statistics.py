@@ -85,6 +85,14 @@ def holm(p: Floats) -> Floats:
     return adjusted
 
 
+def groups_needed(arms: int, alpha: float) -> int:
+    """The fewest groups at which a clean sweep's exact p, corrected for `arms`, is below `alpha`."""
+    groups = MIN_GROUPS
+    while arms * 2.0 ** (1 - groups) >= alpha:
+        groups += 1
+    return groups
+
+
 def _blocks(resamples: int, groups: int) -> Iterator[int]:
     step = max(_CELLS_PER_BLOCK // groups, 1)
     return (min(step, resamples - start) for start in range(0, resamples, step))

@@ -1,15 +1,17 @@
 """A finished run's tables, as the report's parts want to look things up in them."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldtrace.compare.settings import variants_among
+from goldtrace.compare.statistics import groups_needed
 from goldtrace.compare.strata import ALL
 from goldtrace.judging.settings import ScoreSettings
 from goldtrace.report.room import MAX_COLUMNS
@@ -21,6 +23,17 @@ from goldtrace.traces.records import CENSORED
 
 _OF_CORPORA = "broken_in_corpus"
 _OF_TRACES = {metric.partition("@")[0] for metric in trace_directions(ScoreSettings())}
+_EMPTY_RANKING, _EMPTY_ANSWER = "returned nothing", "gave no file as its answer"
+
+
+class Failure(NamedTuple):
+    """An arm that failed to run on at least half of the tasks that were put to it."""
+
+    arm: str
+    failed: int
+    asked: int
+    error: str
+    """The commonest."""
 
 
 def is_of_traces(metric: str) -> bool:
@@ -126,7 +139,8 @@ class Results:
 
     @cached_property
     def outcomes(self) -> dict[str, list[Row]]:
-        return {arm: self.of_arm("outcomes", arm).to_pylist() for arm in self.all_arms}
+        arms = self.all_arms if "outcomes" in self._files else []
+        return {arm: self.of_arm("outcomes", arm).to_pylist() for arm in arms}
 
     @cached_property
     def arm_notes(self) -> dict[str, list[Row]]:
@@ -188,8 +202,52 @@ class Results:
     def comparison(self, arm: str, metric: str | None = None, stratum: str = ALL) -> Row | None:
         return self.comparisons.get((arm, stratum, metric or self.primary))
 
+    @cached_property
+    def failing(self) -> dict[str, Failure]:
+        """By arm. An empty ranking is a miss and no failure, unless the arm never returned anything."""
+        found = {}
+        for arm, outcomes in self.outcomes.items():
+            asked = [outcome for outcome in outcomes if outcome["status"] != "not_run"]
+            failed = [str(outcome["error"]) for outcome in asked if outcome["status"] == "failed"]
+            misses = (_EMPTY_ANSWER,) if len(failed) == len(asked) else (_EMPTY_ANSWER, _EMPTY_RANKING)
+            errors = Counter(error for error in failed if not error.startswith(misses))
+            if errors and 2 * errors.total() >= len(asked):
+                found[arm] = Failure(arm, errors.total(), len(asked), errors.most_common(1)[0][0])
+        return found
+
+    def failure_in(self, comparison: Row) -> Failure | None:
+        return self.failing.get(comparison["arm"]) or self.failing.get(comparison["baseline"])
+
+    def rivals(self, comparison: Row) -> int:
+        """How many arms its p is corrected for."""
+        return self._family_sizes[self._family(comparison)]
+
+    def groups_needed(self, comparison: Row) -> int:
+        return groups_needed(self.rivals(comparison), self.alpha)
+
+    def is_too_few(self, comparison: Row) -> bool:
+        """Whether no outcome on its tasks could have been clear, given the correction."""
+        return comparison["groups"] < self.groups_needed(comparison) and not self.tested_side(comparison)
+
+    @cached_property
+    def _family_sizes(self) -> Counter[tuple[Any, ...]]:
+        return Counter(self._family(row) for row in self.comparisons.values() if row["p_holm"] is not None)
+
+    def _family(self, comparison: Row) -> tuple[Any, ...]:
+        is_variant = comparison["arm"] in self.variants
+        return comparison["baseline"], is_variant, comparison["stratum"], comparison["metric"]
+
     def side(self, comparison: Row | None) -> int:
-        """1 if the arm is clearly better than the one it is compared with, -1 if clearly worse, else 0."""
+        """1 if the arm is clearly better than the one it is compared with, -1 if clearly worse, else 0.
+
+        It is 0 where either of the two mostly failed to run.
+        """
+        failure = self.failure_in(comparison) if comparison else None
+        # The gate must still catch a version that stops finding files.
+        return 0 if failure and not failure.error.startswith("returned no") else self.tested_side(comparison)
+
+    def tested_side(self, comparison: Row | None) -> int:
+        """The side by the statistics alone, in which a failure is just a bad score."""
         if not comparison or comparison["ci_low"] is None or comparison["p_holm"] >= self.alpha:
             return 0
         if self.is_oracle(comparison["arm"]):

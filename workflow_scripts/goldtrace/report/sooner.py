@@ -2,10 +2,9 @@
 
 import math
 
-from goldtrace.compare.statistics import MIN_GROUPS
 from goldtrace.report.medians import median_of, ratio_of_medians
 from goldtrace.report.results import Results
-from goldtrace.report.wording import UNDEFINED, amount, counted, listed, p_clause
+from goldtrace.report.wording import UNDEFINED, amount, counted, listed, p_clause, too_few_evidence
 from goldtrace.tables.parquet import Row
 
 TESTED = "log_tokens_to_gold"
@@ -29,6 +28,10 @@ def headline(results: Results, found: list[Row]) -> str:
     rivals = [f for f in found if f["arm"] not in results.variants and f["outcome"] != "oracle"]
     if len(rivals) == 1:
         return str(rivals[0]["claim"])
+    failures = list(dict.fromkeys(f["claim"] for f in rivals if f["outcome"] == "failed"))
+    if failures:
+        others = [f for f in rivals if f["outcome"] != "failed"]
+        return " ".join([headline(results, others), *failures] if others else failures)
     if rivals:
         base = results.label(rivals[0]["baseline"])
         if sooner := [f"{f['arm']} ({_against(f)})" for f in rivals if f["outcome"] == "better"]:
@@ -68,13 +71,19 @@ def _finding(results: Results, row: Row) -> Row:
         settings["resamples"],
         settings["seed"],
     )
-    outcome = "too_few" if row["groups"] < MIN_GROUPS else _OUTCOMES[results.side(row)]
+    outcome = "too_few" if results.is_too_few(row) else _OUTCOMES[results.side(row)]
     names = ("median", "baseline_median", "ratio", "ratio_low", "ratio_high")
     found: Row = (
         {"arm": arm, "baseline": base, "outcome": "oracle" if results.is_oracle(arm) else outcome}
         | {name: None if value == math.inf else value for name, value in zip(names, ratio, strict=True)}
         | {"tasks": len(shared), "log2_ratio": row["delta"], "p_holm": row["p_holm"]}
     )
+    if (failure := results.failure_in(row)) and not results.is_oracle(arm):
+        claim = (
+            f"{results.label(failure.arm)} failed on {failure.failed:,} of {counted(failure.asked, 'task')}, "
+            "so no agent is compared with it."
+        )
+        return found | {"outcome": "failed", "claim": claim, "evidence": ""}
     claim = _CLAIMS[found["outcome"]].format(arm=results.label(arm), base=results.label(base))
     claim += f": {_against(found)}"
     if ratio.ratio is not None:
@@ -84,7 +93,7 @@ def _finding(results: Results, row: Row) -> Row:
         claim += ", seed included"
     if found["outcome"] not in ("too_few", "oracle"):
         claim += f"; paired {p_clause(row['p_holm'])}"
-    return found | {"claim": f"{claim}.", "evidence": _evidence(row, results.label(arm))}
+    return found | {"claim": f"{claim}.", "evidence": _evidence(results, row)}
 
 
 def _against(finding: Row) -> str:
@@ -94,12 +103,12 @@ def _against(finding: Row) -> str:
     return f"median tokens to gold {own} against {other}"
 
 
-def _evidence(row: Row, name: str) -> str:
-    if row["ci_low"] is None:
-        return f"The tasks come from {counted(row['groups'], 'change')}; a test needs at least {MIN_GROUPS}."
+def _evidence(results: Results, row: Row) -> str:
+    if results.is_too_few(row):
+        return too_few_evidence(row["groups"], results.groups_needed(row), results.rivals(row), results.unit)
     mean, low, high = (2 ** row[key] for key in ("delta", "ci_low", "ci_high"))
     return (
-        f"Task by task, {name} takes {mean:.2f} times the tokens "
+        f"Task by task, {results.label(row['arm'])} takes {mean:.2f} times the tokens "
         f"(geometric mean; 95% interval {low:.2f} to {high:.2f}). "
         f"Sooner on {row['wins']:,} of {counted(row['n'], 'task')}, later on {row['losses']:,}."
     )

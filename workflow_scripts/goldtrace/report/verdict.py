@@ -1,21 +1,29 @@
 """The verdict in words: who beats the baseline, by how much, and how surely."""
 
+from collections import Counter
 from typing import NamedTuple
 
-from goldtrace.compare.statistics import MIN_GROUPS
 from goldtrace.reasons.history import DROPPED_IN_AUDIT
 from goldtrace.report.agents import flag_cautions
 from goldtrace.report.questions.section import question_cautions
 from goldtrace.report.questions.track import QuestionResults
-from goldtrace.report.results import Results
-from goldtrace.report.wording import counted, interval, listed, metric_label, number, p_clause
+from goldtrace.report.results import Failure, Results
+from goldtrace.report.wording import (
+    counted,
+    interval,
+    listed,
+    metric_label,
+    number,
+    p_clause,
+    too_few_evidence,
+)
 from goldtrace.tables.parquet import Row
 
 
 class Finding(NamedTuple):
     arm: str
     outcome: str
-    """better, worse, inconclusive, too_few, or oracle."""
+    """better, worse, inconclusive, too_few, failed, or oracle."""
     claim: str
     evidence: str
 
@@ -26,10 +34,13 @@ class Verdict(NamedTuple):
     cautions: list[str]
 
 
-def verdict(results: Results) -> Verdict:
+def verdict(results: Results, with_errors: bool = False) -> Verdict:
+    """An arm's error may hold private text, so the headline and the findings quote it only `with_errors`."""
     rows = [row for arm in results.ranked_arms if (row := results.comparison(arm))]
-    findings = [_finding(results, row) for row in rows]
-    headline = _headline(results, [finding for finding in findings if finding.outcome != "oracle"])
+    findings = [_finding(results, row, with_errors) for row in rows]
+    headline = _headline(
+        results, [finding for finding in findings if finding.outcome != "oracle"], with_errors
+    )
     if frozen := results.provenance.get("frozen"):
         headline = f"Exploratory: {headline}" if frozen["departures"] else headline
         findings = [
@@ -65,7 +76,25 @@ def _plan_cautions(results: Results) -> list[str]:
     return cautions
 
 
-def _headline(results: Results, findings: list[Finding]) -> str:
+def _failed(results: Results, failure: Failure, with_error: bool) -> str:
+    error = f" ({failure.error})" * with_error
+    return f"failed on {failure.failed:,} of {counted(failure.asked, results.noun)}{error}"
+
+
+def _headline(results: Results, findings: list[Finding], with_errors: bool) -> str:
+    baseline = results.label(results.baseline)
+    if failure := results.failing.get(results.baseline):
+        return f"The baseline, {baseline}, {_failed(results, failure, with_errors)}, so there is no verdict."
+    failures = [
+        f"{f.arm} {_failed(results, results.failing[f.arm], with_errors)}, so there is no verdict on it."
+        for f in findings
+        if f.outcome == "failed"
+    ]
+    others = [finding for finding in findings if finding.outcome != "failed"]
+    return " ".join(failures if failures and not others else [_standing(results, others), *failures])
+
+
+def _standing(results: Results, findings: list[Finding]) -> str:
     baseline, metric = results.label(results.baseline), metric_label(results.primary)
     if absence := results.absence(results.baseline):
         return f"The baseline, {baseline}, was not run ({absence}), so there is no verdict."
@@ -91,7 +120,7 @@ def _headline(results: Results, findings: list[Finding]) -> str:
     return f"No arm clearly beats the baseline, {baseline}, on {metric}{behind}."
 
 
-def _finding(results: Results, row: Row) -> Finding:
+def _finding(results: Results, row: Row, with_errors: bool) -> Finding:
     arm, baseline = row["arm"], row["baseline"]
     means = f"{number(results.mean(arm))} against {number(results.mean(baseline))}"
     if results.not_run(arm) or results.not_run(baseline):
@@ -102,12 +131,16 @@ def _finding(results: Results, row: Row) -> Finding:
         )
         return Finding(arm, "oracle", claim, "")
     baseline = results.label(baseline)
-    if row["groups"] < MIN_GROUPS:
+    if failure := results.failure_in(row):
+        whose, other = (arm, baseline) if failure.arm == arm else (baseline, arm)
+        claim = f"{whose} {_failed(results, failure, with_errors)}, so it is not compared with {other}."
+        return Finding(arm, "failed", claim, "")
+    if results.is_too_few(row):
         return Finding(
             arm,
             "too_few",
             f"{arm} scores {means}, but there are too few {results.noun}s to tell.",
-            f"They come from {counted(row['groups'], results.unit)}; a verdict needs at least {MIN_GROUPS}.",
+            too_few_evidence(row["groups"], results.groups_needed(row), results.rivals(row), results.unit),
         )
     evidence = (
         f"95% interval {interval(row)}, {p_clause(row['p_holm'])}. "
@@ -158,8 +191,11 @@ def _cautions(results: Results) -> list[str]:
         cautions.append(f"No task came from {listed(empty)}; rejects.parquet says why.")
     for arm, outcomes in results.outcomes.items():
         name, noun = results.label(arm), results.noun
-        if failed := sum(outcome["status"] == "failed" for outcome in outcomes):
-            cautions.append(f"{name} failed on {counted(failed, noun)}, where it gets the worst score.")
+        if errors := Counter(outcome["error"] for outcome in outcomes if outcome["status"] == "failed"):
+            error = f"{'most often: ' * (len(errors) > 1)}{errors.most_common(1)[0][0]}"
+            cautions.append(
+                f"{name} failed on {counted(errors.total(), noun)} ({error}), where it gets the worst score."
+            )
         if left_out := results.not_run(arm):
             rest = (
                 "It has no score."

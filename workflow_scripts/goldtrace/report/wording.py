@@ -117,6 +117,11 @@ def p_clause(p: float) -> str:
     return f"p < {shown[1:]}" if shown[0] == "<" else f"p = {shown}"
 
 
+def too_few_evidence(groups: int, needed: int, rivals: int, unit: str) -> str:
+    corrected = f"with the correction for {rivals} arms, " * (rivals > 1)
+    return f"They come from {counted(groups, unit)}; {corrected}a verdict needs at least {needed}."
+
+
 def shortened(text: str, most: int) -> str:
     return text[:most] + "…" * (len(text) > most)
 

@@ -23,7 +23,7 @@ def payoff(results: QuestionResults) -> list[Row]:
     }
     return [
         {"arm": arm, "tag": None if stratum == ALL else stratum_label(stratum), "questions": row["n"]}
-        | {"gain": row["delta"], "side": results.side(row)}
+        | {"gain": row["delta"], "side": results.side(row), "too_few": results.is_too_few(row)}
         | {key: row[key] for key in ("ci_low", "ci_high", "p_holm")}
         | {
             "extra_budget": fmean(
@@ -34,7 +34,7 @@ def payoff(results: QuestionResults) -> list[Row]:
         }
         for arm in results.ranked_arms
         for stratum, task_ids in strata.items()
-        if (row := results.comparison(arm, stratum=stratum))
+        if (row := results.comparison(arm, stratum=stratum)) and not results.failure_in(row)
     ]
 
 
@@ -46,7 +46,7 @@ def payoff_in_words(rows: list[Row], baseline: str) -> str:
     tagged = sorted(
         (row for row in rows if row["arm"] == best["arm"] and row["tag"]), key=lambda r: -r["gain"]
     )
-    judged = [row for row in tagged if row["ci_low"] is not None]
+    judged = [row for row in tagged if not row["too_few"]]
     groups = {
         "That clearly pays on": [row for row in judged if row["side"] > 0],
         "It gains, but not clearly, on": [row for row in judged if not row["side"] and row["gain"] > 0],
@@ -58,7 +58,7 @@ def payoff_in_words(rows: list[Row], baseline: str) -> str:
         f"more units a question for {number(best['gain'], '+')} overall.",
         *(f"{opening} {listed([_with_gain(row) for row in own])}." for opening, own in groups.items() if own),
     ]
-    if few := [row["tag"] for row in tagged if row["ci_low"] is None]:
+    if few := [row["tag"] for row in tagged if row["too_few"]]:
         sentences.append(f"There are too few questions to tell on {listed(few)}.")
     return " ".join(sentences)
 

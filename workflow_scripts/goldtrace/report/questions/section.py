@@ -104,4 +104,6 @@ def _tools_in_words(arm: str, rows: list[Row]) -> str:
         for change, tools in (("worse", needed), ("better", harmful))
         if tools
     ]
+    if not parts and all(row["too_few"] for row in rows):
+        return f"There are too few questions to tell whether {arm} needs any one tool."
     return f"{arm} is {listed(parts) or 'not clearly changed by losing any one tool'}."

@@ -1,5 +1,6 @@
 """The questions asked again: under other budgets, without a tool, and of the controls."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 
 from goldtrace.compare.settings import CompareSettings
 from goldtrace.compare.stage import compare
+from goldtrace.compare.statistics import groups_needed
 from goldtrace.compare.strata import ALL
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.tables import schemas
@@ -75,8 +77,10 @@ def _compared(results: QuestionResults, scores: Iterable[Row], bases: dict[str, 
     settings = replace(CompareSettings(**results.config["compare"]), baseline=arms[0], variants=bases)
     tasks = [task | _ONE_STRATUM for task in results.tasks]
     rows = compare(tasks, from_rows(scores, schemas.SCORES), arms, results.directions, settings).comparisons
+    rivals = Counter(bases.values())
     return {
         row["arm"]: {key: row[key] for key in ("baseline", "delta", "ci_low", "ci_high", "p", "p_holm")}
         | {"wins": row["wins"], "losses": row["losses"], "side": results.side(row)}
+        | {"too_few": row["groups"] < groups_needed(rivals[row["baseline"]], results.alpha)}
         for row in rows.filter(pc.field("stratum") == ALL).to_pylist()
     }
