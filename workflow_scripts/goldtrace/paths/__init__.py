@@ -1,1 +1,1 @@
-"""What a path alone says about a file: its language, its role, whether it is in scope."""
+"""What sort of file a path names: its language, its role, whether it is in scope or secret."""
