@@ -24,7 +24,7 @@ def write(folder, files):
 
 
 def listed(searcher):
-    return {hit.path for hit in searcher.search("anything", limit=100).results}
+    return {hit.path for hit in searcher.search("gitignore log py txt", limit=100).results}
 
 
 @pytest.mark.parametrize("is_git", [True, False])
@@ -49,8 +49,9 @@ def test_a_plain_folder_takes_in_the_repositories_below_it_but_not_the_cache(tmp
 
 def test_an_ignored_folder_is_no_part_of_the_tree_around_it(tmp_path, monkeypatch):
     outer = shop(tmp_path / "shop").folder
-    write(outer, {".gitignore": "results/\n*.txt\n", "results/work/a.txt": "x", "fresh/b.py": "x"})
-    assert listed(Searcher(outer / "results/work")) == {"a.txt"}
+    write(outer, {".gitignore": "results/\n*.txt\n", "fresh/b.py": "x"})
+    write(outer, {"results/work/a.py": "x", "results/work/b.txt": "x"})
+    assert listed(Searcher(outer / "results/work")) == {"a.py"}
     assert Searcher(outer / "tests").root == outer
     for current, root in (("results/work", outer / "results/work"), ("fresh", outer)):
         monkeypatch.chdir(outer / current)

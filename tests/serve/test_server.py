@@ -27,11 +27,13 @@ def test_a_running_server_follows_the_folder_and_outlives_bad_requests(tmp_path,
             assert refused.is_error
             assert "is not a file in" in refused.content[0].text
             (folder / "shop/gifts.py").write_text("def wrap_gift(parcel):\n    return parcel\n")
+            (folder / ".env").write_text("GIFT_TOKEN=made-up-value\n")
             return await client.call_tool("search", {"query": "wrap_gift fails\nfor a parcel", "budget": 30})
 
     reply = anyio.run(session)
     found = Searcher(folder).search("wrap_gift fails", "for a parcel", budget=30)
     assert found.results[0].path == "shop/gifts.py"
+    assert reply.content[0].text.endswith("\nWithheld: 1 file that holds secrets.")
     assert reply.content[0].text == found.render()
     expected = asdict(found)
     for hit in expected["results"]:

@@ -31,18 +31,26 @@ class Found:
     confidence: float
     """The model's chance that a right file is among the first five."""
     unsure: bool
+    withheld: int = 0
+    """How many of the folder's files were not searched, because they hold secrets."""
 
     def render(self, shown: Callable[[str], str] = str) -> str:
         """`shown` gives each path as it is to be printed."""
-        if not self.results:
-            return "No file to suggest."
         lines = [f"Unsure (confidence {self.confidence:.2f}): these may be wrong."] if self.unsure else []
+        if not self.results:
+            lines = ["No file matches the query."]
         for result in self.results:
             line = result.snippet.partition(":")[0] or (result.spans[0][0] if result.spans else 1)
             why = f"  ({'; '.join(result.reasons)})" if result.reasons else ""
             lines.append(printable(f"{shown(result.path)}:{line}{why}"))
             lines += [f"  {row}" for row in result.snippet.split("\n") if row]
+        if self.withheld:
+            lines.append(withheld_line(self.withheld))
         return "\n".join(lines)
+
+
+def withheld_line(count: int) -> str:
+    return f"Withheld: {'1 file that holds' if count == 1 else f'{count:,} files that hold'} secrets."
 
 
 def snippets(hits: Sequence[Hit], text_of: Callable[[str], str], query: str, budget: int) -> list[str]:

@@ -42,7 +42,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--repo", metavar="PATH", help="a working tree or any folder (default: this one)")
-    parser.add_argument("--no-ignore", action="store_true", help="also search what .gitignore matches")
+    parser.add_argument(
+        "--no-ignore", action="store_true", help="also search ignored files, but no secret ones"
+    )
 
 
 def searcher_for(arguments: argparse.Namespace) -> Searcher:

@@ -63,6 +63,7 @@ class Candidates(NamedTuple):
     """By file of the snapshot: the rough score that chose the candidates."""
     chunks: Floats
     anchors: Anchors
+    sheet: Sheet
 
 
 def find_candidates(survey: Survey, query: Query) -> Candidates:
@@ -95,4 +96,4 @@ def find_candidates(survey: Survey, query: Query) -> Candidates:
     groups = (survey.is_source + 2 * survey.is_test)[files]
     in_tree = np.arange(len(files)) < from_tree
     table = sheet.table(files, wanted[files], in_tree, groups)
-    return Candidates(files, in_tree, table, promise, matched.chunks, anchors)
+    return Candidates(files, in_tree, table, promise, matched.chunks, anchors, sheet)

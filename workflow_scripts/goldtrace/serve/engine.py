@@ -8,6 +8,7 @@ from goldtrace.arms.results import Found, Result, snippets
 from goldtrace.learning.answer import answer
 from goldtrace.learning.model import Model, read_model, shipped_file
 from goldtrace.learning.query import Query
+from goldtrace.serve.evidence import matching
 from goldtrace.serve.folder import Folder
 from goldtrace.serve.index import FolderIndex
 from goldtrace.serve.reasons import reasons_for
@@ -28,10 +29,12 @@ class Engine:
     def search(self, names: Iterable[bytes], request: Request, budget: int) -> Found:
         survey = self._index.survey(names)
         if survey is None:
-            return Found([], 0.0, True)
+            return Found([], 0.0, True, self._index.withheld)
         model = _model(survey.changes is not None)
-        ranking, values = answer(model, survey, Query(request), request.limit)
-        reasons = reasons_for(model, values, request.limit, bool(request.given))
+        ranking, values = answer(model, survey, Query(request), request.limit, only=matching)
+        if not ranking.hits:
+            return Found([], 0.0, True, self._index.withheld)
+        reasons = reasons_for(model, values, len(ranking.hits), bool(request.given))
         reasons += [[] for _ in ranking.hits[len(reasons) :]]
         excerpts = snippets(ranking.hits, survey.snapshot.text, request.text, budget)
         results = [
@@ -39,7 +42,7 @@ class Engine:
             for hit, snippet, why in zip(ranking.hits, excerpts, reasons, strict=True)
         ]
         confidence = ranking.confidence or 0.0
-        return Found(results, confidence, confidence < UNSURE_BELOW)
+        return Found(results, confidence, confidence < UNSURE_BELOW, self._index.withheld)
 
 
 @cache

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from goldtrace.errors import InputError
 from goldtrace.git.process import GitError, user_git
+from goldtrace.serve.ignoring import inherited_patterns
 from goldtrace.text.decoding import decode
 
 _QUIET = ("-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs")
@@ -49,17 +50,27 @@ class Folder(NamedTuple):
         if not (self.is_git and paths):
             return ""
         try:  # `git diff` would refresh the index file
-            diff = user_git(self.root, *_QUIET, "diff-index", "--patch", "HEAD", "--", *paths)
+            command = ("diff-index", "--patch", "--ignore-submodules", "HEAD")
+            diff = user_git(self.root, *_QUIET, *self._without_filters(), *command, "--", *paths)
         except GitError:
             return ""
         return decode(os.fsencode(diff))
+
+    def _without_filters(self) -> list[str]:
+        """Options that keep a diff from running the commands that git's config names as filters."""
+        keys = user_git(self.root, "config", "--list", "--name-only", "-z").split("\0")
+        filters = {key.rpartition(".")[0] for key in keys if key.startswith("filter.")}
+        if any("=" in name for name in filters):
+            raise GitError(b"a filter cannot be turned off")
+        settings = (f"{name}.{key}=" for name in filters for key in ("clean", "process", "required"))
+        return [word for setting in settings for word in ("-c", setting)]
 
     def _listing(self, ignore: bool, tracked: bool) -> list[bytes]:
         try:
             if not ignore:
                 return list(_walk(os.fsencode(self.root)))
             if self.is_git:
-                return _listed(self.root, "--cached" if tracked else "--others")
+                return _listed(self.root, "--cached") if tracked else _untracked(self.root)
             with tempfile.TemporaryDirectory(prefix="goldtrace-git-") as empty:
                 Path(empty, "refs").mkdir()
                 Path(empty, "objects").mkdir()
@@ -98,14 +109,25 @@ def _is_ignored(folder: Path) -> bool:
         return False
 
 
-def _listed(root: Path, which: str, before: tuple[str, ...] = ()) -> list[bytes]:
-    listing = user_git(root, *before, *_QUIET, "ls-files", "-z", which, "--exclude-standard")
-    return os.fsencode(listing).split(b"\0")[:-1]
+def _listed(root: Path, *options: str, before: tuple[str, ...] = ()) -> list[bytes]:
+    return os.fsencode(user_git(root, *before, *_QUIET, "ls-files", "-z", *options)).split(b"\0")[:-1]
+
+
+def _untracked(root: Path, empty: str | None = None) -> list[bytes]:
+    """What no rule ignores. With `empty`, an empty git directory stands in for the folder's own."""
+    with tempfile.NamedTemporaryFile(prefix="goldtrace-ignore-") as inherited:
+        inherited.write(os.fsencode("\n".join(inherited_patterns(root, with_own_repository=bool(empty)))))
+        inherited.flush()
+        # The later option wins. A repository's own excludes are among the first, or else the second.
+        rules = (f"--exclude-from={inherited.name}", "--exclude-standard")
+        if not empty:
+            return _listed(root, "--others", *rules)
+        return _listed(root, "--others", *rules[::-1], before=(f"--git-dir={empty}", "--work-tree=."))
 
 
 def _unignored(root: Path, empty: str) -> Iterator[bytes]:
-    """git applies .gitignore, for an empty repository. It stops at other repositories; this goes on."""
-    for name in _listed(root, "--others", before=(f"--git-dir={empty}", "--work-tree=.")):
+    """A plain folder's files. git stops at the repositories below it; this goes on."""
+    for name in _untracked(root, empty):
         if name.endswith(b"/"):
             yield from (name + below for below in _unignored(root / os.fsdecode(name), empty))
         else:

@@ -48,6 +48,8 @@ class FolderIndex:
         self._folder, self._cache, self._announce = folder, cache_folder(), announce
         self._shelf = Shelf(self._cache / digest(os.fsencode(folder.root), bytes([ignore])))
         self._last: tuple[_PackNames, Survey] | None = None
+        self.withheld = 0
+        """How many secret files the last survey left out."""
 
     def survey(self, names: Iterable[bytes]) -> Survey | None:
         """Of these files of the folder, as they are now. None if none is text."""
@@ -67,6 +69,7 @@ class FolderIndex:
 
     def _survey(self, old: Ledger, now: Scan, head: Head | None) -> Survey | None:
         ledger = self._caught_up(old, now)
+        self.withheld = int(ledger.secret.sum())
         is_text = ledger.segment != NOWHERE
         kept = is_text.tolist()
         paths, names = list(compress(now.paths, kept)), list(compress(now.names, kept))

@@ -4,6 +4,8 @@ An index is a list of segments, each made at one time from some files and never 
 content is one row of one segment; rows that no file points at any more are dead.
 """
 
+import os
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldtrace.serve.packs import Pack
-from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, Scan, blob_of, read_file
+from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, Reading, Scan, blob_of, read_file
 
 NOWHERE = -1
 _BLOB = "S32"
@@ -23,7 +25,8 @@ class Ledger(NamedTuple):
     paths: list[str]
     stamps: NDArray[np.int64]
     blobs: NDArray[np.bytes_]
-    """A hash of the content, or NO_BLOB for what is not text."""
+    """A hash of the content, or NO_BLOB for what is not text or is secret."""
+    secret: NDArray[np.bool_]
     segment: NDArray[np.int32]
     """A place in `segments`, or NOWHERE."""
     row: NDArray[np.int32]
@@ -54,7 +57,7 @@ def blank(paths: list[str]) -> Ledger:
     size = len(paths)
     nowhere = np.full(size, NOWHERE, np.int32)
     stamps = np.full((size, 4), UNSETTLED, np.int64)
-    return Ledger(paths, stamps, np.zeros(size, _BLOB), nowhere, nowhere.copy(), [])
+    return Ledger(paths, stamps, np.zeros(size, _BLOB), np.zeros(size, bool), nowhere, nowhere.copy(), [])
 
 
 def carried_over(old: Ledger, now: Scan, root: Path) -> Ledger:
@@ -66,10 +69,19 @@ def carried_over(old: Ledger, now: Scan, root: Path) -> Ledger:
         places = {path: at for at, path in enumerate(old.paths)}
         before = np.array([places.get(path, NOWHERE) for path in now.paths], np.intp)
     known = before != NOWHERE
-    for name in ("stamps", "blobs", "segment", "row"):
+    for name in ("stamps", "blobs", "secret", "segment", "row"):
         getattr(new, name)[known] = getattr(old, name)[before[known]]
     suspect = (new.stamps != now.stamps).any(axis=1) | (now.stamps[:, 0] == UNSETTLED)
+
+    @cache
+    def is_linked(folder: bytes) -> bool:
+        """git still lists the files of a folder that a symbolic link has replaced."""
+        place = root / os.fsdecode(folder)
+        return bool(folder) and (place.is_symlink() or is_linked(folder.rpartition(b"/")[0]))
+
     for at in np.flatnonzero(suspect).tolist():
-        if (blob := blob_of(read_file(root, now.names[at]))) != new.blobs[at]:
+        file = now.names[at]
+        content, new.secret[at] = Reading() if is_linked(file.rpartition(b"/")[0]) else read_file(root, file)
+        if (blob := blob_of(content)) != new.blobs[at]:
             new.blobs[at], new.segment[at] = blob, NOWHERE
     return new._replace(stamps=now.stamps)

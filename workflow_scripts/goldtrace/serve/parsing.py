@@ -56,7 +56,7 @@ def _stream(sink: object, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
 
 def _parsed(root: Path, batches: Sequence[Sequence[bytes]]) -> Iterator[pa.RecordBatch]:
     def row(name: bytes) -> dict[str, object]:
-        content = read_file(root, name)
+        content = read_file(root, name).content
         return parse_blob(BlobKey(blob_of(content).decode(), language_of(decode_path(name))), content or b"")
 
     for batch in batches:

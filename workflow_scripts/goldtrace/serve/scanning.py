@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from goldtrace.blobs.settings import IndexSettings
 from goldtrace.git.trees import decode_path
-from goldtrace.text.decoding import is_binary
+from goldtrace.paths.secrets import is_secret
+from goldtrace.text.decoding import decode, is_binary
 
 MAX_BYTES = IndexSettings().max_file_bytes
 SETTLED_NS = 2_000_000_000  # the coarsest clock of any common file system
@@ -58,15 +59,28 @@ def scan(root: Path, names: Iterable[bytes]) -> Scan:
     return Scan(paths, [seen[at] for at in order], table)
 
 
-def read_file(root: Path, name: bytes) -> bytes | None:
-    """None unless it is still a text file that may be indexed."""
+class Reading(NamedTuple):
+    content: bytes | None = None
+    """None unless it is a text file that may be indexed and shown."""
+    is_secret: bool = False
+
+
+def read_file(root: Path, name: bytes) -> Reading:
+    """The one way in which a search reads a file, so one that has just turned secret is not shown either."""
+    path = os.fsencode(root) + b"/" + name
     try:
-        descriptor = os.open(os.fsencode(root) + b"/" + name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-        with os.fdopen(descriptor, "rb") as file:
-            content = file.read() if os.fstat(descriptor).st_size <= MAX_BYTES else None
+        with open(path, "rb", opener=_without_waiting) as file:
+            content = file.read() if os.fstat(file.fileno()).st_size <= MAX_BYTES else None
     except OSError:
-        return None
-    return None if content is None or is_binary(content) else content
+        return Reading()
+    content = None if content is None or is_binary(content) else content
+    return (
+        Reading(is_secret=True) if is_secret(decode_path(path), decode(content or b"")) else Reading(content)
+    )
+
+
+def _without_waiting(path: bytes | str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)
 
 
 def blob_of(content: bytes | None) -> bytes:

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING
 from goldtrace.arms.results import Found
 from goldtrace.arms.searching import BUDGET, LIMIT, checked_request
 from goldtrace.errors import InputError
+from goldtrace.paths.secrets import is_secret
 from goldtrace.serve.folder import find_folder
 from goldtrace.tasks import Want
+from goldtrace.text.decoding import decode
 
 if TYPE_CHECKING:
     from goldtrace.serve.engine import Engine
@@ -55,10 +57,11 @@ class Searcher:
     ) -> Found:
         """Without `body`, the lines of `query` after its first are the body.
 
-        Without `diff`, the uncommitted changes of the `given` files are the diff.
+        Without `diff`, the uncommitted changes of the `given` files are the diff. Secret files are
+        never read into a search or returned, and `withheld` counts them.
         """
         paths = tuple(map(self._inside, given))
-        diff = diff or self._folder.uncommitted(paths)
+        diff = diff or self._folder.uncommitted(tuple(filter(self._may_be_read, paths)))
         request = checked_request(query, body, diff, paths, want, limit, budget)
         with _ONE_AT_A_TIME:
             engine, names = self._ready()
@@ -71,6 +74,15 @@ class Searcher:
 
         self._engine = self._engine or Engine(self._folder, self._ignore, self._announce)
         return self._engine, names
+
+    def _may_be_read(self, path: str) -> bool:
+        """A secret's changes would pick out the lines that repeat it. A folder's might be a secret's."""
+        place = self.root / path
+        try:
+            text = decode(place.read_bytes()) if place.is_file() else ""
+            return not (place.is_dir() or is_secret(str(place), text))
+        except OSError:
+            return False
 
     def _inside(self, given: str) -> str:
         """`given` is absolute or relative to the root, and need not exist."""

@@ -94,7 +94,7 @@ class FolderTree:
         return at if at < len(self.paths) and self.paths[at] == path else None
 
     def text(self, path: str) -> str:
-        return decode(read_file(self._root, self._names[bisect_left(self.paths, path)]) or b"")
+        return decode(read_file(self._root, self._names[bisect_left(self.paths, path)]).content or b"")
 
     def definitions(self, path: str) -> list[Definition]:
         at = bisect_left(self.paths, path)
