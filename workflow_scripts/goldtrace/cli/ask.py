@@ -10,6 +10,7 @@ from goldtrace.answering.protocol import Attempt
 from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.results import withheld_line
 from goldtrace.documents.catalog import corpus_folder
 from goldtrace.documents.folders import read_corpus
 from goldtrace.documents.library import Library
@@ -68,7 +69,9 @@ def execute(arguments: argparse.Namespace) -> int:
     if result.trace.end == "failed":
         print(printable(f"{ERROR}{arguments.agent} failed: {result.trace.error}"), file=sys.stderr)
         return 1
-    text = _as_json(result, library) if arguments.json else _as_text(result, library)
+    text = _as_json(result, library, corpus.withheld) if arguments.json else _as_text(result, library)
+    if corpus.withheld and not arguments.json:
+        text += f"\n{withheld_line(corpus.withheld)}"
     print("\n".join(map(printable, text.expandtabs().split("\n"))))
     return 0
 
@@ -87,13 +90,14 @@ def _as_text(result: Attempt, library: Library) -> str:
     return "\n".join([*lines, f"  See also: {', '.join(others)}"] if others else lines)
 
 
-def _as_json(result: Attempt, library: Library) -> str:
+def _as_json(result: Attempt, library: Library, withheld: int) -> str:
     cited = (library.by_id[name] for name in result.answer.citations)
     fields = ("path", "start_line", "end_line", "heading", "text")
     return json.dumps(
         {
             "answer": result.answer.text,
             "abstained": result.answer.abstained,
+            "withheld": withheld,
             "citations": [
                 {key: getattr(one, key) for key in fields} | {"status": library.documents[one.path].status}
                 for one in cited

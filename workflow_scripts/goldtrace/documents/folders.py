@@ -16,6 +16,7 @@ from goldtrace.documents.sheets import problem_of, read_sheet
 from goldtrace.errors import InputError
 from goldtrace.formats.text_files import as_text, read_bytes
 from goldtrace.git.trees import decode_path
+from goldtrace.paths.secrets import is_secret
 
 PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt")
 SHEETS = (".csv", ".tsv")
@@ -55,7 +56,7 @@ def read_corpus(folder: Path) -> Corpus:
         except InputError as error:
             reader.problems.append(problem_of(error, file, path))
     documents = list(_with_successors(reader.documents, reader.problems))
-    return Corpus(documents, reader.passages, reader.entities, sorted(set(reader.problems)))
+    return Corpus(documents, reader.passages, reader.entities, sorted(set(reader.problems)), reader.withheld)
 
 
 class _Reader:
@@ -65,10 +66,15 @@ class _Reader:
         self.passages: list[Passage] = []
         self.entities: list[Entity] = []
         self.problems: list[Problem] = []
+        self.withheld = 0
 
     def read(self, path: str, file: Path) -> None:
         content = read_bytes(file)
         text, document = as_text(content, file), Document(path, blob_hash(content), "")
+        if any(is_secret(str(name), text) for name in {file, file.resolve()}):
+            self.withheld += 1
+            self.problems.append(Problem(path, 1, "holds a secret, and was withheld; take the secret out"))
+            return
         if path in ONTOLOGIES:
             self.entities, problems = read_ontology(path, text, self.files)
             self.problems += problems

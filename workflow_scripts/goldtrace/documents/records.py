@@ -90,3 +90,5 @@ class Corpus(NamedTuple):
     """Sorted by path and line."""
     entities: Sequence[Entity] = ()
     problems: Sequence[Problem] = ()
+    withheld: int = 0
+    """How many files were left out because they hold secrets. Each is among the problems."""
