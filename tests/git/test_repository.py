@@ -2,10 +2,11 @@ import os
 
 import pytest
 
-from goldtrace.git.history import first_parent_line, oldest_first
+from goldtrace.git.history import oldest_first
 from goldtrace.git.repository import Repository
 from goldtrace.git.revisions import resolve_commits
 from goldtrace.git.trees import list_tree, walk_trees
+from goldtrace.mine.merges import changes_until
 from support.histories import History, shop
 from support.running import stamps
 from support.stages import by_kind
@@ -15,7 +16,7 @@ def test_a_merged_branch_is_one_change_that_knows_its_commits(tmp_path):
     history = shop(tmp_path)
     history.merge("Merge branch 'topic'", ("First step", "shop/cart.py"), ("Second step", "shop/prices.py"))
     with Repository(history.folder) as repository:
-        root, merge = first_parent_line(repository, history.head)
+        root, merge = changes_until(repository, "shop", history.head)
     assert root.parents == []
     assert [change.path for change in merge.files] == ["shop/cart.py", "shop/prices.py"]
     assert [commit.message.strip() for commit in merge.branch] == ["First step", "Second step"]

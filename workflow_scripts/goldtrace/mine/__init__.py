@@ -1,1 +1,1 @@
-"""Turn first-parent history into candidate tasks."""
+"""Turn history into candidate tasks."""

@@ -9,12 +9,10 @@ from goldtrace.git.history import Commit
 from goldtrace.git.trees import ABSENT
 from goldtrace.mine.messages import fault_of, is_by_bot, subject_key
 from goldtrace.mine.settings import MineSettings
-from goldtrace.mine.titles import title_of
+from goldtrace.mine.titles import MAX_TITLE_CHARS, title_of
 from goldtrace.paths.roles import NEVER_GOLD, role_of
 from goldtrace.paths.scope import Scope, matches
 from goldtrace.text.scrubbing import clean_title, without_change
-
-MAX_TITLE_CHARS = 2000  # the rules on titles take more than linear time
 
 
 class Change(NamedTuple):
@@ -45,7 +43,8 @@ def screen(history: Sequence[Commit], settings: MineSettings, scope: Scope) -> I
             or ("repeated_subject" if key in seen else None)
             or ("too_many_files" if _fewest_files(commit) > settings.max_files else None)
         )
-        seen.add(key)
+        if not commit.is_opened:
+            seen.add(key)
         yield Change(commit, title, numbers, fault)
 
 
@@ -55,6 +54,8 @@ def _placement_fault(commit: Commit, settings: MineSettings, scope: Scope) -> st
         return "root_commit"
     if (settings.since and day < settings.since) or (settings.until and day > settings.until):
         return "outside_dates"
+    if commit.is_opened:
+        return "merge_of_changes"
     if not commit.files:
         return "empty_change"
     if any(matches(settings.skip_commits_touching, change.path) for change in commit.files):

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from goldtrace.git.history import first_parent_line
 from goldtrace.git.repository import Repository
 from goldtrace.mine.edits import Diff, Edit, read_diffs
 from goldtrace.mine.fitting import fit, hunk_rows
 from goldtrace.mine.kinds import SHAPES, Shape
+from goldtrace.mine.merges import changes_until
 from goldtrace.mine.screening import Change, screen
 from goldtrace.mine.settings import MineSettings
 from goldtrace.paths.roles import NEVER_GOLD, role_of
@@ -37,7 +37,7 @@ class Mined(NamedTuple):
 def mine(
     repository: Repository, repo: str, head: str, settings: MineSettings, scope: Scope, max_file_bytes: int
 ) -> Mined:
-    changes = list(screen(first_parent_line(repository, head), settings, scope))[::-1]
+    changes = list(screen(changes_until(repository, repo, head), settings, scope))[::-1]
     if settings.sample == "random":
         changes.sort(key=lambda change: stable_id(str(settings.seed), change.commit.oid))
     miner = _Miner(repo, settings, scope)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from goldtrace.git.history import Commit
 
 MAX_BRANCH_SUBJECTS = 3  # more than this is a list of steps, not a title
+MAX_TITLE_CHARS = 2000  # the rules on titles take more than linear time
 
 # Forges that put the title in the subject.
 _TITLE_IN_SUBJECT = [
@@ -46,16 +47,24 @@ class Title(NamedTuple):
 def title_of(commit: Commit) -> Title:
     subject, body = subject_and_body(commit.message)
     numbers = {*_NUMBER.findall(subject), *_MERGE_REQUEST.findall(body)}
-    for pattern in _TITLE_IN_SUBJECT:
-        if found := pattern.fullmatch(subject):
-            return Title([found[1]], numbers)
-    if not (_MERGE.match(subject) or (len(commit.parents) > 1 and _LOOSE_MERGE.match(subject))):
-        return Title([subject], numbers)
-    first_line = body.partition("\n")[0].strip()
-    if first_line and not _NOT_A_TITLE.match(first_line) and not _MERGE.match(first_line):
-        return Title([_QUEUE_DECORATION.sub("", first_line).removeprefix("* ")], numbers)
+    if (title := stated_title(commit)) is not None:
+        return Title([title], numbers)
     subjects = list(dict.fromkeys(subject_and_body(c.message)[0] for c in commit.branch))
     return Title(subjects if len(subjects) <= MAX_BRANCH_SUBJECTS else [], numbers)
+
+
+def stated_title(commit: Commit) -> str | None:
+    """The title in the commit's own message, or None if that only says that something was merged."""
+    subject, body = subject_and_body(commit.message)
+    for pattern in _TITLE_IN_SUBJECT:
+        if found := pattern.fullmatch(subject):
+            return found[1]
+    if not (_MERGE.match(subject) or (len(commit.parents) > 1 and _LOOSE_MERGE.match(subject))):
+        return subject
+    first_line = body.partition("\n")[0].strip()
+    if first_line and not _NOT_A_TITLE.match(first_line) and not _MERGE.match(first_line):
+        return _QUEUE_DECORATION.sub("", first_line).removeprefix("* ")
+    return None
 
 
 def subject_and_body(message: str) -> tuple[str, str]:

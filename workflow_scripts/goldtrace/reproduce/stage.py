@@ -13,11 +13,11 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from goldtrace.git.checkout import Tree, with_changes
-from goldtrace.git.history import first_parent_line
 from goldtrace.git.trees import FileChange, list_tree
 from goldtrace.mine.edits import Edit, read_diffs
 from goldtrace.mine.fitting import fit, hunk_rows
 from goldtrace.mine.kinds import Shape
+from goldtrace.mine.merges import changes_until
 from goldtrace.mine.screening import Change, screen
 from goldtrace.mine.settings import MineSettings
 from goldtrace.paths.roles import role_of
@@ -73,7 +73,7 @@ class Reproducer:
 
     def reproduce(self, head: str, progress: Callable[[Sequence[Verdict]], object] = len) -> Reproduced:
         """`progress` is called after each attempt."""
-        history = first_parent_line(self.runs.repository, head)
+        history = changes_until(self.runs.repository, self.repo, head)
         changes = list(screen(history, self.mining, self.scope))[::-1]
         if self.mining.sample == "random":
             changes.sort(key=lambda change: stable_id(str(self.mining.seed), change.commit.oid))
