@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
+from goldtrace.blobs.pointers import is_lfs_pointer
 from goldtrace.syntax.outline import outline
 from goldtrace.tables.parquet import Row
 from goldtrace.text.decoding import decode, is_binary, split_lines
@@ -20,6 +21,8 @@ def parse_blob(key: BlobKey, content: bytes) -> Row:
     """One row of the PARSED_BLOBS table."""
     if is_binary(content):
         return {**key._asdict(), "skipped": "binary"}
+    if is_lfs_pointer(content):
+        return {**key._asdict(), "skipped": "lfs_pointer"}
     text = decode(content)
     found = outline(text.encode(), key.language)
     lines = split_lines(text)

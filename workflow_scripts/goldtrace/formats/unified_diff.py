@@ -9,6 +9,7 @@ from goldtrace.git.patches import Hunk
 
 _HEADER = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@")
 _GIT_HEADER = re.compile(r'diff --git ("(?:[^"\\]|\\.)*"|.+?) ("?b/.*|\S+)$')
+_LOST_BYTE = re.compile(rb"[\x80-\xff?]|\\(?:x|udc)[89a-f][0-9a-f]")
 _NOTHING = "/dev/null"
 
 
@@ -52,10 +53,30 @@ def placed(hunks: Sequence[Hunk], base: Sequence[bytes]) -> Iterator[Hunk]:
     shift = 0
     for hunk in hunks:
         old, expected = hunk.side(b" -"), hunk.old_start - 1 + shift
-        starts = [at for at, line in enumerate(base) if [line] == old[:1] and base[at : at + len(old)] == old]
+        exact = [at for at, line in enumerate(base) if [line] == old[:1] and base[at : at + len(old)] == old]
+        starts = exact or [
+            at
+            for at in range(len(base) - len(old) + 1)
+            if old and all(map(_spells, old, base[at : at + len(old)]))
+        ]
         start = min(starts, key=lambda at: abs(at - expected), default=expected)
         shift += start - expected
-        yield hunk._replace(old_start=start + 1)
+        found = iter(base[start : start + len(old)] if starts else old)
+        lines = [line if line.startswith(b"+") else line[:1] + next(found) for line in hunk.lines]
+        yield hunk._replace(old_start=start + 1, lines=lines)
+
+
+def _spells(written: bytes, line: bytes) -> bool:
+    """Whether a patch's line stands for this line of the file.
+
+    JSON cannot hold a byte that is not UTF-8. Tools replace, escape or drop it, or read it as Latin-1.
+    """
+    if line.isascii():
+        return written == line
+    if written in (line, line.decode("latin-1").encode()):
+        return True
+    is_utf8 = line.decode(errors="replace").encode() == line
+    return not is_utf8 and _LOST_BYTE.sub(b"", written) == _LOST_BYTE.sub(b"", line)
 
 
 def _named(old: str, new: str) -> FilePatch:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from goldtrace.blobs.pointers import is_lfs_pointer
 from goldtrace.git.history import Commit
-from goldtrace.git.patches import Hunk, read_hunks
+from goldtrace.git.patches import Hunk, diffable, hunks_between, read_hunks
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import ABSENT, SUBMODULE, FileChange, differences
 from goldtrace.mine.generated import looks_generated, marked_generated
+from goldtrace.mine.white_space import is_reformat
 from goldtrace.paths.languages import CODE_LANGUAGES, language_of
 from goldtrace.paths.roles import NEVER_GOLD, Role, role_of
-from goldtrace.text.decoding import is_binary
+from goldtrace.text.decoding import decode, is_binary
 
 _HASH_COMMENTS = ("python", "ruby", "shell", "perl", "r", "julia", "elixir", "nim")
 
@@ -44,7 +46,7 @@ class Diff:
     files: int = 0
     """Files touched, with a rename counting once."""
     reformatted: int = 0
-    """Files in which only white space changed."""
+    """Files in which only the layout changed."""
 
 
 def read_diffs(repository: Repository, commits: Sequence[Commit], max_bytes: int) -> list[Diff | None]:
@@ -59,30 +61,38 @@ def read_diffs(repository: Repository, commits: Sequence[Commit], max_bytes: int
         diff = diffs[commit.oid] = Diff()
         for change in changes:
             if role_of(change.path) not in NEVER_GOLD and not marked_generated(attributes, change.path):
-                _record(diff, repository, change, hunks.get((change.old.blob, change.new.blob), []))
+                blobs = change.old.blob, change.new.blob
+                fits = all(present[blob].size <= max_bytes for blob in blobs if blob in present)
+                _record(diff, repository, change, hunks.get(blobs) or ([] if fits else None))
     return [diffs.get(commit.oid) for commit in commits]
 
 
-def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[Hunk]) -> None:
+def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[Hunk] | None) -> None:
+    """`hunks` are git's, or None for a file that is too large to compare."""
     is_new = change.old.mode == ABSENT
-    entry = change.new if is_new else change.old
-    content = repository.read(entry.blob) if hunks and entry.is_file else None
-    if content is not None and looks_generated(content):
+    if (
+        hunks is None
+        or change.old.blob == change.new.blob
+        or not (change.new if is_new else change.old).is_file
+    ):
+        diff.files += 1
+        return
+    old, new = (
+        diffable(repository.read(e.blob) or b"") if e.is_file else b"" for e in (change.old, change.new)
+    )
+    is_text = not any(is_binary(side) or is_lfs_pointer(side) for side in (old, new))
+    if is_text and looks_generated(new if is_new else old):
         return
     diff.files += 1
-    if content is None or is_binary(content):
+    if not is_text or not (old or new):
         return
-    edit = Edit(change.path, role_of(change.path), hunks)
+    edit = Edit(change.path, role_of(change.path), hunks or hunks_between(old, new))
     if is_new:
         diff.additions.append(edit)
-    elif _squeezed(hunks, b" -") == _squeezed(hunks, b" +"):
+    elif is_reformat(change.path, decode(old), decode(new)):
         diff.reformatted += 1
     else:
         diff.edits.append(edit)
-
-
-def _squeezed(hunks: list[Hunk], marks: bytes) -> bytes:
-    return b"".join(b"".join(line for hunk in hunks for line in hunk.side(marks)).split())
 
 
 def _blobs(commit: Commit) -> list[str]:
