@@ -45,7 +45,7 @@ def test_server_errors_are_retried_with_smaller_pages(server, client):
         2: (200, {}, {"errors": [{"message": "Something went wrong while executing your query."}]}),
         3: (200, {"Content-Type": "application/json"}, '{"data": {"repo'),
     }
-    assert client.query(MERGED_PULLS, VARIABLES, 48)["repository"]["listing"]["nodes"] == []
+    assert client.query(MERGED_PULLS, VARIABLES, 48).data["repository"]["listing"]["nodes"] == []
     assert [body["variables"]["size"] for _, body in server.requests] == [48, 24, 12, 6]
     assert client.pauses == [1, 2, 4]
 

@@ -73,3 +73,40 @@ def test_what_gitlab_lacks_and_a_bad_token_are_named(mined, forge, monkeypatch):
     monkeypatch.setenv("GITLAB_TOKEN", "made-up-and-wrong")
     with pytest.raises(InputError, match=r"GitLab refused the token.*set GITLAB_TOKEN to .* read_api"):
         mined(forge=forge)
+
+
+def test_a_fast_forward_by_push_starts_before_its_first_commit(server, history, mined, forge):
+    base = history.head
+    history.append("Apply coupons", "shop/cart.py")
+    tip = history.append("Price coupons", "shop/prices.py")
+    serve(
+        server, 3, [issue(server, 13)], commits_of(history, f"{base}..")[::-1], sha=tip, merge_commit_sha=tip
+    )
+    (task,) = mined(forge=forge).tasks
+    assert (task["base_commit"], task["gold"]) == (base, ["shop/cart.py", "shop/prices.py"])
+
+
+def test_a_merge_train_s_rebased_copies_are_found(server, history, mined, forge):
+    start, cars = history.head, {4: ["shop/refunds.py"], 5: ["shop/cart.py", "shop/prices.py"]}
+    for number, paths in cars.items():
+        history.git("checkout", "--quiet", "-b", f"car{number}", start)
+        for path in paths:
+            history.day = 1  # so only their messages tell the commits apart
+            history.commit(f"Mend {path}", {path: "mended = True\n"})
+        serve(
+            server, number, [issue(server, 10 + number)], commits_of(history, f"{start}.."), sha=history.head
+        )
+        for commit in server.lists[f"{ROOT}/{number}/commits"]:
+            commit["message"] = history.git("log", "-1", "--format=%B", commit["id"])
+    serve(server, 6, [issue(server, 16)], [("e" * 40, day(1.5))])
+    history.git("checkout", "--quiet", "trunk")
+    bases = [history.append("Explain coupons", "README.md")]
+    for number in cars:
+        history.git("cherry-pick", f"{start}..car{number}")
+        bases.append(history.head)
+    found = mined(forge=forge)
+    assert {task["base_commit"]: task["gold"] for task in found.tasks} == {
+        bases[0]: cars[4],
+        bases[1]: cars[5],
+    }
+    assert found.reasons == {"merge_requests/6": "not_in_history"}

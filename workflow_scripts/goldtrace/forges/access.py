@@ -8,7 +8,10 @@ from goldtrace.errors import InputError
 NAMES = {"github": "GitHub", "gitlab": "GitLab"}
 
 _VARIABLES = {"github": ("GH_TOKEN", "GITHUB_TOKEN"), "gitlab": ("GITLAB_TOKEN",)}
-_RIGHTS = {"github": "read access to pull requests and issues", "gitlab": "the read_api scope"}
+_RIGHTS = {
+    "github": "read access to the repository (Contents: read, Pull requests: read, Issues: read)",
+    "gitlab": "the read_api scope",
+}
 
 
 class Forge(NamedTuple):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import httpx
 
@@ -17,6 +17,13 @@ _REDIRECTS = 5
 _UNTOLD_WAIT = 60  # seconds; what GitHub asks for when a reply names no time
 _PER_PAGE = 100
 _RESUME = "run again later, and the crawl goes on from where it stopped"
+_LINKS = frozenset({"closingIssuesReferences", "events"})  # fields that may lead into other repositories
+
+
+class Reply(NamedTuple):
+    data: Any
+    is_whole: bool
+    """False if the forge hid a linked item."""
 
 
 class NotFound(InputError):
@@ -40,8 +47,8 @@ class Client:
         more = "next" in response.links or response.headers.get("x-next-page")
         return {"nodes": nodes, "next": number + 1 if more and nodes else None}
 
-    def query(self, text: str, variables: Mapping[str, Any], size: int) -> Any:
-        """A GraphQL query's data. A page too heavy to answer in time is a 502, so `$size` shrinks on each."""
+    def query(self, text: str, variables: Mapping[str, Any], size: int) -> Reply:
+        """A GraphQL reply. A page too heavy to answer in time is a 502, so `$size` shrinks on each."""
         url = self.forge.api_url.removesuffix("/v3") + "/graphql"
         response = self._ask(
             url,
@@ -49,16 +56,17 @@ class Client:
         )
         for error in _errors(response):
             # A linked item in a repository that the token may not see comes as a null, and is counted.
-            if error.get("type") in ("FORBIDDEN", "NOT_FOUND") and len(error.get("path") or ()) > 5:
+            path = error.get("path") or ()
+            denied = error.get("type") in ("FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES")
+            if denied and not _LINKS.isdisjoint(path):
                 continue
-            if error.get("type") == "NOT_FOUND":
+            if error.get("type") == "NOT_FOUND" and len(path) < 2:
                 raise self._not_found()
-            denied = error.get("type") in ("FORBIDDEN", "INSUFFICIENT_SCOPES")
             remedy = self.forge.token_advice if denied else "check that forge.api_url is a current GitHub"
-            raise self._error(f"refused a query ({self._said(response)})", remedy)
+            raise self._error(f"refused a query ({self._said(response, error)})", remedy)
         if not isinstance(reply := response.json(), dict) or not reply.get("data"):
             raise self._not_the_api(response)
-        return reply["data"]
+        return Reply(reply["data"], is_whole=not _errors(response))
 
     def _ask(self, url: str, body: Callable[[int], Any]) -> httpx.Response:
         failures = waits = 0
@@ -107,8 +115,8 @@ class Client:
             raise self._not_the_api(response)
         return response
 
-    def _said(self, response: httpx.Response) -> str:
-        reply = next(iter(_errors(response)), None) or _json(response)
+    def _said(self, response: httpx.Response, error: Any = None) -> str:
+        reply = error or next(iter(_errors(response)), None) or _json(response)
         words = (reply.get("message") or reply.get("error")) if isinstance(reply, dict) else None
         text = str(words or response.reason_phrase).replace(self.forge.token(), "***")
         return f"{response.status_code} {text.removeprefix(str(response.status_code)).strip()[:160]}"

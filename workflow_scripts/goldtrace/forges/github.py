@@ -38,12 +38,14 @@ def _listing(pages: Pages, query: str, window: Window) -> list[Row]:
     owner, name = pages.client.forge.project.split("/")
 
     def fetch(cursor: str | None) -> Page:
-        data = pages.client.query(query, {"owner": owner, "name": name, "cursor": cursor}, _PAGE_SIZE)
-        listing = data["repository"]["listing"]
+        reply = pages.client.query(query, {"owner": owner, "name": name, "cursor": cursor}, _PAGE_SIZE)
+        listing = reply.data["repository"]["listing"]
         place = listing["pageInfo"]
-        return {"nodes": _nodes(listing), "next": place["endCursor"] if place["hasNextPage"] else None}
+        following = place["endCursor"] if place["hasNextPage"] else None
+        return {"nodes": _nodes(listing), "next": following, "is_whole": reply.is_whole}
 
-    return pages.updated_since(query, fetch, window.start, id_key="number", time_key="updatedAt")
+    # Pages under the bare query's key were kept whether they were whole or not.
+    return pages.updated_since(f"whole {query}", fetch, window.start, id_key="number", time_key="updatedAt")
 
 
 def _merged(pull: Row) -> int:
@@ -90,7 +92,7 @@ def _closed_issue(node: Row) -> Row:
         "closed": seconds(node["closedAt"] or node["updatedAt"]),
         "is_duplicate": node["stateReason"] == "DUPLICATE",
         # A fix cannot be ruled out among events that were not read.
-        "has_fix": node["events"]["pageInfo"]["hasPreviousPage"] or any(map(_is_fix, events)),
+        "has_fix": _has_unread(node["events"]) or any(map(_is_fix, events)),
         "labels": [label["name"] for label in _nodes(node["labels"])],
         "remarks": [
             {
@@ -104,6 +106,10 @@ def _closed_issue(node: Row) -> Row:
             and (comment["authorAssociation"] in _MAINTAINERS or _login(comment["author"]) in closers)
         ],
     }
+
+
+def _has_unread(events: Row | None) -> bool:
+    return not events or events["pageInfo"]["hasPreviousPage"] or None in (events["nodes"] or ())
 
 
 def _is_fix(event: Row) -> bool:

@@ -28,9 +28,10 @@ def _pull(pages: Pages, path: str, request: Row, window: Window) -> Row:
     closed = pages.whole_list(f"{path}/closes_issues", version) if merged in window else []
     # An outside tracker's issue comes as a bare key, with no text.
     issues = [issue for issue in closed if issue.get("iid")]
-    made = request.get("merge_commit_sha") or request.get("squash_commit_sha")
-    # A fast-forward makes no commit of its own: its base is found from those that it brought.
-    commits = pages.whole_list(f"{path}/commits", version) if issues and not made else []
+    end = request.get("merge_commit_sha") or request.get("squash_commit_sha") or request["sha"]
+    # A fast-forward makes no commit of its own, so its base is found from those that it brought.
+    # GitLab names no merge commit for one, or the head itself if someone pushed it.
+    commits = pages.whole_list(f"{path}/commits", version) if issues and end == request["sha"] else []
     return {
         "label": f"merge_requests/{request['iid']}",
         "number": request["iid"],
@@ -38,13 +39,18 @@ def _pull(pages: Pages, path: str, request: Row, window: Window) -> Row:
         "author": (request.get("author") or {}).get("username"),
         "opened": seconds(request["created_at"]),
         "merged": merged,
-        "merge_commit": made or request["sha"],
+        "merge_commit": end,
         "head_commit": request["sha"],
-        "commits": [{"oid": c["id"], "authored": seconds(c["authored_date"])} for c in commits],
+        "commits": [_commit(commit) for commit in commits],
         "has_more_commits": False,
         "issues": [_issue(pages, issue) for issue in issues],
         "has_hidden_issue": len(issues) < len(closed),
     }
+
+
+def _commit(commit: Row) -> Row:
+    subject = (commit.get("message") or "").strip().partition("\n")[0].strip()
+    return {"oid": commit["id"], "authored": seconds(commit["authored_date"]), "subject": subject or None}
 
 
 def _issue(pages: Pages, issue: Row) -> Row:

@@ -2,14 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
 from goldtrace.git.repository import Repository
+from goldtrace.mine.titles import subject_and_body
 from goldtrace.tables.parquet import Row
+from goldtrace.text.decoding import decode
 
 _ONE_REBASE = 60  # seconds within which a forge commits all that it rebases
 _HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -20,6 +22,13 @@ _TIME = re.compile(rb"^(?:author|committer) .*?(\d+) \S+$", re.MULTILINE)
 class Header(NamedTuple):
     parents: list[str]
     authored: int
+    committed: int
+
+
+class _Dated(NamedTuple):
+    age: int
+    """Its place in the log, in which a commit comes before its ancestors."""
+    oid: str
     committed: int
 
 
@@ -61,6 +70,8 @@ class Lineage:
         The forge's own base is no use: it is where the target branch stood at some push.
         """
         end = pull["merge_commit"]
+        if end not in self and end == pull["head_commit"]:
+            end = self._rebased_tip(pull)
         if end not in self or not (tip := self.header(end)):
             return "not_in_history"
         if not tip.parents:
@@ -84,6 +95,37 @@ class Lineage:
                 break
             step = before
         return Range(base, end)
+
+    def _rebased_tip(self, pull: Row) -> str | None:
+        """The last of the copies that a merge train made of the pull request's commits.
+
+        GitLab's API does not name them, but they keep their author dates and messages.
+        """
+        copies = [
+            copy
+            for commit in pull["commits"]
+            for copy in self._by_author_date.get(commit["authored"], ())
+            if not commit.get("subject") or commit["subject"] == self._subject(copy.oid)
+        ]
+        if not copies:
+            return None
+        # A commit may also have been cherry-picked, earlier or later.
+        rebased = min((copy.committed for copy in copies), key=lambda time: abs(time - pull["merged"]))
+        return min(copy for copy in copies if abs(copy.committed - rebased) <= _ONE_REBASE).oid
+
+    def _subject(self, oid: str) -> str:
+        return subject_and_body(decode(self.repository.read(oid) or b"").partition("\n\n")[2])[0]
+
+    @cached_property
+    def _by_author_date(self) -> dict[int, list[_Dated]]:
+        log = self.repository.run(
+            "log", "--topo-order", "--no-merges", "--format=%H %at %ct", self.head, "--"
+        )
+        found = defaultdict(list)
+        for age, (oid, *times) in enumerate(map(str.split, log.decode().splitlines())):
+            authored, committed, *_ = (*map(int, times), 0, 0)
+            found[authored].append(_Dated(age, oid, committed))
+        return found
 
     @cached_property
     def _ancestors(self) -> frozenset[str]:

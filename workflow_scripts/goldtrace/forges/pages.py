@@ -13,7 +13,9 @@ from goldtrace.tables.parquet import Row, cached_row, from_rows, write_table
 from goldtrace.tasks import stable_id
 
 Page = dict[str, Any]
-"""`nodes`, and in `next` what asks for the following page, if there is one."""
+"""`nodes`, and in `next` what asks for the following page, if there is one.
+
+`is_whole` is false if the forge hid a part of it."""
 
 _NEWS_EVERY = 200  # requests
 
@@ -23,6 +25,8 @@ class Pages:
         self.client = client
         self._folder = folder / stable_id(*client.forge, refresh)
         self._fetched = 0
+        self.incomplete = 0
+        """How many pages had a part hidden. None of them is kept."""
 
     def whole_list(self, path: str, version: str) -> list[Row]:
         """All of a REST list that belongs to one item, kept for as long as that item's `version` lasts."""
@@ -77,6 +81,9 @@ class Pages:
         return json.loads(row["reply"]) if row else None
 
     def _keep(self, key: object, page: Page) -> Page:
+        if not page.get("is_whole", True):
+            self.incomplete += 1
+            return page
         write_table(self._path(key), from_rows([{"reply": json.dumps(page)}], PAGE), PAGE)
         self._fetched += 1
         if self._fetched % _NEWS_EVERY == 0:

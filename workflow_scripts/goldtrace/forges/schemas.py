@@ -17,7 +17,7 @@ PULLS = pa.schema(
         "merged": _INT,
         "merge_commit": _TEXT,
         "head_commit": _TEXT,
-        "commits": pa.list_(pa.struct({"oid": _TEXT, "authored": _INT})),
+        "commits": pa.list_(pa.struct({"oid": _TEXT, "authored": _INT, "subject": _TEXT})),
         "has_more_commits": _FLAG,
         "issues": pa.list_(pa.struct(_ISSUE)),
         "has_hidden_issue": _FLAG,

@@ -10,6 +10,7 @@ from goldtrace.forges.schemas import CRAWLED
 from goldtrace.forges.window import Window
 from goldtrace.jobs.job import Job
 from goldtrace.tables.parquet import from_rows
+from goldtrace.tables.retry import ask_for_retry
 
 
 def run(job: Job) -> None:
@@ -21,4 +22,10 @@ def run(job: Job) -> None:
             rows = gitlab.crawl(pages, window)
         else:
             rows = github.crawl(pages, window, spec["kinds"])
+    if pages.incomplete:
+        job.announce(
+            f"{forge.project}: {forge.name} hid linked issues or pull requests on {pages.incomplete} pages, "
+            f"which the next run asks for again; {forge.token_advice}, also in the linked repositories"
+        )
+        ask_for_retry(spec)
     job.write({name: from_rows(rows.get(name, []), schema) for name, schema in CRAWLED.items()})

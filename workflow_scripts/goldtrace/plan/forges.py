@@ -26,7 +26,7 @@ _API_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w.
 _PROJECT = re.compile(r"\w[\w.-]*(?:/(?!\.+(?:/|$))[\w.-]+)+")
 
 
-def forge_specs(source: Source, settings: ForgeSettings, mining: Spec) -> dict[str, Spec]:
+def forge_specs(source: Source, settings: ForgeSettings, mining: Spec, out: Path) -> dict[str, Spec]:
     """Specs by job name. `mining` has `head`, `mine`, `paths` and `max_file_bytes`, as plain JSON."""
     mine = mining["mine"]
     kinds = [kind for kind in _KINDS if kind in mine["kinds"]]
@@ -44,7 +44,9 @@ def forge_specs(source: Source, settings: ForgeSettings, mining: Spec) -> dict[s
             kinds, crawled = ([kind for kind in old if kind not in others] for old in (kinds, crawled))
         if crawled:
             forge.token()
-            # Tasks come from the head's history alone, so the forge has news only once the head has moved.
+            retry = Path("cache", slug(source.name), "forge", "retry")
+            # Tasks come from the head's history alone, so the forge has news only once the head has moved,
+            # or if it hid something from the last crawl.
             specs["crawl"] = {
                 "forge": forge._asdict(),
                 "kinds": crawled,
@@ -53,6 +55,8 @@ def forge_specs(source: Source, settings: ForgeSettings, mining: Spec) -> dict[s
                 "until": mine["until"],
                 "refresh": settings.refresh,
                 "page_cache": f"cache/{slug(source.name)}/forge",
+                "retry_file": str(retry),
+                "retry": (out / retry).read_text() if (out / retry).is_file() else None,
             }
     if kinds:
         specs["mine_forge"] = mining | {
