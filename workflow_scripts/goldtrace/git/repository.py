@@ -37,8 +37,10 @@ class Repository:
             "[core]\nrepositoryformatversion = 1\nbare = true\n"
             f"attributesFile = {os.devnull}\n[extensions]\nobjectFormat = {hash_name}\n"
         )
-        self.is_shallow = shallow.exists()
-        if self.is_shallow:
+        self.is_partial = any(Path(objects, "pack").glob("*.promisor"))
+        self.cuts = set(shallow.read_text().split() if shallow.exists() else ())
+        """The commits whose parents a shallow clone left out."""
+        if self.cuts:
             (scratch / "shallow").write_bytes(shallow.read_bytes())
         self._environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         self._environment |= {

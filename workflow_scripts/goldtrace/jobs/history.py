@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from goldtrace.git.partial import require_trees
 from goldtrace.git.repository import Repository
 from goldtrace.history.stage import read_history
 from goldtrace.jobs.job import Job
@@ -10,4 +11,5 @@ from goldtrace.jobs.job import Job
 def run(job: Job) -> None:
     commits = list(dict.fromkeys(job.read("requests")["base_commit"].to_pylist()))
     with Repository(Path(job.spec["location"])) as repository:
+        require_trees(repository.location, commits, with_history=True)
         job.write(read_history(repository, commits)._asdict())

@@ -1,8 +1,10 @@
 """The specs of the jobs that run once for each repository."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from goldtrace.errors import InputError
+from goldtrace.git.partial import lacking
 from goldtrace.mine.kinds import SHAPES
 from goldtrace.plan.audit import audited_out
 from goldtrace.plan.checking import as_plain
@@ -15,6 +17,7 @@ from goldtrace.plan.pairing import pairing_specs
 from goldtrace.plan.reproduction import reproduction_specs
 from goldtrace.plan.sources import Source, slug
 from goldtrace.plan.specs import Spec
+from goldtrace.tasks import stable_id
 
 
 def repo_specs(sources: Sequence[Source], config: Config) -> dict[str, Spec]:
@@ -33,6 +36,8 @@ def repo_specs(sources: Sequence[Source], config: Config) -> dict[str, Spec]:
         if source.name in pairs:
             specs["pair"] = pairs[source.name]
         where = {"repo": source.name, "location": str(source.folder)}
+        if missing := lacking(source.folder, source.commits):
+            where["lacks"] = stable_id(*missing)  # so that the jobs run again when the clone has gained some
         by_folder[slug(source.name)] = {
             job: where | {"code": job_code(job)} | spec for job, spec in specs.items()
         }
@@ -60,7 +65,7 @@ def _own_specs(source: Source, config: Config, settings: Spec) -> Spec:
         }
         if kinds := [kind for kind in SHAPES if kind in config.mine.kinds]:
             specs["mine"] = mining | {"mine": mining["mine"] | {"kinds": kinds}}
-        specs |= forge_specs(source, entry.forge or config.forge, mining)
+        specs |= forge_specs(source, entry.forge or config.forge, mining, Path(config.out).expanduser())
         specs |= reproduction_specs(source, entry.reproduce or config.reproduce, mining)
     if source.samples:
         specs["import_tasks"] = import_spec(source)

@@ -11,6 +11,7 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.formats.plain_tasks import UNSTATED
 from goldtrace.formats.task_files import Sample, read_samples
 from goldtrace.git import clones
+from goldtrace.git.partial import require_trees
 from goldtrace.git.process import GitError
 from goldtrace.git.revisions import default_head, is_shallow, require_repository, resolve_commits
 from goldtrace.paths.cache import default_cache
@@ -39,6 +40,11 @@ class Source:
     base_commits: dict[str, str] = field(default_factory=dict)
     """The full hash of each base commit as the samples write it, an unstated one included."""
 
+    @property
+    def commits(self) -> list[str]:
+        """Those whose files and history the run reads."""
+        return sorted({*self.base_commits.values(), *([self.head] if self.head else ())})
+
 
 def cache_folder(config: Config) -> Path:
     return Path(config.cache or default_cache()).expanduser().resolve()
@@ -66,6 +72,8 @@ def find_sources(config: Config) -> list[Source]:
     for source in sources.values():
         _pin_bases(source, revisions.get(source.name))
     used = [source for source in sources.values() if source.head or source.samples]
+    for source in used:
+        require_trees(source.folder, source.commits, with_history=bool(source.head))
     if not used:
         raise InputError("nothing to run: no repository is mined and no task is imported; raise --per-kind")
     return sorted(used, key=lambda source: source.name)
