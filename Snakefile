@@ -75,6 +75,7 @@ else:
         input:
             expand(rules.fit.output, model=PLAN.models),
 
+    PLAN.guard(workflow)
     place_rules(
         workflow,
         with_model=["convert", "embed", "run_model_arm"],

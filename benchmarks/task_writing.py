@@ -8,7 +8,7 @@ from typing import Any
 
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
 from goldtrace.plan.loading import make_config
-from goldtrace.tables.atomic import write_text
+from goldtrace.tables.manifest import Manifest
 
 
 def task_file(config: Mapping[str, Any], origin: Path) -> Path:
@@ -18,7 +18,8 @@ def task_file(config: Mapping[str, Any], origin: Path) -> Path:
 
 
 def write_tasks(target: Path, rows: Sequence[Mapping[str, object]]) -> None:
-    write_text(target, "".join(json.dumps(row) + "\n" for row in rows))
+    text = "".join(json.dumps(row) + "\n" for row in rows)
+    Manifest(target.parent, "tasks", "file under `tasks`").write({target.name: text})
     print(f"Wrote {len(rows):,} tasks to {target}")
 
 

@@ -101,7 +101,10 @@ def test_releases_are_listed_and_only_their_tasks_are_kept(hub, download, tmp_pa
         for name in ("checksums.txt", "samples.jsonl")
     ]
 
-    (tmp_path / "arb/benchmark/two/samples.jsonl").write_text("edited")
+    (samples := tmp_path / "arb/benchmark/two/samples.jsonl").write_text("edited")
+    assert "samples.jsonl: goldtrace did not write it" in download("two", status=2)
+    assert samples.read_text() == "edited"
+    samples.unlink()
     hub.asked.clear()
     assert "one: up to date" in download("one", "two")
     assert [path[-11:] for method, path in hub.asked if method == "GET" and path.endswith(".zst")] == [

@@ -130,14 +130,14 @@ def test_only_an_earlier_publish_is_replaced(private_run, tmp_path, capsys):
 
     (tmp_path / "index.html").write_text("mine")
     assert main(["publish", str(out), "--to", str(tmp_path)]) == 2
-    assert "index.html: no earlier publish wrote this" in capsys.readouterr().err
+    assert "index.html: goldtrace did not write it" in capsys.readouterr().err
     assert (tmp_path / "index.html").read_text() == (tmp_path / "mine.csv").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
     ("manifest", "said"),
     [
-        ({"name": "a web app"}, "no earlier publish wrote this"),
+        ({"name": "a web app"}, "did not write it"),
         ({"format": "goldtrace numbers", "format_version": 99, "files": []}, "has format version 99"),
     ],
 )

@@ -2,14 +2,15 @@
 
 import json
 import shutil
-from base64 import urlsafe_b64decode, urlsafe_b64encode
+from base64 import urlsafe_b64encode
 
 import pytest
 
 from faults.runs import assert_same_results, frozen_job
 from goldtrace.cli.main import main
-from goldtrace.jobs.sizes import record_sizes
-from goldtrace.plan.folder import claim_folder
+from goldtrace.errors import InputError
+from goldtrace.plan.folder import claim_folder, output_is_whole
+from goldtrace.tables.manifest import results_manifest
 from support.harm import cut
 from support.running import stamps
 
@@ -23,11 +24,9 @@ def record_of(out, name):
 
 
 def marked(out):
-    """The outputs that Snakemake will make again, once the folder has been claimed."""
+    """The outputs whose jobs will be forced, once the folder has been claimed."""
     claim_folder(out).close()
-    folder = out / ".snakemake" / "incomplete"
-    codes = (name.replace("@", "").replace("/", "") for name in stamps(folder))
-    return sorted(urlsafe_b64decode(code).decode() for code in codes)
+    return [name for name in outputs(out) if not output_is_whole(out, name, is_folder=False)]
 
 
 @pytest.mark.parametrize(("share", "keep_time"), [(0, False), (0, True), (0.999, False), (0.5, True)])
@@ -41,25 +40,31 @@ def test_any_output_that_is_cut_is_named_and_marked_and_none_is_deleted(finished
     assert warning.startswith(f"{out}: damaged") and warning.endswith(f" and {len(names) - 3} more\n")
 
 
-def test_an_output_whose_record_is_cut_or_gone_is_not_trusted(finished):
-    cut(record_of(finished.out, "gold.parquet"))
-    cut(record_of(finished.out, "summary.md"), 0)
-    record_of(finished.out, "tasks.parquet").unlink()
-    cut(finished.out / ".snakemake" / "sizes" / "report.html.size")
-    assert marked(finished.out) == ["gold.parquet", "report.html", "summary.md", "tasks.parquet"]
+def test_an_output_whose_record_is_cut_is_not_trusted(finished):
+    cut(results_manifest(finished.out).records / "report.html.record", 0)
+    assert marked(finished.out) == ["report.html"]
 
 
-def test_a_folder_with_a_long_name_is_checked_file_by_file(finished, monkeypatch):
-    monkeypatch.chdir(finished.out)
-    (folder := finished.out / "work" / ("long" * 50)).mkdir()
+def test_without_snakemakes_records_nothing_is_deleted_and_every_job_reruns(finished, undisturbed):
+    shutil.rmtree(finished.out / ".snakemake")
+    before = stamps(finished.out)
+    claim_folder(finished.out).close()
+    assert stamps(finished.out) == before
+    finished.run()
+    assert sorted(finished.jobs_begun()) == sorted(undisturbed.jobs_begun())
+
+
+def test_an_output_that_is_a_folder_is_checked_file_by_file(finished):
+    (folder := finished.out / "work" / "model").mkdir()
     (folder / "model.onnx").write_text("weights")
-    record_sizes([name := f"work/{folder.name}"])
-    code = urlsafe_b64encode(name.encode()).decode()
-    (record := record_of(finished.out, "") / f"@{code[:254]}" / code[254:]).parent.mkdir()
-    record.write_text('{"rule": "convert"}')
-    assert marked(finished.out) == []
+    assert not output_is_whole(finished.out, "work/model", is_folder=True)
+    results_manifest(finished.out).record("work/model/model.onnx")
+    assert output_is_whole(finished.out, "work/model", is_folder=True)
     cut(folder / "model.onnx")
-    assert marked(finished.out) == [name]
+    assert not output_is_whole(finished.out, "work/model", is_folder=True)
+    (folder / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match=r"notes\.txt: goldtrace did not write it"):
+        output_is_whole(finished.out, "work/model", is_folder=True)
 
 
 def test_only_what_was_cut_is_made_again(finished, undisturbed):

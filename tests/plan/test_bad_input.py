@@ -112,7 +112,7 @@ def test_a_folder_of_a_newer_format_is_refused_by_name(refused, tmp_path):
 
 def test_someone_elses_files_are_not_overwritten(refused, tmp_path):
     (tmp_path / "plain" / "summary.md").write_text("mine")
-    assert "'summary.md' that goldtrace did not write" in refused("run", "shop", "--out", "plain")
+    assert "summary.md: goldtrace did not write it" in refused("run", "shop", "--out", "plain")
 
 
 def test_a_second_live_run_is_refused(refused, tmp_path):

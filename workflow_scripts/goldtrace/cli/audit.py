@@ -1,6 +1,7 @@
 """`goldtrace audit`: write a run's tasks as a sheet to mark keep or drop."""
 
 import argparse
+import os
 from pathlib import Path
 
 from goldtrace.cli.finished import on_code, read_finished
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     run, target = read_finished(Path(arguments.folder)), Path(arguments.to)
     run = run._replace(tasks=on_code(run.tasks, Path(arguments.folder)))
-    if target.exists():
+    if os.path.lexists(target):
         raise InputError(f"{target}: already exists and may hold verdicts; choose another --to")
     write_text(target, audit_sheet(run.tasks, run.gold))
     print(f"Wrote {len(run.tasks):,} tasks to {target}. Mark them keep or drop, then pass it with --audit.")

@@ -10,9 +10,10 @@ from goldtrace.cli.finished import on_code, unfinished
 from goldtrace.errors import InputError, nearest
 from goldtrace.formats.arb_writer import sample_lines
 from goldtrace.formats.trec import qrels_lines, run_lines
+from goldtrace.frozen.task_set import is_part_of_set
 from goldtrace.plan.folder import readable_version
 from goldtrace.report.wording import counted
-from goldtrace.tables.atomic import write_text
+from goldtrace.tables.manifest import Manifest
 from goldtrace.tables.parquet import Row, read_rows
 
 
@@ -49,9 +50,8 @@ class _Export:
 
     def trec(self) -> str:
         target, arms = self._target_folder(), self._arms()
-        write_text(target / "qrels.txt", "".join(qrels_lines(self._gold)))
-        for arm in arms:
-            write_text(target / f"{arm}.run", "".join(run_lines(self._of_tasks(f"rankings/{arm}"))))
+        texts = {f"{arm}.run": "".join(run_lines(self._of_tasks(f"rankings/{arm}"))) for arm in arms}
+        Manifest(target, "export", "--to").write({"qrels.txt": "".join(qrels_lines(self._gold)), **texts})
         return f"{counted(len(arms), 'run')} and the qrels of {self._judged_tasks()}"
 
     def beir(self) -> str:
@@ -98,7 +98,11 @@ class _Export:
         target = Path(self._arguments.to).expanduser()
         if target.is_dir() or target.suffix == ".parquet":
             raise InputError(f"{target}: not a place for lines of text; give --to a name such as tasks.jsonl")
-        write_text(target, "".join(lines))
+        if is_part_of_set(target):
+            raise InputError(
+                f"{target}: belongs to a frozen set, which is never overwritten; give another --to"
+            )
+        Manifest(target.parent, "export", "--to").write({target.name: "".join(lines)})
 
     def _target_folder(self) -> Path:
         target = Path(self._arguments.to or "").expanduser()

@@ -14,7 +14,8 @@ from goldtrace.gate.comment import as_markdown, as_text
 from goldtrace.gate.decision import EXIT_FAILED, judge
 from goldtrace.gate.versions import build_working_copy, with_base
 from goldtrace.plan.build import make_plan
-from goldtrace.tables.atomic import write_text
+from goldtrace.plan.folder import COMMON_RESULTS, check_outputs
+from goldtrace.tables.manifest import Manifest
 
 _MARGIN = 0.01
 _LATENCY_TASKS = 30
@@ -54,6 +55,13 @@ def execute(arguments: argparse.Namespace) -> int:
     config, origin = configured(arguments)
     if not arguments.out:
         config = replace(config, out=str(Path(config.out) / "gate"))
+    check_outputs(out := Path(config.out).expanduser().resolve(), COMMON_RESULTS)
+    comment = Path(arguments.markdown or "").expanduser()
+    comments = Manifest(comment.parent, "gate", "--markdown")
+    if arguments.markdown:
+        if comment.resolve() in (out / name for name in (*COMMON_RESULTS, "report.html")):
+            raise InputError(f"{comment}: is one of the gate's results; choose another --markdown")
+        comments.check([comment.name])
     config, versions = with_base(config, origin, arguments.arm, arguments.base)
     scheduler = scheduler_for(arguments)
     arms = [versions.base_arm, versions.arm]
@@ -67,7 +75,7 @@ def execute(arguments: argparse.Namespace) -> int:
             return EXIT_FAILED
         decision = judge(plan, versions, arguments.margin, arguments.latency_tasks)
     if arguments.markdown:
-        write_text(Path(arguments.markdown).expanduser(), as_markdown(decision))
+        comments.write({comment.name: as_markdown(decision)})
     report = Path(plan["out"]) / "report.html"
     if arguments.json:
         print(json.dumps(decision.as_json() | {"report": str(report)}, indent=1))
@@ -80,5 +88,3 @@ def _check(arguments: argparse.Namespace) -> None:
     for option in ("margin", "latency_tasks"):
         if not 0 <= (value := getattr(arguments, option)) < math.inf:
             raise InputError(f"--{option.replace('_', '-')} is {value}; give 0 or more")
-    if arguments.markdown and (file := Path(arguments.markdown).expanduser()).exists() and not file.is_file():
-        raise InputError(f"{file}: not a plain file; give --markdown a file's name")

@@ -5,11 +5,12 @@ import json
 import shlex
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from goldtrace.agents.claude.plugin import MANIFEST, NAME, plugin_files
 from goldtrace.errors import InputError
-from goldtrace.tables.atomic import write_text
+from goldtrace.tables.manifest import Manifest
 
 _HOOK_SECONDS = 30
 
@@ -24,18 +25,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     folder: Path = arguments.folder
-    if folder.exists() and not (folder.is_dir() and (_is_ours(folder) or not any(folder.iterdir()))):
+    manifest = Manifest(folder, "plugin", "folder")
+    was_plugin = manifest.records.is_dir() or _has_our_name(folder)
+    if folder.exists() and not (folder.is_dir() and (was_plugin or not any(folder.iterdir()))):
         raise InputError(f"{folder} holds something else; name a new or empty folder")
-    # With -P, a folder called goldtrace in the user's repository is not what runs.
-    own = [sys.executable, "-P", "-m", "goldtrace"]
-    for name, text in plugin_files([*own, "hook", "--steer"], _HOOK_SECONDS, [*own, "mcp", "--text"]).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_text(folder / name, text)
+    manifest.write(_files(sys.executable), partial(_is_for_another_python, folder))
     print(f"To use it: claude --plugin-dir {shlex.quote(str(folder.absolute()))}")
     return 0
 
 
-def _is_ours(folder: Path) -> bool:
+def _files(python: str) -> dict[str, str]:
+    # With -P, a folder called goldtrace in the user's repository is not what runs.
+    own = [python, "-P", "-m", "goldtrace"]
+    return plugin_files([*own, "hook", "--steer"], _HOOK_SECONDS, [*own, "mcp", "--text"])
+
+
+def _is_for_another_python(folder: Path, path: Path) -> bool:
+    """Whether the file is just what another installation of goldtrace writes."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        python = json.loads((folder / ".mcp.json").read_bytes())["mcpServers"][NAME]["command"]
+        return path.read_bytes() == _files(python)[str(path.relative_to(folder))].encode()
+    return False
+
+
+def _has_our_name(folder: Path) -> bool:
     with suppress(OSError, ValueError, LookupError, TypeError):
         return bool(json.loads((folder / MANIFEST).read_bytes())["name"] == NAME)
     return False

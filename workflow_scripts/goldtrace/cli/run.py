@@ -5,6 +5,7 @@ from pathlib import Path
 
 from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
 from goldtrace.plan.build import make_plan
+from goldtrace.plan.folder import COMMON_RESULTS, check_outputs
 from goldtrace.plan.loading import names_in
 from goldtrace.report.terminal import closing_words
 
@@ -31,6 +32,7 @@ def execute(arguments: argparse.Namespace) -> int:
     config, origin = configured(arguments)
     chosen = None if arguments.arms is None else names_in(arguments.arms)
     scheduler = scheduler_for(arguments)
+    check_outputs(Path(config.out).expanduser().resolve(), COMMON_RESULTS)  # planning may clone
     plan = make_plan(config, origin, chosen)
     if arguments.dry_run:
         return scheduler.dry_run(plan)

@@ -22,9 +22,9 @@ from goldtrace.errors import InputError
 from goldtrace.frozen.uses import record_use
 from goldtrace.jobs.signals import ERROR
 from goldtrace.orphans import die_with
-from goldtrace.plan.folder import claim_folder
+from goldtrace.plan.folder import check_run, claim_folder, run_log
 from goldtrace.plan.forecast import forecast
-from goldtrace.plan.mending import find_damage, has_records
+from goldtrace.plan.mending import warn_of_damage
 from goldtrace.plan.paid import paid_arms, requests_file, require_credentials
 from goldtrace.plan.wiring import save_plan
 from goldtrace.plan.workflow import workflow_root
@@ -50,13 +50,14 @@ class Scheduler:
         ]
 
     def run(self, plan: dict[str, Any]) -> int:
+        check_run(plan)
         require_credentials(plan)
         out = Path(plan["out"])
         log_path = out / "logs" / "run.log"
         with writing_to(out), claim_folder(out) as lock, Progress(_names(plan)) as progress:
             record_use(plan)
-            command = self._command_for(plan, out, log_path.parent)
-            with log_path.open("w", encoding="utf-8", buffering=1) as log:
+            command = self._command_for(plan, out, out)
+            with run_log(out) as log:
                 # Snakemake inherits the lock, so the folder stays claimed until it too has gone.
                 succeeded = _follow(command, [log.write, progress.read], inherit=[lock.fileno()])
         if progress.bad_input:
@@ -69,11 +70,12 @@ class Scheduler:
 
     def dry_run(self, plan: dict[str, Any]) -> int:
         out = Path(plan["out"])
-        if has_records(out):
-            find_damage(out)
+        check_run(plan)
+        warn_of_damage(out)
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
-            command = self._command_for(plan, out if has_records(out) else scratch, scratch)
+            # Snakemake makes its own folder even in a dry run.
+            command = self._command_for(plan, out if (out / ".snakemake").is_dir() else scratch, scratch)
             if (lines := _quietly([*command, "--dry-run"])) is None:
                 return 1
             jobs = [f"  {job}" for line in lines if (job := job_in(line, _names(plan)))]

@@ -1,6 +1,5 @@
 """Agent Retrieval Bench's releases on the Hugging Face Hub. `HF_ENDPOINT` points at another server."""
 
-import hashlib
 import os
 import re
 import shutil
@@ -14,11 +13,13 @@ import zstandard
 
 from goldtrace.errors import InputError
 from goldtrace.tables.atomic import replacing, write_text
+from goldtrace.tables.manifest import require_replaceable, sha256
 
 DATASET = "eyuansu71/agent_retrieval_bench"
 
 _ARCHIVE = re.compile(r"releases/(\w[\w.-]*)/agent_retrieval_bench_\1\.tar\.zst")
 _DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
+_RECEIPT = re.compile(rb"[0-9a-f]{64}  archive\n[0-9a-f]{64}  samples\.jsonl\n")
 _MAX_SAMPLES_BYTES = 2**30
 _MAX_WINDOW_BYTES = 2**31  # what `zstd --long=31` needs
 
@@ -49,27 +50,31 @@ class Hub(NamedTuple):
     def download(self, release: Release, folder: Path) -> bool:
         """Put the release's samples at `samples_path`. False if they were there already, unchanged."""
         target, scratch = samples_path(folder, release.name), folder / ".partial" / release.name
+        receipt = target.with_name("checksums.txt")
+        require_replaceable(receipt, lambda path: bool(_RECEIPT.fullmatch(path.read_bytes())), "--to")
+        written = receipt.read_text("ascii") if receipt.exists() else ""
+        require_replaceable(target, lambda path: f"{sha256(path)}  {path.name}" in written, "--to")
         listed = self._fetch(f"{release.archive}.sha256", scratch).read_text("ascii", errors="replace")
         if not (published := _DIGEST.search(listed.lower())):
             shutil.rmtree(scratch)
             raise InputError(f"{release.archive}.sha256 holds no SHA-256; choose another --revision")
-        receipt = target.with_name("checksums.txt")
-        is_current = (
-            receipt.is_file()
-            and target.is_file()
-            and receipt.read_bytes() == _receipt(published[0], target).encode()
-        )
+        is_current = target.is_file() and written == _receipt(published[0], target)
         # A transfer that breaks leaves its part in `scratch` for the next; any other end removes it.
         archive = None if is_current else self._fetch(release.archive, scratch)
         try:
             if archive:
-                if _sha256(archive) != published[0]:
+                if sha256(archive) != published[0]:
                     raise InputError(
                         f"{release.name}: the archive does not match its published SHA-256, and was "
                         "deleted; download it again"
                     )
-                _extract_samples(archive, release.name, target)
-                write_text(receipt, _receipt(published[0], target))
+                samples = archive.with_name(target.name)
+                _extract_samples(archive, release.name, samples)
+                # In this order, a kill leaves no samples that the receipt does not list.
+                target.unlink(missing_ok=True)
+                write_text(receipt, _receipt(published[0], samples))
+                with replacing(target) as temporary:
+                    shutil.move(samples, temporary)
         finally:
             shutil.rmtree(scratch)
             if not any(scratch.parent.iterdir()):
@@ -116,13 +121,8 @@ def _token() -> str | bool:
     return os.environ.get("HF_TOKEN", "").strip() or False
 
 
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _receipt(archive_digest: str, samples: Path) -> str:
-    return f"{archive_digest}  archive\n{_sha256(samples)}  {samples.name}\n"
+    return f"{archive_digest}  archive\n{sha256(samples)}  {samples.name}\n"
 
 
 def _extract_samples(archive: Path, release: str, target: Path) -> None:

@@ -45,6 +45,12 @@ def write_set(
     return digest
 
 
+def is_part_of_set(path: Path) -> bool:
+    plan = path.with_name(PLAN_FILE)
+    is_set = plan.is_file() and b'"frozen_on"' in plan.read_bytes()
+    return is_set and path.name in (TASKS_FILE, PLAN_FILE, LOCATIONS_FILE)
+
+
 def read_set(folder: Path) -> TaskSet:
     if not (folder / PLAN_FILE).is_file():
         raise InputError(f"{folder}: not a frozen task set; give a folder that `goldtrace freeze` wrote")

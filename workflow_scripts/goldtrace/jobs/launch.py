@@ -10,7 +10,7 @@ from goldtrace.disk import writing_to
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
 from goldtrace.jobs.libraries import load_leanly
 from goldtrace.jobs.signals import ERROR
-from goldtrace.jobs.sizes import record_sizes
+from goldtrace.tables.manifest import results_manifest
 
 
 def launch(name: str, spec: str, files: str, threads: str) -> int:
@@ -20,10 +20,12 @@ def launch(name: str, spec: str, files: str, threads: str) -> int:
     try:
         module = importlib.import_module(f"goldtrace.jobs.{name}")
         inputs, outputs = json.loads(files)
-        with writing_to(f"{Path.cwd()} or the temporary folder"):
+        manifest, names = results_manifest(Path()), list(chain.from_iterable(outputs.values()))
+        with writing_to(f"{Path.cwd()} or the temporary folder"), manifest.recording(names):
             module.run(Job(json.loads(spec), inputs, outputs, int(threads)))
-        with writing_to(Path.cwd()):
-            record_sizes(chain.from_iterable(outputs.values()))
+            for path in chain.from_iterable(Path(output).rglob("*") for output in names):
+                if path.is_file():  # in an output that is a folder
+                    manifest.record(str(path))
     except InputError as error:
         print(f"{ERROR}{error}", file=sys.stderr)
         return EXIT_BAD_INPUT

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,9 +13,9 @@ import yaml
 from goldtrace.errors import InputError, nearest
 from goldtrace.plan.checking import check
 from goldtrace.plan.config import DEFAULT_SOURCE
-from goldtrace.plan.folder import lock_folder
+from goldtrace.plan.folder import COMMON_RESULTS, check_outputs, lock_folder
 from goldtrace.plan.loading import make_config
-from goldtrace.tables.atomic import write_text
+from goldtrace.tables.manifest import Manifest, require_replaceable
 
 _GOLDTRACE = (sys.executable, "-P", "-m", "goldtrace")
 _SHARED_CACHE = "cache"
@@ -64,12 +63,19 @@ class Study:
 
     def lay_out(self) -> None:
         """Claim the folder, and write each part's config. The parts share one cache of parsed blobs."""
+        for name, part in self.parts.items():
+            require_replaceable(self.out / f"{name}.finished", lambda _: False, "`out`")
+            check_outputs(self.out / name, () if part.trains else COMMON_RESULTS)
+        manifest = Manifest(self.out, "study", "`out`")
+        configs = {
+            f"{name}.yaml": yaml.safe_dump(self._config_of(name), sort_keys=False) for name in self.parts
+        }
+        manifest.check(configs, _is_of_a_part)
         self._lock = lock_folder(self.out)
-        # Ours is dropped when a study dies, and Snakemake's is not.
-        shutil.rmtree(Path(".snakemake", "locks"), ignore_errors=True)
+        manifest.write(configs, _is_of_a_part)
+        self._clear_stale_locks()
         (self.out / _SHARED_CACHE).mkdir(parents=True, exist_ok=True)
         for name in self.parts:
-            write_text(self._config_file(name), yaml.safe_dump(self._config_of(name), sort_keys=False))
             link = self.out / name / _SHARED_CACHE
             link.parent.mkdir(exist_ok=True)
             if not (link.is_symlink() or link.exists()):
@@ -88,6 +94,13 @@ class Study:
             options = (f"--to={published}", "--no-timings", "--no-page")
             lines.append([*_GOLDTRACE, "publish", *options, "--", self.out / name])
         return json.dumps(lines, default=str)
+
+    def _clear_stale_locks(self) -> None:
+        """Snakemake's lock outlives a study that dies. Another workflow in this folder keeps its own."""
+        finished = {str(self.out / f"{name}.finished") for name in self._settings.study}
+        for lock in Path(".snakemake", "locks").glob("*.lock"):
+            if finished.intersection(lock.read_text("utf-8").splitlines()):
+                lock.unlink()
 
     def _chosen(self) -> list[str]:
         """The parts of `only`, or else all, with those that they need, in the config's order."""
@@ -146,3 +159,8 @@ class Study:
         if isinstance(value, Mapping):
             return {key: self._filled(item) for key, item in value.items()}
         return [self._filled(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _is_of_a_part(config: Path) -> bool:
+    """Whether a study laid out a part of this name, though there is no manifest to say so."""
+    return (config.with_suffix("") / _SHARED_CACHE).is_symlink()

@@ -14,11 +14,10 @@ from goldtrace.jobs.signals import ERROR
 from goldtrace.plan.agent_wiring import AgentPlan
 from goldtrace.plan.deployment import require_embed_extra
 from goldtrace.plan.embed_wiring import EmbedPlan
-from goldtrace.plan.folder import claim_folder
+from goldtrace.plan.folder import check_run, claim_folder, output_is_whole, write_plan
 from goldtrace.plan.question_wiring import QuestionPlan
 from goldtrace.plan.shard_wiring import ShardPlan
 from goldtrace.report.terminal import closing_words
-from goldtrace.tables.atomic import write_text
 
 PLAN_KEY = "goldtrace_plan"
 """A config with this key is a finished plan, which is how `goldtrace run` calls the Snakefile."""
@@ -82,6 +81,29 @@ class Plan:
     def checks_dev_files(self, arm: str) -> bool:
         return bool(self._specs["run_arm"][arm].get("checks_dev_files"))
 
+    def guard(self, workflow: Any) -> None:
+        """Check each job's outputs as it enters the DAG, since Snakemake deletes them before it runs.
+
+        Snakemake also takes any output that exists for fresh, even if it is cut short or the record of
+        its params is lost. Such a job is forced.
+        """
+
+        def checker(rule: Any) -> Callable[[Any], list[str]]:
+            def no_input(wildcards: Any) -> list[str]:
+                for output in rule.output:
+                    file = output.apply_wildcards(dict(wildcards.items()))
+                    with one_line_errors():
+                        is_whole = output_is_whole(Path(self.out), str(file), bool(output.is_directory))
+                    if Path(file).exists() and not (is_whole and workflow.persistence.metadata(file)):
+                        workflow.dag.forcefiles.add(file)
+                return []
+
+            return no_input
+
+        for rule in workflow.rules if workflow.is_main_process else ():
+            if rule.output:
+                rule.set_input(checker(rule))
+
     def say_goodbye(self, targets: Iterable[str]) -> None:
         """Under bare `snakemake`, end as `goldtrace run` does, unless the report was not asked for."""
         if self._made_here and set(targets) <= {"all"}:
@@ -99,20 +121,18 @@ class Plan:
 
         origin = origin_of(workflow)
         specs = make_plan(make_config(config, origin), origin)
+        check_run(specs)
         if workflow.is_main_process and not workflow.output_settings.dryrun:
             require_credentials(specs)
             self._lock = claim_folder(Path(specs["out"]))
             record_use(specs)
-            os.environ[_PLAN_VARIABLE] = str(save_plan(specs, Path(specs["out"]) / "logs"))
+            os.environ[_PLAN_VARIABLE] = str(save_plan(specs, Path(specs["out"])))
         return specs
 
 
-def save_plan(plan: Mapping[str, Any], folder: Path) -> Path:
+def save_plan(plan: Mapping[str, Any], out: Path) -> Path:
     """As a config file for Snakemake."""
-    path, text = folder / "plan.json", json.dumps({PLAN_KEY: plan}, indent=1)
-    if not path.exists() or path.read_bytes() != text.encode():
-        write_text(path, text)
-    return path
+    return write_plan(out, json.dumps({PLAN_KEY: plan}, indent=1))
 
 
 def origin_of(workflow: Any) -> str:

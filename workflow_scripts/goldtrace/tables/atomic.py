@@ -1,7 +1,7 @@
 """Files that appear whole or not at all."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,6 +9,18 @@ from goldtrace.disk import writing_to
 
 DRAFTS = f".*.{'[0-9a-f]' * 8}.tmp"
 """A glob for the temporary files, which only a killed process leaves."""
+
+_listeners: list[Callable[[Path, Path], None]] = []
+
+
+@contextmanager
+def before_rename(listener: Callable[[Path, Path], None]) -> Iterator[None]:
+    """Within the block, `listener` gets each path and its finished temporary file."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
 
 
 @contextmanager
@@ -19,6 +31,8 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         with writing_to(path):
             yield temporary
+            for listener in _listeners:
+                listener(path, temporary)
             temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

@@ -50,6 +50,15 @@ def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
             raise DamagedTable(path.absolute()) from error
 
 
+def is_stamped(path: Path) -> bool:
+    """Whether the file is a whole table with goldtrace's format version."""
+    try:
+        with path.open("rb") as file:
+            return _VERSION_KEY in (open_parquet(file).metadata.metadata or {})
+    except (pa.ArrowInvalid, OSError):
+        return False
+
+
 def read_rows(path: Path, columns: Sequence[str] | None = None) -> list[Row]:
     rows: list[Row] = read_table(path, columns).to_pylist()
     return rows

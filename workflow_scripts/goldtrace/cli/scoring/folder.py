@@ -7,18 +7,16 @@ from pathlib import Path
 import pyarrow as pa
 
 from goldtrace.errors import InputError
-from goldtrace.plan.folder import check_folder, claim_folder
+from goldtrace.plan.folder import COMMON_RESULTS, check_folder, check_outputs, claim_folder, provenance_in
+from goldtrace.plan.folder import RUNS_KEY as RUNS_KEY
 from goldtrace.report import summary
 from goldtrace.report.leaderboard import leaderboard
 from goldtrace.report.results import Results
 from goldtrace.tables import schemas
 from goldtrace.tables.atomic import write_text
+from goldtrace.tables.manifest import results_manifest
 from goldtrace.tables.parquet import Row, write_table
 
-RUNS_KEY = "scored_runs"
-"""Only the provenance of `goldtrace score` has it."""
-
-_PIPELINE_NAMES = ("work", ".snakemake")
 _PER_ARM = {"rankings": "arms", "outcomes": "arms", "steps": "agents", "runs": "agents"}
 _FIGURES = ("forest", "recall", "found")
 _EMPTY = {
@@ -31,9 +29,10 @@ _EMPTY = {
 
 def check_score_folder(out: Path) -> None:
     check_folder(out)
-    recorded = _provenance(out)
-    if any((out / name).exists() for name in _PIPELINE_NAMES) or (recorded and RUNS_KEY not in recorded):
+    recorded = provenance_in(out)
+    if (out / ".snakemake").exists() or (recorded and RUNS_KEY not in recorded):
         raise InputError(f"{out}: holds the results of `goldtrace run`; choose another --out")
+    check_outputs(out, COMMON_RESULTS)
 
 
 def write_scored(
@@ -41,16 +40,23 @@ def write_scored(
 ) -> tuple[Row, list[str]]:
     """`tables` go by their path less `.parquet`. Returns the summary, and the metrics in their order."""
     tables = {**tables, **{name: schema.empty_table() for name, schema in _EMPTY.items()}}
-    with claim_folder(out):
-        earlier = _provenance(out)
+    report = ["report.html", *(str(path) for name in _FIGURES for path in _drawings(Path(), name))]
+    names = [*COMMON_RESULTS, *(f"{name}.parquet" for name in tables)]
+    names += report if is_kept and provenance.get("agents") else []
+    inputs = [*provenance["config"]["tasks"], *(run["file"] for run in provenance[RUNS_KEY].values())]
+    check_outputs(out, names, inputs)
+    manifest, read = results_manifest(out), {Path(name).expanduser().resolve() for name in inputs}
+    with claim_folder(out), manifest.recording(names):
+        earlier = provenance_in(out)
+        of_arms = (f"{kind}/{arm}.parquet" for kind, key in _PER_ARM.items() for arm in earlier.get(key, ()))
+        for name in (*of_arms, *report):
+            if name not in names and (out / name).resolve() not in read:
+                manifest.remove(name)
         for name, table in tables.items():
             write_table(out / f"{name}.parquet", table, table.schema)
         files = {name: [str(out / f"{name}.parquet")] for name in tables}
         for kind, whose in _PER_ARM.items():
             files[kind] = [str(out / kind / f"{arm}.parquet") for arm in provenance.get(whose, ())]
-            for path in (out / kind).glob("*.parquet"):
-                if path.stem in earlier.get(whose, ()) and str(path) not in files[kind]:
-                    path.unlink()
         results = Results(files, provenance, directions)
         board = [row | {"index_ms": None} for row in leaderboard(results)]
         facts = summary.as_json(results, board)
@@ -71,9 +77,6 @@ def write_scored(
         write_text(out / "summary.json", json.dumps(facts, indent=1) + "\n")
         if is_kept and results.agents:
             _write_report(out, results)
-        elif earlier.get("agents"):
-            for stale in (out / "report.html", *(path for name in _FIGURES for path in _drawings(out, name))):
-                stale.unlink(missing_ok=True)
         write_text(out / "provenance.json", json.dumps(provenance, indent=1) + "\n")
         return facts, results.metrics
 
@@ -91,11 +94,3 @@ def _write_report(out: Path, results: Results) -> None:
 
 def _drawings(out: Path, name: str) -> list[Path]:
     return [out / "figures" / f"{name}.{suffix}" for suffix in ("svg", "pdf")]
-
-
-def _provenance(out: Path) -> Row:
-    try:
-        recorded = json.loads((out / "provenance.json").read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return recorded if isinstance(recorded, dict) else {}

@@ -1,12 +1,13 @@
 """The folder that is published to. Its manifest says which files a later publish may replace."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
-from goldtrace.errors import InputError
 from goldtrace.tables.atomic import write_text
+from goldtrace.tables.manifest import require_replaceable, sha256
 from goldtrace.tables.parquet import Row
 from goldtrace.tables.version import FORMAT_VERSION, require_readable
 
@@ -18,34 +19,47 @@ _OWN_NAME = re.compile(r"[a-z_]+\.(csv|svg|html)")
 
 def write_published(folder: Path, files: Mapping[str, str], facts: Row) -> None:
     earlier = earlier_files(folder)
-    for name in files.keys() - earlier:
-        if (folder / name).exists() or (folder / name).is_symlink():
-            raise InputError(f"{folder / name}: no earlier publish wrote this; move it, or give another --to")
-    # Listed before they are written, so that an interrupted publish leaves no file that seems a stranger's.
-    _write_manifest(folder, {*earlier, *files}, {"unfinished": True})
+    digests = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in sorted(files.items())}
+    for name in digests:
+        require_replaceable(
+            folder / name, lambda p: p.name in earlier or sha256(p) == digests[p.name], "--to"
+        )
+    # Both are listed first, so that an interrupted publish leaves no file that seems a stranger's.
+    _write_manifest(folder, earlier | digests, {"unfinished": True, "replaces": earlier})
     for name, text in files.items():
         write_text(folder / name, text)
-    for name in earlier - files.keys():
+    for name in earlier.keys() - files.keys():
         (folder / name).unlink(missing_ok=True)
-    _write_manifest(folder, files, facts)
+    _write_manifest(folder, digests, facts)
 
 
-def earlier_files(folder: Path) -> set[str]:
+def earlier_files(folder: Path) -> dict[str, str]:
+    """The files that are still as an earlier publish wrote them, each with its SHA-256."""
     path = folder / MANIFEST
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: is not a folder; give another --to")
-    if not path.exists():
-        return set()
+    require_replaceable(path, lambda _: bool(_manifest_at(path)), "--to")
+    if not (manifest := _manifest_at(path)):
+        return {}
+    require_readable(manifest["format_version"], path)
+    paths = (folder / name for name in manifest["files"] if _OWN_NAME.fullmatch(name))
+    found = {path.name: sha256(path) for path in paths if path.is_file() and not path.is_symlink()}
+    # An earlier release listed names alone.
+    written, replaced = manifest.get("sha256", found), manifest.get("replaces", {})
+    return {
+        name: digest for name, digest in found.items() if digest in (written.get(name), replaced.get(name))
+    }
+
+
+def _manifest_at(path: Path) -> Row:
     try:
-        manifest = json.loads(path.read_bytes())
-        if manifest["format"] == _FORMAT:
-            require_readable(manifest["format_version"], path)
-            return set(filter(_OWN_NAME.fullmatch, manifest["files"]))
-    except (ValueError, KeyError, TypeError):
-        pass
-    raise InputError(f"{path}: no earlier publish wrote this; move it, or give another --to")
+        manifest: Row = json.loads(path.read_bytes())
+        return (
+            manifest if manifest["format"] == _FORMAT and {"format_version", "files"} <= set(manifest) else {}
+        )
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return {}
 
 
-def _write_manifest(folder: Path, names: Iterable[str], facts: Row) -> None:
-    manifest = {"format": _FORMAT, "format_version": FORMAT_VERSION, **facts, "files": sorted(names)}
+def _write_manifest(folder: Path, digests: Mapping[str, str], facts: Row) -> None:
+    manifest = {"format": _FORMAT, "format_version": FORMAT_VERSION, **facts}
+    manifest |= {"files": sorted(digests), "sha256": digests}
     write_text(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
