@@ -60,7 +60,7 @@ rule page:
     input:
         **RESULTS,
         figures=rules.draw.output.svg,
-        summary=QUESTIONS.if_any(rules.summarise.output.json),
+        summary=rules.summarise.output.json,
     output:
         page="report.html",
     params:

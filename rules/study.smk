@@ -2,11 +2,12 @@
 import time
 
 from goldtrace.plan.deployment import host_python, uses_conda
+from goldtrace.plan.loading import as_written
 from goldtrace.plan.study import Study
 from goldtrace.plan.wiring import one_line_errors, origin_of
 
 with one_line_errors():
-    STUDY = Study(config, origin_of(workflow))
+    STUDY = Study(as_written(config, workflow.config_settings), origin_of(workflow))
     if not workflow.output_settings.dryrun:
         STUDY.lay_out()
 PYTHON = host_python()

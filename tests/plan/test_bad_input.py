@@ -6,6 +6,7 @@ import pytest
 
 from goldtrace.cli.main import main
 from goldtrace.plan.folder import MARKER, claim_folder
+from goldtrace.tables.manifest import results_manifest
 from support.histories import History, shop
 from support.running import stamps
 
@@ -116,5 +117,6 @@ def test_someone_elses_files_are_not_overwritten(refused, tmp_path):
 
 
 def test_a_second_live_run_is_refused(refused, tmp_path):
+    results_manifest(tmp_path / "results").record("report.html")
     with claim_folder(tmp_path / "results"):
         assert "another run is writing here" in refused("run", "shop")

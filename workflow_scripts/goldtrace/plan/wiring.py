@@ -116,11 +116,11 @@ class Plan:
 
         # Imported late: with a finished plan, the Snakefile need load none of the stages.
         from goldtrace.plan.build import make_plan
-        from goldtrace.plan.loading import make_config
+        from goldtrace.plan.loading import as_written, make_config
         from goldtrace.plan.paid import require_credentials
 
         origin = origin_of(workflow)
-        specs = make_plan(make_config(config, origin), origin)
+        specs = make_plan(make_config(as_written(config, workflow.config_settings), origin), origin)
         check_run(specs)
         if workflow.is_main_process and not workflow.output_settings.dryrun:
             require_credentials(specs)
