@@ -158,7 +158,7 @@ def test_deep_json_is_refused_or_flagged(saved, past):
 def test_reading_stops_after_too_many_broken_rows(saved):
     broken = "{'id': 1}\n" * MAX_BROKEN_ROWS
     assert check_samples([saved(broken + TASK % 1)]).samples
-    samples, errors = check_samples([saved(f"{broken}{{x\n{TASK % 1}")])
+    samples, errors, _ = check_samples([saved(f"{broken}{{x\n{TASK % 1}")])
     assert not samples and "the rest is unread" in str(errors[-1])
     assert read_log(saved(broken + LOG)).flags == ["damaged"]
     with pytest.raises(InputError, match="over 1,000 of its events"):

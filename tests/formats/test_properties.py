@@ -170,14 +170,14 @@ def test_a_task_that_is_cut_short_is_reported_and_costs_no_other(saved, at, data
     whole = [sample.candidate for sample in read_samples([saved(as_lines(TASKS))])]
     lines = as_lines(TASKS).splitlines()
     lines[at] = lines[at][: data.draw(st.integers(1, len(lines[at]) - 1))]
-    samples, errors = check_samples([path := saved("\n".join(lines))])
+    samples, errors, _ = check_samples([path := saved("\n".join(lines))])
     assert [sample.candidate for sample in samples] == whole[:at] + whole[at + 1 :]
     assert [str(error).partition(" ")[0] for error in errors] == [f"{path}:{at + 1}:"]
 
 
 @given(damaged(TASKS, TASK_CSV))
 def test_damaged_tasks_are_reported_or_can_be_stored(saved, content):
-    samples, errors = check_samples([path := saved(content)])
+    samples, errors, _ = check_samples([path := saved(content)])
     assert samples or errors
     assert all(str(error).startswith(f"{path}:") and str(error).isprintable() for error in errors)
     tasks = [sample.candidate for sample in samples]

@@ -15,6 +15,7 @@ from goldtrace.arms.settings import RunSettings
 from goldtrace.cli.scoring.folder import RUNS_KEY, check_score_folder, write_scored
 from goldtrace.cli.scoring.inputs import Run, listed_tasks, named_runs
 from goldtrace.cli.scoring.logs import Logs
+from goldtrace.cli.scoring.paths import match_paths
 from goldtrace.cli.scoring.words import closing_words
 from goldtrace.compare.settings import CompareSettings
 from goldtrace.compare.stage import compare
@@ -74,9 +75,11 @@ def execute(arguments: argparse.Namespace) -> int:
     of_traces = trace_directions(ScoreSettings())
     _check_metric(arguments.metric, signs.keys() | of_traces, left_out)
 
-    every = [sample.candidate for sample in read_samples(Path(name).expanduser() for name in arguments.tasks)]
-    tasks = listed_tasks(every, Path(arguments.ids).expanduser()) if arguments.ids else every
+    files = [Path(name).expanduser() for name in arguments.tasks]
+    every = [sample.candidate for sample in read_samples(files, to_run=False)]
     runs = named_runs(arguments.runs, [task.task_id for task in every])
+    every = match_paths(every, {name: run for name, run in runs.items() if isinstance(run, Run)})
+    tasks = listed_tasks(every, Path(arguments.ids).expanduser()) if arguments.ids else every
     agents = [name for name, run in runs.items() if isinstance(run, Logs)]
     config = _config(arguments, runs, agents)
     signs |= of_traces if agents else {}

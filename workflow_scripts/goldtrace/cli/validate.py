@@ -8,8 +8,10 @@ from pathlib import Path
 from goldtrace.cli.validate_documents import check_documents, is_about_documents
 from goldtrace.errors import EXIT_BAD_INPUT
 from goldtrace.formats.plain_tasks import UNSTATED
-from goldtrace.formats.task_files import check_samples
+from goldtrace.formats.rows import warn
+from goldtrace.formats.task_files import QRELS, check_samples, unread_commits
 from goldtrace.report.wording import counted
+from goldtrace.validate.labels import joined_groups
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,12 +38,20 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def _check_tasks(names: list[str]) -> int:
-    samples, errors = check_samples(Path(name).expanduser() for name in names)
+    samples, errors, notes = check_samples(Path(name).expanduser() for name in names)
+    errors += unread_commits(samples)
+    warn(*notes)
     for error in errors:
         print(error, file=sys.stderr)
     print(f"{counted(len(samples), 'good task')}, {counted(len(errors), 'problem')}.")
     for (layout, kind), count in sorted(Counter((s.layout, s.candidate.kind) for s in samples).items()):
         print(f"{count:>8,} {kind}, in the {layout} layout")
-    if loose := sum(UNSTATED in (s.candidate.repo, s.candidate.base_commit) for s in samples):
+    groups = joined_groups([sample.candidate for sample in samples])
+    if repeats := len(groups) - len(set(groups.values())):
+        print(f"{repeats:>8,} repeat another task, and will count as one change with it")
+    runnable = [sample.candidate for sample in samples if sample.layout != QRELS]
+    if bare := len(samples) - len(runnable):
+        print(f"{bare:>8,} have no query, so they can be scored but not run")
+    if loose := sum(UNSTATED in (task.repo, task.base_commit) for task in runnable):
         print(f"{loose:>8,} will take their repository or base commit from the run's REPO")
     return len(errors)

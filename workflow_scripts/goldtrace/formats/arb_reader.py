@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from goldtrace.errors import InputError, nearest
+from goldtrace.formats.judgments import judged_files
 from goldtrace.formats.rows import tidy_path
 from goldtrace.tables.version import require_readable
 from goldtrace.tasks import NO_GOLD, WANT_BY_KIND, Candidate
@@ -80,9 +81,15 @@ def one_line(row: dict[str, Any], key: str) -> str:
 
 def _gold(labels: dict[str, Any], kind: str) -> list[str]:
     for key in ("files", *_GOLD_KEYS.get(kind, ()), "root_cause_files", "related_tests"):
-        if paths := _paths(labels, key):
+        if paths := _relevant(labels, key):
             return paths
     raise InputError("'gold' names no file; list them in gold.files, or set gold.no_gold to true")
+
+
+def _relevant(labels: dict[str, Any], key: str) -> list[str]:
+    entries = labels.get(key) or []
+    judged = judged_files([entries] if isinstance(entries, str) else entries)
+    return [path for path, is_gold in judged.items() if is_gold]
 
 
 def _paths(holder: dict[str, Any], key: str) -> list[str]:

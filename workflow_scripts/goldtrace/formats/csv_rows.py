@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from goldtrace.formats.text_files import read_spreadsheet_text
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
 _HEADER_WITHIN = 30  # rows that are not empty
+_NAMES_SHOWN = 8
 _LONGEST_CELL = 2**31 - 1
 # Read as a row of its own unless a quote is left open, which would silently swallow the later rows.
 _END = "\x1a"
@@ -49,8 +51,9 @@ def checked_csv_rows(
         text, delimiters = text[declared.end() :], declared[1]
     wanted = [[snake_case(name) for name in names] for names in required]
     delimiter, header = _find_header(path, text, delimiters, wanted)
-    names = _distinct(header.cells) if as_written else [snake_case(cell) for cell in header.cells]
-    if twice := [name for accepted in wanted for name in accepted if names.count(name) > 1]:
+    keys = [snake_case(cell) for cell in header.cells]
+    names = _distinct(header.cells) if as_written else keys
+    if twice := [name for accepted in wanted for name in accepted if keys.count(name) > 1]:
         raise InputError(f"{path}:{header.line}: two columns are called '{twice[0]}'; rename or remove one")
     for line, cells in _records(text, delimiter):
         if line <= header.line or cells == header.cells:
@@ -69,8 +72,10 @@ def checked_csv_rows(
             yield line, {name: cells[names.index(name)] for name in names if name}
 
 
+@lru_cache(1024)
 def snake_case(header: str) -> str:
-    """`Fix commit`, `fixCommit` and `FIX-COMMIT` are all `fix_commit`."""
+    """`Fix commit`, `fixCommit`, `FIX-COMMIT` and Jira's `Custom field (Fix commit)` are all `fix_commit`."""
+    header = header.removeprefix("Custom field (")
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", header)).strip("_").lower()
 
 
@@ -109,7 +114,7 @@ def _find_header(path: Path, text: str, delimiters: str, wanted: list[list[str]]
     )
     if absent := lacking(header):
         columns = " and ".join(f"'{accepted[0]}'" for accepted in absent)
-        others = f" (or {', '.join(absent[0][1:])})" if len(absent) == 1 and absent[0][1:] else ""
+        others = f" (or {', '.join(absent[0][1:_NAMES_SHOWN])})" if len(absent) == 1 and absent[0][1:] else ""
         raise InputError(f"{path}:{header.line}: the header lacks {columns}{others}; name the columns there")
     return delimiter, header
 

@@ -16,6 +16,10 @@ _BETWEEN_ROWS = re.compile(r"[\s,\ufeff\x1a]*")
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
+class _RepeatedKey(ValueError):
+    pass
+
+
 def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> Iterator[tuple[int, Any]]:
     """(line number, value) for each row of `text`. Indented rows and one array of rows are read too.
 
@@ -24,7 +28,7 @@ def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> 
     text = text.rstrip()
     if text.lstrip().startswith("[") and text.endswith("]") and not re.search(r"\]\s*\n\s*[\[{]", text):
         text = text.replace("[", " ", 1)[:-1]
-    decoder = json.JSONDecoder()
+    decoder = json.JSONDecoder(object_pairs_hook=_object)
     line, previous, end, broken = 1, 0, 0, 0
     while (start := _skip(text, end)) < len(text):
         line += text.count("\n", previous, start)
@@ -33,6 +37,7 @@ def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> 
             value, end = decoder.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large or too deeply nested"
+            cause = str(error) if isinstance(error, _RepeatedKey) else cause
             on_error(InputError(f"{path}:{line}: not valid JSON ({cause}); write one JSON object a line"))
             if (broken := broken + 1) > MAX_BROKEN_ROWS:
                 on_error(
@@ -52,6 +57,14 @@ def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> 
 def storable(value: Any) -> Any:
     """Half of a surrogate pair, left where text was cut in the middle of an emoji, cannot be stored."""
     return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    for key, value in pairs if len(found) < len(pairs) else ():
+        if found[key] != value:
+            raise _RepeatedKey(f"the key {key!r:.60} comes twice, with different values")
+    return found
 
 
 def _skip(text: str, at: int) -> int:

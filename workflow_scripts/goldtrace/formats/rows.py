@@ -2,10 +2,13 @@
 
 import ast
 import json
+import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -14,10 +17,18 @@ from goldtrace.formats.csv_rows import checked_csv_rows, snake_case
 from goldtrace.formats.json_rows import json_rows, storable
 from goldtrace.formats.text_files import read_text
 from goldtrace.tables.parquet import open_parquet
+from goldtrace.text.printing import printable
+
+PATH_KEYS = ("path", "file", "file_path", "doc_id", "docid", "docno")
+HIT_KEYS = (*PATH_KEYS, "corpus_id", "filepath", "filename", "file_name")
+"""The names of a column that holds one file."""
 
 _PARQUET_MARK = b"PAR1"
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[{\]])")
+_FILE_URI = re.compile(r"file:(?://[^/]*)?(?:/(?=[A-Za-z](?::|%3A)))?(?=/|[A-Za-z](?::|%3A))", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"-?(?![1-9]\d{0,2},\d{3}$)\d+,\d+(?:[eE][-+]?\d+)?")  # 1,234 could be either
+_UNREAD_SHOWN = 40
 _YES, _NO = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0", "")
 
 
@@ -35,7 +46,7 @@ def read_rows(
     text = read_text(path)
     if path.suffix.lower() in _JSON_SUFFIXES or is_json(text):
         return json_rows(path, text, on_error)
-    return checked_csv_rows(path, csv_columns, on_error)
+    return checked_csv_rows(path, csv_columns, on_error, as_written=True)
 
 
 def is_parquet(path: Path) -> bool:
@@ -54,9 +65,51 @@ def snake_keys(row: Mapping[str, Any]) -> dict[str, Any]:
     return {snake_case(key): value for key, value in row.items()}
 
 
+def first_key(row: Mapping[str, Any], names: Sequence[str]) -> str | None:
+    """The first of `names` whose value is neither null nor an empty cell."""
+    return next((name for name in names if row.get(name) not in (None, "")), None)
+
+
 def first_of(row: Mapping[str, Any], names: Sequence[str]) -> Any:
-    """The first value under one of `names` that is neither null nor an empty cell."""
-    return next((row[name] for name in names if row.get(name) not in (None, "")), None)
+    return row[key] if (key := first_key(row, names)) else None
+
+
+def unread_cells(row: Mapping[str, Any], read: set[str | None]) -> dict[str, Any]:
+    """The filled cells, under their own headers, whose snake_case names are not in `read`."""
+    return {
+        key: cell for key, cell in row.items() if cell not in (None, "", []) and snake_case(key) not in read
+    }
+
+
+def unread_note(path: Path, headers: Iterable[str]) -> list[str]:
+    names = [f"{header!r:.60}" for header in dict.fromkeys(headers)]
+    more = f" and {len(names) - _UNREAD_SHOWN:,} more" * (len(names) > _UNREAD_SHOWN)
+    return [f"{path}: columns that were not read: {', '.join(names[:_UNREAD_SHOWN])}{more}"] * bool(names)
+
+
+def warn(*notes: str) -> None:
+    for note in notes:
+        print(printable(note), file=sys.stderr)
+
+
+def as_number(value: Any) -> float | None:
+    """None if it is no number."""
+    is_comma = isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value)
+    try:
+        number = float(value.replace(",", ".") if is_comma else value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return None if math.isnan(number) else number
+
+
+def unquoted(text: str, is_prose: bool = False) -> str:
+    """Text stored as a JSON string. Unless it `is_prose`, a phrase with no escape keeps its quotes."""
+    if text.startswith('"') and (is_prose or re.search(r'\\[n"]', text)):
+        try:
+            return str(storable(json.loads(text, strict=False)))
+        except ValueError:
+            pass
+    return text
 
 
 def as_list(value: Any) -> list[Any]:
@@ -85,5 +138,7 @@ def as_flag(value: Any, name: str) -> bool:
 def tidy_path(path: str) -> str:
     """Windows' backslashes become slashes, unless each is goldtrace's escape of a byte that is no UTF-8."""
     path = path.strip()
+    if uri := _FILE_URI.match(path):
+        path = unquote(path[uri.end() :])
     is_windows = re.search(r"\\(?!x[89a-f][0-9a-f])", path)
     return (path.replace("\\", "/") if is_windows else path).removeprefix("./")

@@ -1,8 +1,9 @@
 """Read the rankings that another tool made: TREC, or rows of JSON, CSV or Parquet."""
 
-import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,22 +11,48 @@ from goldtrace.errors import InputError, stop
 from goldtrace.formats import trec
 from goldtrace.formats.plain_tasks import ID_KEYS
 from goldtrace.formats.rows import (
+    HIT_KEYS,
     as_flag,
     as_list,
+    as_number,
+    first_key,
     first_of,
     is_json,
     is_parquet,
     read_rows,
     snake_keys,
     tidy_path,
+    unread_cells,
+    unread_note,
+    warn,
 )
+from goldtrace.formats.rows import PATH_KEYS as PATH_KEYS
 from goldtrace.formats.text_files import read_text
 
 LIST_KEYS = (
     *("ranked_files", "top_files", "found_files", "predicted_files", "retrieved_files", "files"),
     *("ranking", "paths", "predictions", "results", "hits"),
 )
-PATH_KEYS = ("path", "file", "file_path", "doc_id", "docid", "docno")
+_SCORE_KEYS = ("score", "similarity", "similarity_score", "relevance_score", "rerank_score")
+_DISTANCE_KEYS = ("distance", "dist", "cosine_distance", "l2_distance")
+_ABSTAIN_KEYS = ("abstain", "abstained")
+_SYSTEM_KEYS = ("arm", "system", "system_name", "run_name", "run_tag")
+# These may as well say where one hit of a single ranking came from.
+_LOOSE_SYSTEM_KEYS = (
+    *(
+        "retriever",
+        "ranker",
+        "model",
+        "model_name",
+        "model_name_or_path",
+        "method",
+        "engine",
+        "tool",
+        "agent",
+    ),
+    *("algorithm", "approach", "variant", "config", "experiment", "name", "version", "run", "run_id", "tag"),
+)
+_UNLIKE = "only some of the task's files have a score or a rank; give all of them one"
 
 
 class Listed(NamedTuple):
@@ -47,29 +74,34 @@ class Answer:
 Answers = dict[str, Answer]
 
 
+class _Row(NamedTuple):
+    line: int
+    task_id: str
+    cells: dict[str, Any]
+    answer: Answer
+    is_hit: bool
+    """It holds one file of a ranking, and not all of it."""
+
+
 def read_run(path: Path) -> dict[str | None, Answers]:
     """Answers by task, under the name of each run in the file, or under None where it gives no name."""
-    runs: dict[str | None, Answers] = {}
-    scattered: dict[tuple[str | None, str], Answer] = {}
+    rows: list[_Row] = []
+    headers: dict[str, Any] = {}
+    read: set[str | None] = set()
     for line, raw in _rows(path):
         try:
-            row = snake_keys(raw)
-            name, task_id = str(row.get("arm") or "") or None, _task_id(row)
-            answers = runs.setdefault(name, {})
-            if row.keys().isdisjoint(LIST_KEYS) and first_of(row, PATH_KEYS) is not None:
-                answer = scattered.setdefault((name, task_id), Answer())
-                answer.hits.append(_listed(row))
-                _require_alike(answer.hits[0], answer.hits[-1])
-            else:
-                answer = _whole_answer(row)
-            if answers.setdefault(task_id, answer) != answer:
-                raise InputError(f"task '{task_id}' already has another ranking; keep one of them")
+            rows.append(_row(line, snake_keys(raw), read))
         except InputError as error:
             raise InputError(f"{path}:{line}: {error}") from None
-    if not runs:
+        headers |= unread_cells(raw, read)
+    if not rows:
         raise InputError(f"{path}: has no rankings; write a row for each task, with its id and files")
-    for answer in scattered.values():
-        answer.hits = _best_first(answer.hits)
+    system_keys = _system_keys(rows)
+    by_name: dict[str | None, list[_Row]] = {}
+    for row in rows:
+        by_name.setdefault(_name(row, system_keys), []).append(row)
+    runs = {name: _answers(path, own) for name, own in by_name.items()}
+    warn(*unread_note(path, unread_cells(headers, read | {*system_keys})))
     return runs
 
 
@@ -88,7 +120,7 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     if not is_parquet(path) and not is_json(text := read_text(path)) and trec.is_run(text):
         yield from trec.run_rows(path, text)
         return
-    for line, row in read_rows(path, (ID_KEYS, LIST_KEYS + PATH_KEYS), stop):
+    for line, row in read_rows(path, (ID_KEYS, LIST_KEYS + HIT_KEYS), stop):
         if not isinstance(row, dict):
             raise InputError(f"{path}:{line}: a ranking must be a JSON object; write one object a line")
         is_keyed = snake_keys(row).keys().isdisjoint(ID_KEYS + LIST_KEYS)
@@ -98,53 +130,159 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             yield line, row
 
 
-def _task_id(row: dict[str, Any]) -> str:
-    task_id = first_of(row, ID_KEYS)
+def _row(line: int, cells: dict[str, Any], read: set[str | None]) -> _Row:
+    """Adds the columns that it uses to `read`."""
+    task_id = first_of(cells, ID_KEYS)
     if type(task_id) not in (str, int):
-        raise InputError(f"the row has no task id; give it as one of {', '.join(ID_KEYS)}")
-    return str(task_id).strip()
+        raise InputError(f"the row has no task id; give it as one of {', '.join(ID_KEYS[:6])}")
+    # Beside a path with a rank, a list of files is the task's gold.
+    is_hit = bool(first_key(cells, HIT_KEYS)) and (cells.keys().isdisjoint(LIST_KEYS) or "rank" in cells)
+    answer = Answer([_listed(cells)]) if is_hit else _whole_answer(cells)
+    used = (HIT_KEYS, *_order_keys(cells)) if is_hit else (LIST_KEYS, _ABSTAIN_KEYS, ("confidence",))
+    read.update(first_key(cells, names) for names in (ID_KEYS, *used))
+    return _Row(line, str(task_id).strip(), cells, answer, is_hit)
+
+
+def _name(row: _Row, keys: Sequence[str]) -> str | None:
+    return "-".join(str(row.cells[key]).strip() for key in keys if first_key(row.cells, (key,))) or None
+
+
+def _system_keys(rows: Sequence[_Row]) -> list[str]:
+    """The columns that say whose ranking a row is."""
+    present = {key for row in rows for key in row.cells}
+    keys = [key for key in _SYSTEM_KEYS if key in present][:1]
+    tasks = len({row.task_id for row in rows})
+    for key in filter(present.__contains__, _SYSTEM_KEYS + _LOOSE_SYSTEM_KEYS):
+        before, after = ({(row.task_id, _name(row, own)) for row in rows} for own in (keys, [*keys, key]))
+        places = [(row.task_id, _name(row, keys), row.answer.hits[0].rank) for row in rows if row.is_hit]
+        is_one_ranking = places and len(set(places)) == len(places) and places[0][2] is not None
+        # A system answers most tasks, while the name of a method in the code turns up in few.
+        answers_most = 2 * len(after) > tasks * len({name for _, name in after})
+        if len(after) > len(before) and answers_most and not is_one_ranking:
+            keys.append(key)
+    return keys
+
+
+def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
+    """One run's. Its scores are distances if they rise with its ranks."""
+    answers: Answers = {}
+    first_rows: dict[str, _Row] = {}
+    for row in rows:
+        first = first_rows.setdefault(row.task_id, row)
+        answer = answers.setdefault(row.task_id, Answer() if row.is_hit else row.answer)
+        if first.is_hit and row.is_hit:
+            answer.hits += row.answer.hits
+            if _kinds(answer.hits[0]) != _kinds(answer.hits[-1]):
+                raise InputError(f"{path}:{row.line}: {_UNLIKE}")
+        elif answer != row.answer:
+            raise InputError(
+                f"{path}:{row.line}: task '{row.task_id}' already has another ranking; keep one of them, "
+                "or say whose each is in a column called 'system'"
+            )
+    trends: dict[int, str] = {}
+    unsorted = 0
+    for task_id, answer in answers.items():
+        try:
+            ranks = [hit.rank or 0 for hit in answer.hits]
+            if first_rows[task_id].is_hit or (
+                ranks != sorted(ranks) and all(_kinds(h)[1] for h in answer.hits)
+            ):
+                answer.hits = _best_first(answer.hits, task_id, trends)
+            else:
+                unsorted += len(_trends(answer.hits)) > 1
+        except InputError as error:
+            raise InputError(f"{path}:{first_rows[task_id].line}: task '{task_id}': {error}") from None
+    if 1 in trends:
+        warn(f"{path}: scores rise with the ranks, so they were taken for distances")
+    if unsorted:
+        warn(
+            f"{path}: lists that are not in the order of their scores, and were read as listed: {unsorted:,}"
+        )
+    return answers
+
+
+def _best_first(hits: Sequence[Listed], task_id: str, trends: dict[int, str]) -> list[Listed]:
+    """By rank, then by score, then as written. `trends` has a task in which scores fell, or rose."""
+    hits = sorted(dict.fromkeys(hits), key=lambda hit: (hit.rank or 0, -(hit.score or 0)))
+    has_scores, has_ranks = _kinds(hits[0])
+    if not has_ranks or (has_scores and hits[0].rank == hits[-1].rank):
+        return hits
+    for one, other in pairwise(hits):
+        if one.rank == other.rank and one.path != other.path and (not has_scores or one.score != other.score):
+            raise InputError(
+                f"{one.path} and {other.path} both have rank {one.rank:g}; give each its own, or if they "
+                "are of two systems, say whose each is in a column called 'system'"
+            )
+    own = _trends(hits)
+    for trend in own:
+        trends.setdefault(trend, task_id)
+    if len(trends) > 1:
+        where = "" if len(own) > 1 else f" here and the other way in task '{trends[-own.pop()]}'"
+        how = f"run one way{where}" if where else "both rise and fall"
+        raise InputError(f"ranks contradict scores, which {how} along them; remove the one that is wrong")
+    return hits
+
+
+def _trends(hits: Sequence[Listed]) -> set[int]:
+    """1 if the score rises anywhere along `hits`, and -1 if it falls."""
+    scores = [hit.score for hit in hits if hit.score is not None]
+    return {1 if later > first else -1 for first, later in pairwise(scores) if later != first}
 
 
 def _whole_answer(row: dict[str, Any]) -> Answer:
-    confidence = _number(row, "confidence")
-    if as_flag(first_of(row, ("abstain", "abstained")), "abstain"):
+    confidence = _number(row, ("confidence",))
+    if as_flag(first_of(row, _ABSTAIN_KEYS), "abstain"):
         return Answer([], True, confidence)
     if row.keys().isdisjoint(LIST_KEYS):
         raise InputError(f"the row has no ranked files; give them as one of {', '.join(LIST_KEYS)}")
-    files = first_of(row, LIST_KEYS)
-    if isinstance(files, dict):
-        hits = _best_first([_listed({"path": path, "score": score}) for path, score in files.items()])
-        for hit in hits:
-            _require_alike(hits[0], hit)
-    else:
-        hits = [_listed(snake_keys(e) if isinstance(e, dict) else {"path": e}) for e in as_list(files)]
+    key = first_key(row, LIST_KEYS)
+    hits = _hits(row[key] if key else [])
+    for other in LIST_KEYS[LIST_KEYS.index("files") + 1 :] if key == "files" else ():
+        # `files` is also what a task file calls its gold.
+        if as_number(row.get(other)) is None and first_key(row, (other,)) and _differ(hits, row[other]):
+            raise InputError(f"'files' and '{other}' list different files; call the ranking 'ranked_files'")
     return Answer(hits, False, confidence)
 
 
+def _differ(hits: Sequence[Listed], files: Any) -> bool:
+    try:
+        return list(Counter(hit.path for hit in hits)) != list(Counter(hit.path for hit in _hits(files)))
+    except InputError:
+        return False
+
+
+def _hits(files: Any) -> list[Listed]:
+    if not isinstance(files, dict):
+        return [_listed(snake_keys(e) if isinstance(e, dict) else {"path": e}) for e in as_list(files)]
+    hits = [_listed({"path": path, "score": score}) for path, score in files.items()]
+    if len(set(map(_kinds, hits))) > 1:
+        raise InputError(_UNLIKE)
+    return sorted(hits, key=lambda hit: -(hit.score or 0))
+
+
+def _order_keys(row: dict[str, Any]) -> tuple[Sequence[str], Sequence[str]]:
+    """The names of a hit's score and of its rank. Beside a score, a position may be one in the file."""
+    scores = _SCORE_KEYS + _DISTANCE_KEYS
+    return scores, ("rank", "position") if row.keys().isdisjoint(scores) else ("rank",)
+
+
 def _listed(row: dict[str, Any]) -> Listed:
-    path = first_of(row, PATH_KEYS)
+    path = first_of(row, HIT_KEYS)
     if not isinstance(path, str) or not path.strip():
         raise InputError("a ranked file is not a path; use strings, or objects with 'path'")
-    return Listed(tidy_path(path), _number(row, "score"), _number(row, "rank"))
+    score, rank = (_number(row, names) for names in _order_keys(row))
+    is_distance = not first_key(row, _SCORE_KEYS)
+    return Listed(tidy_path(path), -score if score and is_distance else score, rank)
 
 
-def _number(row: dict[str, Any], key: str) -> float | None:
-    if (value := first_of(row, (key,))) is None:
+def _number(row: dict[str, Any], names: Sequence[str]) -> float | None:
+    if (key := first_key(row, names)) is None:
         return None
-    try:
-        if not math.isnan(number := float(value)):
-            return number
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"'{key}' is {value!r:.40}, not a number; write it as in 0.5")
+    if (number := as_number(row[key])) is None:
+        raise InputError(f"'{key}' is {row[key]!r:.40}, not a number; write it as in 0.5")
+    return number
 
 
-def _require_alike(first: Listed, hit: Listed) -> None:
-    if (first.score is None, first.rank is None) != (hit.score is None, hit.rank is None):
-        raise InputError("only some of the task's files have a score or a rank; give all of them one")
-
-
-def _best_first(hits: list[Listed]) -> list[Listed]:
-    """By score, as TREC's evaluator goes; then by rank; then as written."""
-    scored, ranked = all(h.score is not None for h in hits), all(h.rank is not None for h in hits)
-    return sorted(hits, key=lambda hit: (-(hit.score or 0) if scored else 0, hit.rank if ranked else 0))
+def _kinds(hit: Listed) -> tuple[bool, bool]:
+    """Whether it has a score, and a rank."""
+    return hit.score is not None, hit.rank is not None

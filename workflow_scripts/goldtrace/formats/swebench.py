@@ -5,10 +5,13 @@ from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.formats.arb_reader import arb_candidate, one_line
+from goldtrace.formats.rows import unquoted
 from goldtrace.formats.unified_diff import parse_patch
 from goldtrace.git.patches import Hunk
 from goldtrace.tasks import Candidate
 from goldtrace.text.scrubbing import without_change
+
+SWEBENCH_KEYS = ("instance_id", "id", "repo", "base_commit", "problem_statement", "patch", "split")
 
 _PULL_NUMBER = re.compile(r"__.+-(\d+)$")
 
@@ -26,12 +29,13 @@ def swebench_candidate(row: dict[str, Any]) -> tuple[Candidate, dict[str, list[H
     for file in files:
         if file.hunks and not file.is_new:
             hunks.setdefault(file.path, []).extend(file.hunks)
+    statement = unquoted(row["problem_statement"], is_prose=True)
     sample = {
         "id": task_id,
         "repo": row.get("repo"),
         "base_commit": row.get("base_commit"),
         "task_type": "issue2code",
-        "query": without_change(row["problem_statement"], None, _PULL_NUMBER.findall(task_id)),
+        "query": without_change(statement, None, _PULL_NUMBER.findall(task_id)),
         # A patch that only adds files must not stop the whole set: validation rejects it, with a reason.
         "gold": list(hunks) or [file.path for file in files],
         "split": row.get("split") if row.get("split") in ("dev", "test") else None,

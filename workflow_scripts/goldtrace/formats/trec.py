@@ -9,6 +9,7 @@ from goldtrace.errors import InputError
 from goldtrace.tables.parquet import Row, group_rows
 
 _RUN_LINE = re.compile(r"(\S+)\s+(?:[Qq]0|\d+|iter)\s++(.*?\S)\s++(\S++)\s++(\S++)\s++(\S++)")
+_QREL_LINE = re.compile(r"([^\s,;]+)\s+(?:[Qq]0|\d+)\s++(.*?\S)\s++(-?\d+(?:\.\d+)?)")
 _ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
 _ESCAPED = re.compile(r"[\s%]")
 _LAYOUT = "TASK Q0 PATH RANK SCORE NAME"
@@ -52,6 +53,19 @@ def run_rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
             number,
             {"id": unescape(task_id), "path": unescape(file), "rank": rank, "score": score, "arm": tag},
         )
+
+
+def qrel_rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
+    """(line number, row) for each judgment."""
+    for number, line in _lines(text):
+        if not (fields := _QREL_LINE.fullmatch(line)):
+            raise InputError(f"{path}:{number}: not a line of TREC qrels; write it as TASK 0 PATH RELEVANCE")
+        yield number, {"id": unescape(fields[1]), "path": [unescape(fields[2])], "relevance": fields[3]}
+
+
+def is_qrels(text: str) -> bool:
+    first = next((line for _, line in _lines(text[:100_000])), "")
+    return bool(_QREL_LINE.fullmatch(first)) and not _RUN_LINE.fullmatch(first) and first[0] not in "{["
 
 
 def is_run(text: str) -> bool:

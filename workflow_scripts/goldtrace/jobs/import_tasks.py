@@ -1,8 +1,10 @@
 """Take one repository's tasks out of the user's task files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from goldtrace.formats.roots import is_absolute, likeliest_root, without_root
 from goldtrace.formats.task_files import Sample, read_samples
 from goldtrace.formats.unified_diff import placed
 from goldtrace.git.patches import diffable
@@ -11,7 +13,10 @@ from goldtrace.git.revisions import resolve_commits
 from goldtrace.jobs.job import Job
 from goldtrace.tables import schemas
 from goldtrace.tables.parquet import Row, from_rows
+from goldtrace.tasks import Candidate
 from goldtrace.text.decoding import split_lines
+
+_PATHS_TRIED = 20
 
 
 def run(job: Job) -> None:
@@ -20,10 +25,23 @@ def run(job: Job) -> None:
     tasks = [sample.candidate for sample in samples]
     hashes = {task.base_commit for task in tasks} - spec["pinned"].keys()
     commits = spec["pinned"] | resolve_commits(Path(spec["location"]), hashes)
-    rows = (vars(task) | {"repo": spec["repo"], "base_commit": commits[task.base_commit]} for task in tasks)
+    tasks = [replace(task, repo=spec["repo"], base_commit=commits[task.base_commit]) for task in tasks]
     with Repository(Path(spec["location"])) as repository:
+        rows = list(map(vars, _relative(tasks, repository)))
         hunks = [row for s in samples for row in _hunk_rows(s, commits[s.candidate.base_commit], repository)]
     job.write({"candidates": from_rows(rows, schemas.CANDIDATES), "hunks": from_rows(hunks, schemas.HUNKS)})
+
+
+def _relative(tasks: Sequence[Candidate], repository: Repository) -> Iterator[Candidate]:
+    """The tasks, with the checkout's folder taken off their absolute paths."""
+    others = sorted({path for task in tasks for path in task.gold if is_absolute(path)})[:_PATHS_TRIED]
+    for task in tasks:
+
+        def exists(path: str, commit: str = task.base_commit) -> bool:
+            return path.isprintable() and repository.read(f"{commit}:{path}") is not None
+
+        own = task.gold + task.given
+        yield without_root(task, likeliest_root(own + others, own, exists))
 
 
 def _hunk_rows(sample: Sample, commit: str, repository: Repository) -> Iterator[Row]:

@@ -1,5 +1,7 @@
 """The spec of the job that imports one repository's tasks."""
 
+from goldtrace.formats.plain_tasks import UNSTATED
+from goldtrace.formats.rows import warn
 from goldtrace.plan.sources import Source
 from goldtrace.plan.specs import Spec, content_id
 
@@ -7,6 +9,9 @@ from goldtrace.plan.specs import Spec, content_id
 def import_spec(source: Source) -> Spec:
     samples = sorted(source.samples, key=lambda sample: sample.candidate.task_id)
     rows = [[vars(sample.candidate), repr(sample.hunks)] for sample in samples]
+    if loose := sum(sample.candidate.base_commit == UNSTATED for sample in samples):
+        commit = source.base_commits[UNSTATED][:10]
+        warn(f"{source.name}: tasks that name no base commit, and so are asked at {commit}: {loose:,}")
     return {
         "files": sorted({str(sample.file.resolve()) for sample in samples}),
         "names": sorted({sample.candidate.repo for sample in samples}),

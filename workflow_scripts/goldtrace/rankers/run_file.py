@@ -7,10 +7,13 @@ from goldtrace.arms.faults import Fault
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
+from goldtrace.formats.roots import is_absolute, likeliest_root
 from goldtrace.formats.run_files import read_one_run
 from goldtrace.outside.answers import Reader
 from goldtrace.outside.locating import Locator
 from goldtrace.outside.settings import Results
+
+_PATHS_TRIED = 200
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Settings:
     run: str | None = None
     """Which run, if the file holds several."""
     root: str | None = None
-    """A prefix to take off its paths."""
+    """A prefix to take off its paths. That of absolute paths is found without it."""
 
 
 class Arm:
@@ -30,12 +33,26 @@ class Arm:
         answers = read_one_run(Path(settings.run_file), settings.run)
         self._answers = {request_id(task_id): answer for task_id, answer in answers.items()}
         self._root = settings.root
+        paths = dict.fromkeys(hit.path for answer in answers.values() for hit in answer.hits)
+        self._absolute = list(filter(is_absolute, paths))[:_PATHS_TRIED]
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
         if (answer := self._answers.get(request.id)) is None:
             raise Fault("not in the run file")
-        read = Reader(Results(), Locator(lambda path: snapshot.place(path) is not None, [self._root]))
-        hits = [{"path": hit.path, "score": hit.score} for hit in answer.hits]
-        return read({"hits": hits, "confidence": answer.confidence, "abstain": answer.abstain}).ranking(
-            "output"
+
+        def exists(path: str) -> bool:
+            return snapshot.place(path) is not None
+
+        paths = [hit.path for hit in answer.hits]
+        locate = Locator(exists, [])
+        root = self._root or likeliest_root(
+            dict.fromkeys(paths + self._absolute), paths, lambda path: locate(path) is not None
         )
+        hits = [{"path": hit.path, "score": hit.score} for hit in answer.hits]
+        said = {"hits": hits, "confidence": answer.confidence, "abstain": answer.abstain}
+        ranking = Reader(Results(), Locator(exists, [root]))(said).ranking("output")
+        if len({hit.score for hit in ranking.hits}) < len(ranking.hits):  # ties would be put in path order
+            return Ranking(
+                [hit._replace(score=None) for hit in ranking.hits], answer.confidence, answer.abstain
+            )
+        return ranking

@@ -8,18 +8,19 @@ from goldtrace.formats.run_files import Answer, Answers, Listed
 from goldtrace.tables import schemas
 from goldtrace.tables.parquet import Row, from_rows
 from goldtrace.tasks import Candidate, query_text
-from goldtrace.validate.labels import leaks_path, task_language
+from goldtrace.validate.labels import joined_groups, leaks_path, task_language
 from goldtrace.validate.spans import named_spans
 
 
 def task_table(tasks: Sequence[Candidate]) -> pa.Table:
-    rows = []
+    rows, groups = [], joined_groups(tasks)
     for task in tasks:
         query = query_text(task.title, task.body, task.diff)
         rows.append(
             vars(task)
             | {
                 "query": query,
+                "group_id": groups[task.group_id],
                 "repo": task.repo or "an unnamed repository",
                 "base_commit": task.base_commit or None,
                 "tags": sorted(set(task.tags)),

@@ -7,18 +7,42 @@ from collections.abc import Mapping, Sequence
 from goldtrace.paths.languages import CODE_LANGUAGES, language_of
 from goldtrace.paths.mentions import mentions, names
 from goldtrace.paths.scope import matches
-from goldtrace.tasks import Candidate
+from goldtrace.tasks import Candidate, query_text
 from goldtrace.validate.settings import TagRule
 
 
+def joined_groups(tasks: Sequence[Candidate]) -> dict[str, str]:
+    """The group that each group counts as. Duplicate tasks are one observation, so they join theirs.
+
+    Duplicates share a repository, the words of their queries, and a gold file unless they have none.
+    """
+    leaders = {task.group_id: task.group_id for task in tasks}
+
+    def leader(group: str) -> str:
+        while leaders[group] != group:
+            group = leaders[group]
+        return group
+
+    seen: dict[tuple[str, str, str], str] = {}
+    for task in tasks:
+        words = re.findall(r"\w+", query_text(task.title, task.body, task.diff).casefold()) or task.given
+        asked = " ".join(words)
+        for path in (task.gold or [""]) if asked else ():
+            other = seen.setdefault((task.repo, asked, path), task.group_id)
+            first, later = sorted(map(leader, (other, task.group_id)))
+            leaders[later] = first
+    return {group: leader(group) for group in leaders}
+
+
 def assign_splits(oldest_first: Sequence[Candidate], dev_share: float) -> dict[str, str]:
-    """Each group's split: the one that its first labelled task came with, or else by age."""
+    """Each group's split: the one that its first labelled task or a duplicate came with, or else by age."""
+    joined = joined_groups(oldest_first)
     declared = {task.group_id: task.split for task in reversed(oldest_first) if task.split}
-    groups = [
-        group for group in dict.fromkeys(task.group_id for task in oldest_first) if group not in declared
-    ]
+    splits = {joined[group]: split for group, split in declared.items()}
+    groups = [group for group in dict.fromkeys(joined.values()) if group not in splits]
     dev_count = int(len(groups) * dev_share + 0.5)
-    return declared | {group: "dev" if place < dev_count else "test" for place, group in enumerate(groups)}
+    splits |= {group: "dev" if place < dev_count else "test" for place, group in enumerate(groups)}
+    return {group: splits[leader] for group, leader in joined.items()} | declared
 
 
 def task_language(gold: Sequence[str], given: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from goldtrace.tables import schemas
 from goldtrace.tables.parquet import Row, from_rows
 from goldtrace.tasks import WANT_BY_KIND, Candidate, query_text
 from goldtrace.text.cutting import fitted_query
-from goldtrace.validate.labels import assign_splits, leaks_path, rule_tags, task_language
+from goldtrace.validate.labels import assign_splits, joined_groups, leaks_path, rule_tags, task_language
 from goldtrace.validate.one_snapshot import common_ancestor, faults_at
 from goldtrace.validate.settings import SplitSettings, TagRule
 from goldtrace.validate.verification import verify
@@ -66,6 +66,7 @@ def validate(
     sound = [task for task in ordered if task.task_id in verified.gold]
     # The split and the shared snapshot are settled first, so that no later choice of tasks moves them.
     splits = assign_splits(sound, selection.splits.dev_share)
+    groups = joined_groups(sound)
     faults, moved = dict(verified.faults), {}
     if selection.one_snapshot and sound:
         moved["base_commit"] = commit = common_ancestor(store.repository, sound)
@@ -79,9 +80,8 @@ def validate(
         else:
             gold += verified.gold[task.task_id]
             files = list(verified.blobs[task.task_id])
-            tasks.append(
-                _task_row(task, files, splits[task.group_id], times[task.base_commit], selection) | moved
-            )
+            row = _task_row(task, files, splits[task.group_id], times[task.base_commit], selection)
+            tasks.append(row | moved | {"group_id": groups[task.group_id]})
     by_split: dict[str, set[str]] = defaultdict(set)
     for task in sound if selection.one_snapshot else ():
         if task.task_id not in faults:

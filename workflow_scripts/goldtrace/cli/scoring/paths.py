@@ -1,0 +1,79 @@
+"""Spell a run's paths as the gold is spelt, with no repository to look them up in."""
+
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+
+from goldtrace.cli.scoring.inputs import Run
+from goldtrace.errors import InputError
+from goldtrace.formats.roots import is_absolute, task_roots, without_root
+from goldtrace.formats.rows import warn
+from goldtrace.tasks import Candidate
+
+_PLACE_IN_FILE = re.compile(r"(?<=\.)(\w+)(?::[^/]*|#L\d[^/]*)$")
+
+
+def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, Run]) -> list[Candidate]:
+    """The tasks, less any checkout's folder that only they have. The runs are changed in place."""
+    if not any(_PLACE_IN_FILE.search(path) for task in tasks for path in task.gold):
+        for answer in (answer for run in runs.values() for answer in run.answers.values()):
+            answer.hits = [hit._replace(path=_PLACE_IN_FILE.sub(r"\1", hit.path)) for hit in answer.hits]
+    returned = {task.task_id: {p for run in runs.values() for p in _paths(run, task)} for task in tasks}
+    roots = _roots(tasks, {task.task_id: task.gold + task.given for task in tasks}, returned)
+    tasks = [without_root(task, roots.get(task.task_id, "")) for task in tasks]
+    known = {task.task_id: {*task.gold, *task.given} for task in tasks}
+    for name, run in runs.items():
+        roots = _roots(tasks, {task.task_id: _paths(run, task) for task in tasks}, known)
+        for task_id in known.keys() & run.answers.keys():
+            answer = run.answers[task_id]
+            paths = (hit.path.removeprefix(roots.get(task_id, "")) for hit in answer.hits)
+            answer.hits = [
+                hit._replace(path=path if path in known[task_id] else posixpath.normpath(path))
+                for hit, path in zip(answer.hits, paths, strict=True)
+            ]
+        if folders := sorted(set(roots.values()) - {""}):
+            others = f" and {len(folders) - 1:,} like it" * (len(folders) > 1)
+            warn(f"{name}: its paths were read as relative to {folders[0]}{others}")
+        _check_spelling(name, run, tasks)
+    return tasks
+
+
+def _paths(run: Run, task: Candidate) -> list[str]:
+    return [hit.path for hit in run.answers[task.task_id].hits] if task.task_id in run.answers else []
+
+
+def _roots(
+    tasks: Sequence[Candidate], paths: Mapping[str, Sequence[str]], known: Mapping[str, set[str]]
+) -> dict[str, str]:
+    by_repo: dict[str, dict[str, Sequence[str]]] = {}
+    for task in tasks:
+        by_repo.setdefault(task.repo, {})[task.task_id] = paths[task.task_id]
+    return {task: root for own in by_repo.values() for task, root in task_roots(own, known).items()}
+
+
+def _check_spelling(name: str, run: Run, tasks: Sequence[Candidate]) -> None:
+    """A run that never names a gold file is refused if it seems to spell them another way."""
+    answered = [(task.gold, paths) for task in tasks if task.gold and (paths := _paths(run, task))]
+    if not answered or any(path in gold for gold, paths in answered for path in paths):
+        return
+    near = (next(((p, g) for p in paths for g in gold if _is_near(p, g)), None) for gold, paths in answered)
+    if len(misspelt := list(filter(None, near))) > 1:
+        path, gold = misspelt[0]
+        raise InputError(
+            f"{run.file}: no path of {name} is a gold file, but on {len(misspelt):,} tasks one is nearly, as "
+            f"{path!r:.120} is {gold!r:.120}; write paths from the repository's root in both files"
+        )
+    gold_files, paths = answered[0]
+    warn(
+        f"{name}: scores 0, as none of its paths, such as {paths[0]!r:.120}, is a gold file, such as "
+        f"{gold_files[0]!r:.120}; check that both are paths from the repository's root"
+    )
+
+
+def _is_near(path: str, gold: str) -> bool:
+    """Whether they differ only in case, a leading folder or a line number, or as a module and its file."""
+    one, other = (f"/{_PLACE_IN_FILE.sub(lambda found: found[1], p).casefold()}" for p in (path, gold))
+    if is_absolute(path) and is_absolute(gold):
+        return posixpath.basename(one) == posixpath.basename(other)
+    as_module = posixpath.splitext(other)[0].replace("/", ".")
+    return one.endswith(other) or other.endswith(one) or one.replace("/", ".") == as_module
