@@ -7,7 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment
+from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, Purse
 from goldtrace.arms.harness import Harness, Site
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.arms.snapshot import Snapshot
@@ -33,7 +33,7 @@ def attempt(tmp_path, stages):
         )
         arm = Arm(settings, AgentContext(harness, ask, [history.folder]))
         assignment = Assignment(Request("id", line), Snapshot(matrices, history.head))
-        arm.perform(assignment, tmp_path / "log", lambda function: function())
+        arm.perform(assignment, tmp_path / "log", lambda function: function(), Purse())
         return arm.read(assignment, tmp_path / "log")
 
     run.notes = harness.notes

@@ -12,7 +12,7 @@ from goldtrace.plan.folder import claim_folder
 from goldtrace.plan.loading import make_config
 from goldtrace.plan.paid import paid_arms, requests_file
 from goldtrace.tables.parquet import write_table
-from support.chat_server import ChatServer, calls
+from support.chat_server import EXACT_PRICES, ChatServer, calls
 from support.histories import shop
 from support.stages import Stages
 
@@ -60,6 +60,10 @@ class Rig:
         """A reply of the scripted server costs $0.10."""
         prices = {"input_price": 100, "cached_price": 50, "output_price": 400}
         return {"ranker": "model_agent", "url": self.server.url, "model": "m"} | prices | settings
+
+    def exact_arm(self, **settings):
+        """A reply costs $0.10 here too, which is also the most that it can."""
+        return self.arm(**EXACT_PRICES | settings)
 
     def plan(self, arms=None, repos=("east",), config=None, **agents):
         data = {

@@ -11,7 +11,7 @@ from goldtrace.answering.environment import COSTS
 from goldtrace.errors import InputError
 from goldtrace.plan.forecast import forecast
 from support.asking import Office
-from support.chat_server import calls, in_order, prompt_of, refuses, says, turn_of
+from support.chat_server import EXACT_PRICES, calls, in_order, prompt_of, refuses, says, turn_of
 from support.running import goldtrace
 
 RUN_USD = 0.2  # two replies
@@ -110,7 +110,7 @@ def test_an_outage_leaves_a_question_not_run_until_the_next_command(office, serv
 
 
 def test_a_cap_stops_the_runs(office, server, model):
-    runs = office.run(model, agents={"max_usd": 2.5 * RUN_USD})["runs"]
+    runs = office.run(model | EXACT_PRICES, agents={"max_usd": 2.5 * RUN_USD})["runs"]
     assert len(ran(runs)) == len(server.prompts) == 2
     assert [run["error"][:13] for run in runs if run["error"]] == ["spending cap:"]
 

@@ -115,15 +115,16 @@ def test_a_provider_that_stays_down_stops_the_arm(rig, server, answer, requests)
 
 
 def test_the_cap_allows_for_runs_in_flight_and_holds_when_repeated(rig, server):
+    arms = {"model": rig.exact_arm()}
     for _ in range(2):
-        runs = rig.run(max_usd=0.45)
+        runs = rig.run(arms, max_usd=0.45)
         assert len(server.requests) == len(ran(runs)) == 4
         assert all(run["error"].startswith("spending cap: ") for run in runs if run["end"] == "not_run")
-    assert len(ran(rig.run(max_usd=0.6))) == len(server.requests) == 6
+    assert len(ran(rig.run(arms, max_usd=0.6))) == len(server.requests) == 6
 
 
 def test_the_cap_gives_arms_of_different_cost_the_same_tasks_in_each_repository(rig):
-    arms = {"cheap": rig.arm(), "dear": rig.arm(model="n", output_price=4400)}
+    arms = {"cheap": rig.exact_arm(), "dear": rig.exact_arm(model="n", output_price=6000)}
     rig.run(arms, ("east", "west"), pilot=1)
     runs = rig.run(arms, ("east", "west"), max_usd=2.85)
     assert 2.85 - 0.8 < spent(rig) <= 2.85

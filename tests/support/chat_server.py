@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 PROMPT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 1000, 400, 50
+EXACT_PRICES = {"input_price": 0, "cached_price": 0, "output_price": 2000, "extra_body": {"max_tokens": 50}}
+"""An arm's settings with which a reply costs $0.10, and just that is set aside for it."""
 
 
 class Answer(NamedTuple):

@@ -8,7 +8,7 @@ An agent is a module of goldtrace.rankers that sets `IS_AGENT = True`. Its `Sett
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Hit, Request
@@ -55,11 +55,42 @@ class ApiFailure(Exception):
     """The provider's fault and not the agent's, so the run is not kept and not scored."""
 
     def __init__(
-        self, cause: str, usd: float = 0, retry_after_s: float | None = None, final: bool = False
+        self, cause: str, usd: float | None = 0, retry_after_s: float | None = None, final: bool = False
     ) -> None:
-        """`usd` was spent all the same. `final` means that no run can succeed, as with a refused key."""
+        """`usd` is what a program spent all the same, or None if that is not known.
+
+        `final` means that no run can succeed, as with a refused key.
+        """
         super().__init__(cause)
         self.usd, self.retry_after_s, self.final = usd, retry_after_s, final
+
+
+def known_cost(trace: Trace) -> float | None:
+    """What a failed run cost: nothing if it had no reply, and None if it had and its log does not say."""
+    return 0 if trace.usd is None and not (trace.steps or trace.usage or trace.turns) else trace.usd
+
+
+class CannotPay(Exception):
+    """The spending cap does not cover the run's next request."""
+
+
+class Purse:
+    """What a run pays from. This one has no cap, and keeps no account."""
+
+    is_capped = False
+    share: float | None = None
+    """The dollars that a program is to take as its own limit."""
+
+    def reserve(self, least: float, most: float) -> float:
+        """Set aside as much of `most` dollars as there is for a request. Raises `CannotPay` below `least`."""
+        return most
+
+    def pay(self, usd: float | None) -> None:
+        """Pay for that request. If its cost is not known, it counts at what was set aside."""
+
+
+Limited = Literal["by_request", "by_run", "not"]
+"""How an agent keeps to a cap: it reserves each request, takes `Purse.share` as its limit, or cannot."""
 
 
 class PaidAgent(Protocol[A_contra]):
@@ -70,11 +101,20 @@ class PaidAgent(Protocol[A_contra]):
     `credentials(settings)` gives the environment variables of which one must be set, if any.
     """
 
-    def perform(self, assignment: A_contra, log: Path, on_main: OnMain) -> None:
+    @property
+    def limited(self) -> Limited: ...
+
+    def perform(self, assignment: A_contra, log: Path, on_main: OnMain, purse: Purse) -> None:
         """In a worker thread: run the agent and write its raw log, even if it fails. Raises `ApiFailure`."""
 
     def read(self, assignment: A_contra, log: Path) -> Trace:
-        """In the main thread, and at no cost: the trace of a log that `perform` wrote, perhaps long ago."""
+        """In the main thread, and at no cost: the trace of a log that `perform` wrote, perhaps long ago.
+
+        It ends as `not_run` if the log shows that the API failed.
+        """
+
+    def searches_match(self, assignment: A_contra, log: Path) -> bool:
+        """In the main thread: whether the log's searches, made again, give what they gave then."""
 
     def close(self) -> None:
         """End every run that is still going."""

@@ -12,7 +12,6 @@ from goldtrace.tables.atomic import write_text
 def run(job: Job) -> None:
     code, questions = tracks(job.inputs, job.spec["provenance"], job.spec["directions"])
     figures = {path.stem: path.read_text(encoding="utf-8") for path in map(Path, job.inputs["figures"])}
-    documents = None
-    if questions:
-        documents = Documents(questions, json.loads(job.source("summary").read_bytes())["questions"])
-    write_text(job.target("page"), render(code, figures, documents))
+    summary = json.loads(job.source("summary").read_bytes()) if job.inputs["summary"] else {}
+    documents = Documents(questions, summary["questions"]) if questions else None
+    write_text(job.target("page"), render(code, figures, documents, summary.get("spending")))

@@ -10,6 +10,7 @@ from goldtrace.report.leaderboard import leaderboard
 from goldtrace.report.questions.files import question_files
 from goldtrace.report.questions.section import documents_section
 from goldtrace.report.questions.track import tracks
+from goldtrace.report.spending import spending
 from goldtrace.tables.atomic import write_text
 
 
@@ -27,6 +28,8 @@ def run(job: Job) -> None:
             write_text(job.target(name), text)
     else:
         remove_stale(job.target("json").parent)
+    if "spending" in job.spec:
+        facts["spending"] = spending(**job.spec["spending"])
     job.write({"ablations": ablation_rows(code) if code else ABLATIONS.empty_table()})
     write_text(job.target("leaderboard"), summary.as_csv(board))
     write_text(job.target("markdown"), summary.as_markdown(facts))

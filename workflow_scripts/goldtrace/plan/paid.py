@@ -2,8 +2,11 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from goldtrace.agents.chat.settings import ChatSettings
@@ -14,10 +17,21 @@ from goldtrace.plan.arms import Arm
 from goldtrace.plan.checking import as_plain, blaming
 from goldtrace.plan.config import Config
 from goldtrace.plan.fingerprint import fingerprint
+from goldtrace.plan.first_release import (
+    as_text,
+    likely_libraries,
+    release_fingerprint,
+    release_plan,
+    release_spec,
+)
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
 from goldtrace.plan.sources import cache_folder
 from goldtrace.plan.specs import Spec, content_id
 from goldtrace.tables.retry import retry_needs
+
+Ids = tuple[str, str]
+"""The id of an agent with its retriever, and that of its series, which also has the seed."""
+RankerId = Callable[[str, Mapping[str, Spec]], str]
 
 QUESTIONS = "/questions"
 """In a pilot, a cap and the ledger, all questions count as one repository, which no real one is named as."""
@@ -33,7 +47,7 @@ def paid_modules(arm: Arm) -> list[str]:
 
 def with_paid(specs: Mapping[str, Spec], config: Config, repos: Spec, out: Path) -> Spec:
     """`specs` of all arms, with the keys `paid` and `hidden` in those of paid agents."""
-    own = {name: _own_needs(name, specs, config) for name in specs if _is_paid(specs[name]["ranker"])}
+    own = {name: _own_needs(name, specs, config, out) for name in specs if _is_paid(specs[name]["ranker"])}
     if not own:
         return dict(specs)
     logs = log_folder(config, out)
@@ -129,17 +143,16 @@ def _answerer_needs(name: str, spec: Spec, config: Config) -> Spec:
     module = load_ranker(spec["ranker"])
     settings = module.Settings(**spec["settings"])
     with blaming(f"arm '{name}'"):
-        agent = content_id(spec["ranker"], module.identity(settings))
+        agents = [content_id(spec["ranker"], identity) for identity in _identities(module, spec["settings"])]
         _require_prices(settings, config)
-    return {
-        "agent": agent,
-        "series": content_id(agent, settings.budget),
+    ids = [(agent, content_id(agent, settings.budget)) for agent in agents]
+    return _keyed(ids[0], ids) | {
         "credentials": module.credentials(settings),
         "one_snapshot_at_a_time": False,
     }
 
 
-def _own_needs(name: str, specs: Mapping[str, Spec], config: Config) -> Spec:
+def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
     spec = specs[name]
     module, given, retrievers = load_ranker(spec["ranker"]), spec["settings"], spec["retrievers"]
     # Arms' names and the number of repeats shape no run, so `identity` is not shown them.
@@ -147,33 +160,87 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config) -> Spec:
     settings = module.Settings(**given)
     outside = [other for other, its in retrievers.items() if its["ranker"] in OUTSIDE_RANKERS]
     with blaming(f"arm '{name}'"):
-        identity = module.identity(module.Settings(**given | neutral))
+        identities = _identities(module, given | neutral)
         if unversioned := [other for other in outside if not retrievers[other]["version"]]:
             raise InputError(
                 f"nothing tells when '{unversioned[0]}' has changed, so its paid runs could go stale; "
                 "give that arm `version`, `watch` or `revision`"
             )
         _require_prices(settings, config)
-    agent = content_id(spec["ranker"], identity, given["search"] and _ranker_id(given["search"], retrievers))
-    seed = [given[key] for key in _SEED_KEYS] if given["seed"] != "none" else None
-    seeder = _ranker_id(given["seed_from"], specs) if given["seed"] == "ranker" else None
-    return {
-        "agent": agent,
-        "series": content_id(agent, seed, seeder),
+    family, ids = _ids(spec, specs, identities[0], _setup_id), [_ids(spec, specs, identities[0], _version_id)]
+    for libraries, identity in product(likely_libraries(), identities):
+        ids.append(_ids(spec, specs, identity, partial(_release_id, libraries=libraries)))
+    # The release's own plan knows its libraries, and what stood for a retriever from outside.
+    if plan := release_plan(out):
+        libraries = plan["summarise"]["provenance"]["packages"]
+        then = partial(_version_id, code=partial(release_fingerprint, libraries=libraries))
+        for old in (old for old in plan["run_arm"].values() if "paid" in old):
+            if _ids(old, plan["run_arm"], identities[0], _setup_id) == family:
+                ids += [_ids(old, plan["run_arm"], identity, then) for identity in identities]
+    return _keyed(family, ids) | {
         "credentials": list(module.credentials(settings) or ()),
         "one_snapshot_at_a_time": bool(outside),
     }
 
 
-def _ranker_id(name: str, specs: Mapping[str, Spec]) -> str:
+def _identities(module: ModuleType, given: Spec) -> list[Any]:
+    """The agent's identity, and then the one that the first release gave it, if that may differ."""
+    earlier = [given | {"extra_body": as_text(given["extra_body"])}] if given.get("extra_body") else []
+    return [module.identity(module.Settings(**settings)) for settings in (given, *earlier)]
+
+
+def _keyed(family: Ids, ids: Sequence[Ids]) -> Spec:
+    """`ids` are today's and then earlier ones. `family` stays the same whatever the retriever's version."""
+    agents, series = (list(dict.fromkeys(column)) for column in zip(*ids, strict=True))
+    return {
+        "agent": agents[0],
+        "series": series[0],
+        "family": {"agent": family[0], "series": family[1]},
+        "versions": {"agent": agents, "series": series},
+    }
+
+
+def _ids(spec: Spec, specs: Mapping[str, Spec], identity: Any, ranker_id: RankerId) -> Ids:
+    given = spec["settings"]
+    retriever = given["search"] and ranker_id(given["search"], spec["retrievers"])
+    agent = content_id(spec["ranker"], identity, retriever)
+    seed = [given[key] for key in _SEED_KEYS] if given["seed"] != "none" else None
+    seeder = ranker_id(given["seed_from"], specs) if given["seed"] == "ranker" else None
+    return agent, content_id(agent, seed, seeder)
+
+
+def _setup_id(name: str, specs: Mapping[str, Spec]) -> str:
+    """What the user chose of a ranker, and so nothing that an upgrade changes."""
+    spec = specs[name]
+    settings = {key: value for key, value in _chosen(spec).items() if key not in ("batch_size", "shards")}
+    settings["of"] = [_setup_id(other, specs) for other in settings.get("of", ())]
+    return content_id(spec["ranker"], settings)
+
+
+def _chosen(spec: Spec) -> Spec:
+    """A ranker's settings that are not its defaults."""
+    defaults = as_plain(load_ranker(spec["ranker"]).Settings())
+    return {key: value for key, value in spec["settings"].items() if value != defaults.get(key, value)}
+
+
+def _release_id(name: str, specs: Mapping[str, Spec], libraries: Mapping[str, str]) -> str:
+    rankers = {arm: release_spec(spec, _chosen(spec)) for arm, spec in specs.items()}
+    return _version_id(name, rankers, partial(release_fingerprint, libraries=libraries))
+
+
+def _code(ranker: str) -> str:
+    return fingerprint(module_name(ranker))
+
+
+def _version_id(name: str, specs: Mapping[str, Spec], code: Callable[[str], str] = _code) -> str:
     """All that decides an arm's answers. The arms that it fuses go by this too, and not by name."""
     spec = specs[name]
     settings = {key: value for key, value in spec["settings"].items() if key not in _NOT_SHAPING}
-    settings["of"] = [_ranker_id(other, specs) for other in settings.get("of", ())]
+    settings["of"] = [_version_id(other, specs, code) for other in settings.get("of", ())]
     if "model_files" in spec or "recipe" in spec:
         settings["model"] = spec.get("model_files") or spec["revision"]
     written = json.dumps(settings, sort_keys=True)
     if home := spec["settings"].get("home"):
         written = written.replace(json.dumps(f"{home}/")[1:-1], "")
     run = {key: value for key, value in spec["run"].items() if key != "timeout_s"}
-    return content_id(fingerprint(module_name(spec["ranker"])), written, spec.get("version"), run)
+    return content_id(code(spec["ranker"]), written, spec.get("version"), run)

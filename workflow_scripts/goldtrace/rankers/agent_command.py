@@ -10,29 +10,48 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.agents.claude.plugin import server_config
+from goldtrace.agents.prices import Prices
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, in_full, shared_identity
+from goldtrace.agents.programs.agent import (
+    CLOSING,
+    ProgramAgent,
+    ProgramSettings,
+    as_limit,
+    in_full,
+    shared_identity,
+    stored_trace,
+)
 from goldtrace.agents.programs.bridge import bridged, client, mcp_service
+from goldtrace.agents.programs.cell import STATE, Exit
+from goldtrace.agents.programs.replay import Searched
 from goldtrace.agents.prompts import task_prompt
-from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
+from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, Limited, OnMain, Purse, known_cost
 from goldtrace.errors import InputError, nearest
 from goldtrace.outside.settings import numbers_as_text
 from goldtrace.outside.templates import PLACEHOLDER, arguments
 from goldtrace.traces.reading import FORMATS
+from goldtrace.traces.records import Trace
 
 IS_AGENT = True
 
 _REMEDY = "install it, or give its path in the arm's `agent`"
 _OF_SEARCH = ("mcp_command", "mcp_config")
-_PLACEHOLDERS = ("prompt", "prompt_file", "log", "checkout", *_OF_SEARCH)
+_PLACEHOLDERS = ("prompt", "prompt_file", "log", "checkout", "max_usd", *_OF_SEARCH)
 _TEMPORARY_FAILURE = 75  # EX_TEMPFAIL
 _CANNOT_RUN = (126, 127)
-_LAST_CHARS = 2000
+_LAST_CHARS, _MAX_CAUSE_CHARS = 2000, 200
+_NO_LIMIT_USD = 10**6
+_LOGS_WITH_MCP_CALLS = ("codex", "claude_stream", "claude_transcript")
+_API_FAILURE = (
+    r"(?i)rate.?limit|overloaded|unauthorized|authentication|quota|usage limit|credit balance"
+    r"|(invalid|incorrect).api.key|api.?(connection|timeout)|connection (error|refused|reset)"
+    r"|\b(429|50[0234]|529)\b"
+)
 
 
 @numbers_as_text
 @dataclass(frozen=True)
-class Settings(ProgramSettings):
+class Settings(Prices, ProgramSettings):
     agent: Sequence[str] = ()
     """The program and its arguments. Without `{prompt}` or `{prompt_file}`, it reads standard input."""
     log_format: str | None = None
@@ -41,8 +60,8 @@ class Settings(ProgramSettings):
     """A command. Stored runs are not used once its output changes."""
     env: Mapping[str, str] = field(default_factory=dict)
     """Variables with fixed values. They are stored, so put no credential here."""
-    api_failure: str = r"(?i)rate.?limit|overloaded|unauthorized|authentication|\b(429|50[0234]|529)\b"
-    """A failed run whose standard error ends with a match is the API's failure, and is tried again."""
+    api_failure: str = _API_FAILURE
+    """A failed run whose last words match is the API's failure, and is tried again."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -103,16 +122,18 @@ class Arm(ProgramAgent):
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         super().__init__(settings, context, settings.log_format)
         self._settings, self._used = settings, _placeholders(settings)
+        self.limited: Limited = "by_run" if "max_usd" in self._used else "not"
 
-    def perform(self, assignment: Assignment, log: Path, on_main: OnMain) -> None:
+    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, purse: Purse) -> None:
         settings, prompt = self._settings, task_prompt(assignment, CLOSING)
         program = installed.located(settings.agent[0], _REMEDY)
         with self.cell(assignment, program) as cell:
             files = {"prompt_file": "prompt.txt", "log": "log.json", "mcp_config": "mcp.json"}
             values = {key: cell.inside(name) for key, name in files.items()}
             values |= {"prompt": prompt, "checkout": cell.root, "mcp_command": cell.inside("mcp")}
+            values["max_usd"] = as_limit(purse.share or _NO_LIMIT_USD)
             cell.write("prompt.txt", prompt)
-            if searcher := self.searcher(assignment, on_main, cell):
+            if searcher := self.searcher(assignment, on_main, cell, log):
                 cell.write("mcp.json", json.dumps(server_config(client(cell, "mcp"))))
                 cell.write("mcp", f"#!/bin/sh\nexec {shlex.join(client(cell, 'mcp'))}\n")
                 (cell.state / "mcp").chmod(0o755)
@@ -126,7 +147,48 @@ class Arm(ProgramAgent):
             raise ApiFailure(
                 f"the agent did not start ({ending}); list what it needs in `readable`", final=True
             )
-        if done.status == _TEMPORARY_FAILURE or (
-            done.status and re.search(settings.api_failure, done.errors[-_LAST_CHARS:])
-        ):
-            raise ApiFailure(str(ending))
+        try:
+            trace = self._priced(stored_trace(log, settings.log_format))
+        except InputError:
+            trace = Trace(end="failed")
+        if trace.end != "not_run" and (cause := self._api_failure(done, trace)):
+            raise ApiFailure(cause, known_cost(trace))
+
+    def read(self, assignment: Assignment, log: Path) -> Trace:
+        return self._priced(super().read(assignment, log))
+
+    def searches_in(self, trace: Trace) -> list[Searched] | None:
+        """A program may also reach the retriever from its shell, or log no such call."""
+        if any(f"{STATE}/mcp" in step.input for step in trace.steps):
+            return None
+        searches = super().searches_in(trace)
+        return searches if searches or self._settings.log_format in _LOGS_WITH_MCP_CALLS else None
+
+    def _priced(self, trace: Trace) -> Trace:
+        trace.usd = self._settings.cost(trace.usage) if trace.usd is None else trace.usd
+        return trace
+
+    def _api_failure(self, done: Exit, trace: Trace) -> str | None:
+        """The cause, if the program's last words blame the API for a run that did not end well."""
+        if done.status == _TEMPORARY_FAILURE:
+            return self.ending(done)
+        is_void = not (trace.steps or trace.final_text)
+        if not (done.status or is_void or trace.end in ("failed", "cut_off")):
+            return None
+        # A log or a tool's output may quote the task and the repository, whose words prove nothing.
+        is_log = (
+            done.output.lstrip().startswith(("{", "[{")) and '"error"' not in done.output[:_MAX_CAUSE_CHARS]
+        )
+        said = [
+            done.errors[-_LAST_CHARS:],
+            done.output.strip().rpartition("\n")[2] * (is_void and not is_log),
+        ]
+        if not (done.status or is_void):
+            said[0] = said[0].strip().rpartition("\n")[2]
+        if trace.end == "failed" and trace.error != self.ending(done):
+            said.append(trace.error or "")
+        for text in said:
+            if found := list(re.finditer(self._settings.api_failure, text)):
+                line = text[text.rfind("\n", 0, found[-1].start()) + 1 :].partition("\n")[0]
+                return " ".join(line.split())[:_MAX_CAUSE_CHARS] or "the program blamed its API"
+        return None

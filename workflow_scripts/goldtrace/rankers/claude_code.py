@@ -14,11 +14,19 @@ from goldtrace.agents.claude.hooks import hand_results, steer
 from goldtrace.agents.claude.plugin import SEARCH_TOOL, plugin_files
 from goldtrace.agents.claude.setups import ENVIRONMENT, OPTIONS, SETUPS, Letter
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.agent import CLOSING, ProgramAgent, ProgramSettings, in_full, shared_identity
+from goldtrace.agents.programs.agent import (
+    CLOSING,
+    ProgramAgent,
+    ProgramSettings,
+    as_limit,
+    in_full,
+    shared_identity,
+)
 from goldtrace.agents.programs.bridge import Service, bridged, client, hook_service, mcp_service
 from goldtrace.agents.programs.cell import Cell
+from goldtrace.agents.programs.replay import Searched, called_searches, hooked_searches
 from goldtrace.agents.prompts import task_prompt
-from goldtrace.agents.protocol import AgentContext, Assignment, OnMain
+from goldtrace.agents.protocol import AgentContext, Assignment, Limited, OnMain, Purse
 from goldtrace.agents.settings import Count
 from goldtrace.arms.searching import Searches
 from goldtrace.traces.records import Trace
@@ -69,11 +77,13 @@ def credentials(settings: Settings) -> Sequence[str]:
 
 
 class Arm(ProgramAgent):
+    limited: Limited = "by_run"
+
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         super().__init__(settings, context, "claude_stream")
         self._settings, self._setup = settings, SETUPS[settings.setup]
 
-    def perform(self, assignment: Assignment, log: Path, on_main: OnMain) -> None:
+    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, purse: Purse) -> None:
         settings, program = self._settings, installed.located(self._settings.program, _REMEDY)
         variables = ENVIRONMENT | {name: os.environ[name] for name in _CONNECTION if os.getenv(name)}
         with self.cell(assignment, program) as cell:
@@ -82,20 +92,18 @@ class Arm(ProgramAgent):
                 *OPTIONS,
                 f"--model={settings.model}",
                 f"--max-turns={settings.max_turns}",
+                *([f"--max-budget-usd={as_limit(purse.share)}"] if purse.share else []),
             ]
             command += self._setup.options(partial(client, cell), cell.inside("plugin"), settings.timeout_s)
-            searcher = self.searcher(assignment, on_main, cell)
+            searcher = self.searcher(assignment, on_main, cell, log)
             with bridged(cell, self._services(cell, searcher)) if searcher else nullcontext():
                 done = self.run(cell, command, variables, task_prompt(assignment, CLOSING))
         self.keep(log, _FRAGMENT.sub("", done.output), self.ending(done))
         if failure := api_failure(done.output, self.ending(done)):
             raise failure
 
-    def read(self, assignment: Assignment, log: Path) -> Trace:
-        trace = super().read(assignment, log)
-        if trace.end == "not_run":  # the API's failures are never kept, so this refusal is the agent's doing
-            trace.end = "failed"
-        return trace
+    def searches_in(self, trace: Trace) -> list[Searched] | None:
+        return [*called_searches(trace), *(hooked_searches(trace) if self._setup.hook else ())]
 
     def _services(self, cell: Cell, searcher: Searches) -> dict[str, Service]:
         """Only those of its set-up."""

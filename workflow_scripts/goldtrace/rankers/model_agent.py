@@ -8,10 +8,11 @@ from goldtrace.agents import prompts
 from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
 from goldtrace.agents.chat.talk import REMINDERS, Chat
 from goldtrace.agents.environment import REVISION, Budgets, Environment
-from goldtrace.agents.protocol import AgentContext, Assignment, OnMain
+from goldtrace.agents.protocol import AgentContext, Assignment, Limited, OnMain, Purse
 from goldtrace.agents.settings import PaidSettings
 from goldtrace.agents.tools import offer
 from goldtrace.agents.workspace import Workspace
+from goldtrace.text.tokens import count_tokens
 from goldtrace.traces.records import Trace
 
 IS_AGENT = True
@@ -37,16 +38,27 @@ credentials = chat_credentials
 
 
 class Arm:
+    limited: Limited = "by_request"
+
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         self._settings, self._search = settings, context.search
         self._chat, self._workspace = Chat(settings), Workspace()
 
-    def perform(self, assignment: Assignment, log: Path, on_main: OnMain) -> None:
+    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, purse: Purse) -> None:
         toolbox = on_main(lambda: Environment(assignment, self._settings, self._workspace, self._search))
-        self._chat.perform(toolbox, prompts.task_prompt(assignment, _CLOSING), log, on_main)
+        self._chat.perform(toolbox, prompts.task_prompt(assignment, _CLOSING), log, on_main, purse)
 
     def read(self, assignment: Assignment, log: Path) -> Trace:
         return self._chat.read(log)
+
+    def searches_match(self, assignment: Assignment, log: Path) -> bool:
+        tools = Environment(assignment, self._settings, self._workspace, self._search)
+        for step in self._chat.read(log).steps:
+            if not step.is_retriever:
+                tools.tokens_left -= count_tokens(step.output)  # what is left decides where results are cut
+            elif tools.call(step.action, step.input).output != step.output:
+                return False
+        return True
 
     def close(self) -> None:
         self._chat.close()

@@ -7,7 +7,7 @@ from typing import Any
 
 from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
 from goldtrace.agents.chat.talk import REMINDERS, Chat
-from goldtrace.agents.protocol import OnMain
+from goldtrace.agents.protocol import Limited, OnMain, Purse
 from goldtrace.agents.settings import Count
 from goldtrace.agents.tools import Tool, offer
 from goldtrace.answering.environment import COSTS, REVISION, Environment
@@ -90,21 +90,26 @@ class _Turns:
 
 
 class Arm:
+    limited: Limited = "by_request"
+
     def __init__(self, settings: Settings) -> None:
         self._settings, self._chat = settings, Chat(settings)
 
-    def perform(self, posed: Posed, log: Path, on_main: OnMain) -> None:
+    def perform(self, posed: Posed, log: Path, on_main: OnMain, purse: Purse) -> None:
         tools = on_main(lambda: Environment(*posed, self._settings.without))
         costs = ", ".join(f"{name} {cost:g}" for name, cost in _costs(self._settings).items())
         prompt = _PROMPT.format(question=posed.question, budget=posed.budget, costs=costs)
         toolbox = _Turns(tools, self._settings.max_turns)
-        self._chat.perform(toolbox, prompt, log, on_main, lambda: tools.outcome().answer._asdict())
+        self._chat.perform(toolbox, prompt, log, on_main, purse, lambda: tools.outcome().answer._asdict())
 
     def read(self, posed: Posed, log: Path) -> Answered:
         answer = Answer(**self._chat.conclusion(log))
         if gone := {*answer.citations, *answer.evidence} - posed.library.by_id.keys():
             raise ValueError(f"it cites {min(gone)}, which is no longer a passage")
         return Answered(**vars(self._chat.read(log)), given=answer)
+
+    def searches_match(self, posed: Posed, log: Path) -> bool:
+        return True  # it has no retriever, and its own tools' revision is in the key
 
     def close(self) -> None:
         self._chat.close()

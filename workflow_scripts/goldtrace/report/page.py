@@ -37,7 +37,12 @@ class Documents(NamedTuple):
     """From summary.json, so that its statistics are worked out once."""
 
 
-def render(results: Results | None, figures: Mapping[str, str], documents: Documents | None = None) -> str:
+def render(
+    results: Results | None,
+    figures: Mapping[str, str],
+    documents: Documents | None = None,
+    spending: Row | None = None,
+) -> str:
     """`results` are those on code. `figures` holds SVG documents by name."""
     on_code = _of_code(results) if results else {}
     on_questions = _of_track(documents.results) | {"section": documents.section} if documents else {}
@@ -46,7 +51,11 @@ def render(results: Results | None, figures: Mapping[str, str], documents: Docum
 
     def page() -> str:
         return template.render(
-            code=on_code, documents=on_questions, figures=inlined, **(on_code or on_questions)
+            code=on_code,
+            documents=on_questions,
+            figures=inlined,
+            spending=spending,
+            **(on_code or on_questions),
         )
 
     # The browsers get what all else leaves: tasks before steps, and questions a share that code cannot take.

@@ -101,6 +101,8 @@ def _question_blocks(section: Row) -> Iterator[str]:
 
 def as_markdown(summary: Row) -> str:
     blocks = [f"# {escaped(summary['verdict'])}", *_verdict_blocks(summary)]
+    if spending := summary.get("spending"):
+        blocks.append(escaped(spending["sentence"]))
     if agents := summary.get("agents"):
         blocks += [
             "## Agents" + " (exploratory)" * agents["exploratory"],

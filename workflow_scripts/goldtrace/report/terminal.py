@@ -30,6 +30,8 @@ def closing_words(out: Path) -> str:
         tables.append(f"Ablations and sweeps of {found['arm']}\n{table}")
     if questions:
         tables += _questions_in_brief(questions, width)
+    if spending := summary.get("spending"):
+        tables.append(_filled(spending["sentence"], width))
     return "\n" + "\n\n".join([*filter(None, tables), f"Report: {out / 'report.html'}"])
 
 

@@ -13,7 +13,8 @@ from typing import Any
 
 import httpx
 
-from goldtrace.agents.chat.replies import Reply, reply_in
+from goldtrace.agents.chat.meter import Meter
+from goldtrace.agents.chat.replies import Reply, reply_in, usage_in
 from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.protocol import ApiFailure
 from goldtrace.agents.tools import Tool
@@ -25,6 +26,12 @@ _CONNECT_S = 30
 _MAX_CAUSE_CHARS = 200
 _PASSING = (408, 409, 425, 429)
 _HOPELESS = (401, 402, 403, 404, 405)
+_BAD_REQUEST = (400, 413, 422)
+_LOST = (502, 504, 520, 524)  # a gateway lost the reply, which the model may have written and billed
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+_LEAST_OUTPUT, _USUAL_OUTPUT = 128, 8192
+_OF_LIMIT = re.compile(r"max\w*[ _]?tokens|(output|completion) tokens", re.IGNORECASE)
+_OTHER_LIMIT_KEY = re.compile(r"(support|use\b).*max_completion_tokens", re.IGNORECASE | re.DOTALL)
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long"
     r"|input token count.*exceeds|no user query found",  # the last is Ollama's, once it has cut the task off
@@ -55,38 +62,84 @@ class ChatClient:
         )
         self._closed = threading.Event()
         self._has_worked = False
+        self._limit_key = "max_tokens"
 
-    def complete(self, messages: Sequence[Mapping[str, Any]], tools: Sequence[Tool]) -> Reply:
-        """Raises `DeadEnd` or `ApiFailure`."""
+    def complete(self, messages: Sequence[Mapping[str, Any]], tools: Sequence[Tool], meter: Meter) -> Reply:
+        """Raises `DeadEnd`, `ApiFailure` or `CannotPay`."""
         offered = [{"type": "function", "function": tool._asdict()} for tool in tools]
-        body = json.dumps(self._settings.body | {"messages": messages, "tools": offered})
-        tries = 0
+        body = self._settings.body | {"messages": messages, "tools": offered}
+        if meter.needs_limit:
+            return self._complete_under_cap(body, meter)
+        return self._send(body, meter, self._settings.output_limit, self._settings.output_limit)[0]
+
+    def close(self) -> None:
+        self._closed.set()
+        self._http.close()
+
+    def _complete_under_cap(self, body: dict[str, Any], meter: Meter) -> Reply:
+        """The limit on output is there for the cap alone, so a reply that it cuts is asked for again."""
+        least, most, cut, cut_at = _LEAST_OUTPUT, _USUAL_OUTPUT, None, 0
         while True:
             try:
-                return self._ask(body, tries)
+                reply, limit = self._send(body, meter, min(least, most), most)
+            except _LimitRefused as refusal:
+                most = refusal.next_limit
+                if cut and most <= cut_at:
+                    return cut  # the model can write no more
+                continue
+            # A reply that is far shorter than the limit met one of the server's own.
+            if not reply.is_cut or (reply.usage and reply.usage.output < limit // 2):
+                return reply
+            least, most, cut, cut_at = 2 * limit, max(4 * limit, _USUAL_OUTPUT), reply, limit
+
+    def _send(self, body: dict[str, Any], meter: Meter, least: int, most: int) -> tuple[Reply, int]:
+        """The reply, and the limit on output that it had. Each try is paid for on its own."""
+        size, tries = len(json.dumps(body, ensure_ascii=False).encode(errors="replace")), 0
+        while True:
+            limit = meter.reserve(size, least, most)
+            try:
+                return self._ask(
+                    body, {self._limit_key: limit} if meter.needs_limit else {}, meter, tries
+                ), limit
             except _Passing as failure:
                 pause = min(_FIRST_PAUSE_S * 2**tries, _LONGEST_PAUSE_S) * random.uniform(1, 1.25)
                 pause = pause if failure.retry_after_s is None else failure.retry_after_s
                 if (tries := tries + 1) > self._settings.request_retries or self._closed.wait(pause):
                     raise
 
-    def close(self) -> None:
-        self._closed.set()
-        self._http.close()
-
-    def _ask(self, body: str, tries: int) -> Reply:
+    def _ask(self, body: dict[str, Any], limits: dict[str, int], meter: Meter, tries: int) -> Reply:
         is_last = tries >= self._settings.request_retries
         try:
-            response = self._http.post(self._settings.endpoint, content=body)
+            response = self._http.post(self._settings.endpoint, content=json.dumps(body | limits))
         except httpx.RequestError as error:
+            if isinstance(error, _NEVER_SENT):
+                meter.release()
+            else:
+                meter.pay(None)
             cause = self._tidy(f"{type(error).__name__} at {self._settings.url}: {error}")
             if isinstance(error, httpx.ConnectError) and not self._has_worked and (tries > 1 or is_last):
                 raise ApiFailure(cause, final=True) from None
             raise _Passing(cause) from None
-        if response.is_success and (reply := reply_in(self._without_key(response.text))):
+        said, status = self._without_key(response.text), response.status_code
+        if (usage := usage_in(said)) or response.is_success or status in _LOST or _UNPARSED_CALL.search(said):
+            meter.pay(usage)
+        else:
+            meter.release()
+        if response.is_success and (reply := reply_in(said)):
             self._has_worked = True
             return reply
+        if limits and status in _BAD_REQUEST:
+            self._check_limit(limits, said)
         return self._explained(response, is_last)
+
+    def _check_limit(self, limits: dict[str, int], said: str) -> None:
+        """Raises `_LimitRefused` if the server may have refused the request for the limit that we added."""
+        ((key, limit),) = limits.items()
+        if key == "max_tokens" and _OTHER_LIMIT_KEY.search(said):
+            self._limit_key = "max_completion_tokens"
+            raise _LimitRefused(limit)
+        if limit > _LEAST_OUTPUT and (_OF_LIMIT.search(said) or _OVERFLOW.search(said)):
+            raise _LimitRefused(max(limit // 2, _LEAST_OUTPUT))
 
     def _explained(self, response: httpx.Response, is_last: bool) -> Reply:
         status, said = response.status_code, response.text
@@ -118,6 +171,11 @@ class ChatClient:
 
 class _Passing(ApiFailure):
     """The same request may succeed later."""
+
+
+class _LimitRefused(Exception):
+    def __init__(self, next_limit: int) -> None:
+        self.next_limit = next_limit
 
 
 def _told_wait(response: httpx.Response) -> float | None:

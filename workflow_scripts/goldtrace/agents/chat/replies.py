@@ -5,12 +5,14 @@ import secrets
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from goldtrace.traces.logs.values import chat_usage
 from goldtrace.traces.records import Usage
 
 Message = dict[str, Any]
 
 # Some providers refuse a later request that does not give these back.
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+_SERVER_FAULTS = ("error", "abort", "insufficient_system_resource", "network_error")
 _ID_CHARS = 9  # the only length that Mistral's template takes
 
 
@@ -28,18 +30,21 @@ class Reply(NamedTuple):
     usage: Usage | None
     unparsed: str = ""
     """The server's complaint, if it kept back a call that it could not parse."""
+    is_cut: bool = False
+    """Whether it ended at a limit on its length."""
 
 
 def reply_in(text: str) -> Reply | None:
     """None if `text` is no completion. Some gateways report an error with status 200."""
     try:
-        completion = json.loads(text)
-        choice = completion["choices"][0]
+        choice = json.loads(text)["choices"][0]
         given = choice["message"]
         written = [call if isinstance(call, dict) else {} for call in given.get("tool_calls") or ()]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
-    if choice.get("finish_reason") == "error":
+    reason, usage = choice.get("finish_reason"), usage_in(text)
+    is_void = not (reason or written or given.get("content")) and usage and not usage.output
+    if reason in _SERVER_FAULTS or choice.get("error") or is_void:
         return None
     calls = list(map(_call, written))
     message = {"role": "assistant", "content": _text(given.get("content"))} | _reasoning(given)
@@ -47,7 +52,7 @@ def reply_in(text: str) -> Reply | None:
         message["tool_calls"] = [
             _echo(call) | _reasoning(raw) for call, raw in zip(calls, written, strict=True)
         ]
-    return Reply(message, calls, _usage(completion.get("usage")))
+    return Reply(message, calls, usage, is_cut=reason == "length")
 
 
 def _call(written: Message) -> Call:
@@ -79,12 +84,13 @@ def _text(content: Any) -> str:
     return str(content or "")
 
 
-def _usage(given: Any) -> Usage | None:
+def usage_in(text: str) -> Usage | None:
+    """What a response says was billed, even if it holds no completion."""
     try:
+        given = json.loads(text)["usage"]
         prompt, output = int(given["prompt_tokens"]), int(given["completion_tokens"])
-        cached = int((given.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)
         # Some providers bill reasoning, but count it only in the total.
         output = max(output, int(given.get("total_tokens") or 0) - prompt)
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return None
-    return Usage(prompt - cached, output, cached)
+    return chat_usage(given | {"prompt_tokens": prompt, "completion_tokens": output})

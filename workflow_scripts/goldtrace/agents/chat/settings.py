@@ -7,16 +7,14 @@ from urllib.parse import urlsplit
 
 from annotated_types import Ge, Gt, Le
 
+from goldtrace.agents.prices import Prices
 from goldtrace.errors import InputError
-from goldtrace.traces.records import Usage
-
-Price = Annotated[float, Ge(0), Le(10**6)]
 
 _OUR_KEYS = ("model", "messages", "tools", "stream")
 
 
 @dataclass(frozen=True)
-class ChatSettings:
+class ChatSettings(Prices):
     url: str = ""
     """The API's base, such as `http://localhost:8000/v1`."""
     model: str = ""
@@ -27,12 +25,6 @@ class ChatSettings:
     """Left out, it is the server's default."""
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     """More keys for each request, such as `max_tokens` or `reasoning_effort`."""
-    input_price: Price | None = None
-    """Dollars for a million input tokens."""
-    output_price: Price | None = None
-    """Dollars for a million output tokens."""
-    cached_price: Price | None = None
-    """Dollars for a million input tokens read from the provider's cache; by default, `input_price`."""
     request_timeout_s: Annotated[float, Gt(0), Le(10**6)] = 600
     """How long one reply may take."""
     request_retries: Annotated[int, Ge(0), Le(100)] = 8
@@ -54,12 +46,19 @@ class ChatSettings:
         sampling = {} if self.temperature is None else {"temperature": self.temperature}
         return {"model": self.model, **sampling, **self.extra_body}
 
-    def cost(self, usage: Usage | None) -> float | None:
-        if usage is None or self.input_price is None or self.output_price is None:
-            return None
-        cached = self.input_price if self.cached_price is None else self.cached_price
-        billed = usage.input * self.input_price + usage.cache_read * cached + usage.output * self.output_price
-        return billed / 10**6
+    @property
+    def output_limit(self) -> int:
+        """The most tokens that `extra_body` lets a reply have, or 0 if it sets no limit."""
+        return max(self._count("max_tokens"), self._count("max_completion_tokens"))
+
+    @property
+    def choices(self) -> int:
+        """How many replies one request is billed for."""
+        return max(self._count("n"), self._count("best_of"), 1)
+
+    def _count(self, key: str) -> int:
+        written = str(self.extra_body.get(key)).removesuffix(".0")
+        return int(written) if written.isdecimal() else 0
 
 
 def chat_identity(settings: ChatSettings) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.agents.chat.client import ChatClient, DeadEnd
+from goldtrace.agents.chat.meter import Meter
 from goldtrace.agents.chat.replies import Message, Reply
 from goldtrace.agents.chat.settings import ChatSettings
-from goldtrace.agents.protocol import ApiFailure, OnMain
+from goldtrace.agents.protocol import OnMain, Purse
 from goldtrace.agents.tools import Toolbox
 from goldtrace.traces.records import Ref, Step, Trace, Usage
 
@@ -35,26 +36,24 @@ class Chat:
         prompt: str,
         log: Path,
         on_main: OnMain,
+        purse: Purse,
         conclude: Callable[[], Any] | None = None,
     ) -> None:
         """`conclude` is called when the talk is over. It gives JSON, which `conclusion` reads back."""
         started, trace = time.perf_counter(), toolbox.trace
         messages: list[Message] = [{"role": "user", "content": prompt}]
         billed: list[Usage | None] = []
-        dead_end = None
+        dead_end, meter = None, Meter(self._settings, purse)
         try:
             while not toolbox.is_over:
                 if toolbox.is_spent:
                     # Some templates refuse a user's message straight after a tool's.
                     messages[-1]["content"] += f"\n\n{REMINDERS['last_turn']}"
-                reply = self._client.complete(messages, toolbox.tools)
+                reply = self._client.complete(messages, toolbox.tools, meter)
                 billed += [] if reply.unparsed else [reply.usage]
                 _extend(messages, reply, on_main(partial(_take_turn, toolbox, reply)))
         except DeadEnd as error:
             dead_end = str(error)
-        except ApiFailure as failure:
-            failure.usd = self._settings.cost(_total([usage for usage in billed if usage])) or 0
-            raise
         concluded = {"conclusion": on_main(conclude)} if conclude else {}
         if dead_end is not None:
             trace.end, trace.error = "failed", dead_end

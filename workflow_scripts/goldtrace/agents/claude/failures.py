@@ -19,14 +19,15 @@ def api_failure(stream: str, ending: str | None) -> ApiFailure | None:
     events = list(_events(stream))
     start = next((event for event in events if event.get("subtype") == "init"), None)
     result: dict[str, Any] = next((event for event in reversed(events) if event.get("type") == "result"), {})
-    usd = result.get("total_cost_usd") or 0
+    # Without a result, nothing says what the replies so far have cost.
+    usd = result.get("total_cost_usd", None if any(e.get("type") == "assistant" for e in events) else 0)
     if start is None:
         return ApiFailure(f"Claude Code did not start: {ending or 'it printed nothing'}", usd)
     if any(server.get("status") != "connected" for server in start.get("mcp_servers", ())):
         return ApiFailure("Claude Code could not reach the retriever's server", usd)
     last = next(event for event in reversed(events) if event.get("subtype") != "status")
     if not result and last.get("subtype") == "api_retry":
-        return ApiFailure(f"the API was still failing when the run ended: {last.get('error')}")
+        return ApiFailure(f"the API was still failing when the run ended: {last.get('error')}", usd)
     said = str(result.get("result") or "")
     if not (result.get("is_error") and result.get("subtype") == "success") or _OWN_FAULT.search(said):
         return None

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from goldtrace.agents.paid.ledger import Ledger, State
+from goldtrace.agents.paid.purse import LedgerPurse
 from goldtrace.agents.paid.runs import A, Halt, Order, RetrieverWatch, Run, Runs
 from goldtrace.agents.paid.settings import SpendingSettings
+from goldtrace.agents.paid.shares import NO_COST
 from goldtrace.agents.paid.store import LogStore, task_key
 from goldtrace.agents.paid.threads import Crew
-from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, PaidAgent
+from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
 from goldtrace.agents.runner import Assigned
 from goldtrace.arms.runner import describe_error
 from goldtrace.tables.parquet import read_table
@@ -21,6 +23,7 @@ from goldtrace.traces.records import Trace
 T = TypeVar("T")
 
 _POLL_S = 0.1
+_SHARE_PRECISION = 1e-6  # a program is told its limit in whole millionths of a dollar
 _FAILURES_IN_A_ROW = 3  # runs that used up their retries, after which the rest are not tried
 
 
@@ -56,6 +59,16 @@ def dispatch(
         yield from _Dispatcher(agent, spec, runs, watch).results(orders)
     finally:
         agent.close()
+
+
+class _Unreadable(Trace):
+    """Stands for a log that is kept although it cannot be read, since a setting may be at fault."""
+
+
+def _api_failure_in(trace: Trace) -> ApiFailure | None:
+    if trace.end != "not_run" or isinstance(trace, _Unreadable):
+        return None
+    return ApiFailure(trace.error or "the log gives no cause", known_cost(trace))
 
 
 class _Dispatcher(Generic[A]):
@@ -99,10 +112,7 @@ class _Dispatcher(Generic[A]):
 
     def _take_up(self, run: Run[A]) -> bool:
         """Score it, refuse it or start it. False if it must wait."""
-        if log := self._store.find(run.entry.key):
-            trace = self._read(run, log)
-            with self._ledger.locked():
-                self._ledger.confirm(replace(run.entry, usd=trace.usd))
+        if trace := self._stored(run):
             return self._end(run, trace)
         if (
             cause := run.refusal
@@ -114,63 +124,107 @@ class _Dispatcher(Generic[A]):
         if time.monotonic() < run.not_before:
             return False
         with self._ledger.locked():
-            if not self._claim(run):
+            if not (purse := self._claim(run)):
                 return False
         run.attempts += 1
         self._flying.append(run)
         log, on_main = self._store.draft(run.entry.key), partial(self._on_main, run)
         self._crew.start(
-            partial(self._agent.perform, run.order.assignment, log, on_main), partial(self._land, run)
+            partial(self._agent.perform, run.order.assignment, log, on_main, purse),
+            partial(self._land, run, purse),
         )
         return True
 
-    def _claim(self, run: Run[A]) -> bool:
+    def _stored(self, run: Run[A]) -> Trace | None:
+        """The trace of its own log, or of one whose searches another version answered the same."""
+        keys, run.earlier_keys = [run.entry.key, *run.earlier_keys], []
+        for key in keys:
+            if not (log := self._store.find(key)):
+                continue
+            trace = self._read(run, log)
+            if _api_failure_in(trace):
+                self._store.set_aside(key)
+            elif key == run.entry.key or trace.end == "not_run" or self._searches_match(run, key, log):
+                with self._ledger.locked():
+                    self._ledger.confirm(replace(run.next_attempt(), key=key, usd=trace.usd))
+                return trace
+        return None
+
+    def _searches_match(self, run: Run[A], key: str, log: Path) -> bool:
+        if self._ledger.has_kept(key, run.entry.series):
+            return True
+        return self._watch.during(run, partial(self._agent.searches_match, run.order.assignment, log))
+
+    def _claim(self, run: Run[A]) -> LedgerPurse | None:
         live, key = self._ledger.in_flight(), run.entry.key
         if (
             len(live) >= self._settings.concurrency
             or any(e.key == key for e in live)
             or self._store.find(key)
         ):
-            return False
-        entry = run.next_attempt(reserved=max(self._ledger.costs(run.entry.series), default=0))
+            return None
+        entry, limited, share = run.next_attempt(), self._agent.limited, None
+        reserved = 0 if limited == "by_request" else self._ledger.dearest(entry.series)
         if cap := self._runs.cap:
             # Until a run has finished nothing says what one costs, so the first goes alone.
             if any(not self._ledger.costs(other.series) for other in live):
-                return False
+                return None
             if refusal := cap.refusal(self._ledger, entry, run.place):
                 # Runs in flight may cost less than was set aside for them.
                 self._capped = "" if live else f"spending cap: {refusal}"
-                return False
-        self._ledger.open(entry)
-        run.entry = entry
-        return True
+                return None
+            if limited == "by_run":
+                share, reserved = cap.share(self._ledger, entry.series, self._settings.concurrency)
+            # A run that could pass the cap starts only when no other is in flight.
+            if live and (limited == "not" or share == reserved):
+                return None
+        self._ledger.open(entry := replace(entry, reserved=reserved))
+        return LedgerPurse(self._ledger, entry, self._settings.max_usd, share, self._crew.on_main)
 
     def _on_main(self, run: Run[A], function: Callable[[], T], /) -> T:
         return self._crew.on_main(partial(self._watch.during, run, function))
 
-    def _land(self, run: Run[A], error: BaseException | None) -> None:
+    def _land(self, run: Run[A], purse: LedgerPurse, error: BaseException | None) -> None:
         self._flying.remove(run)
-        if isinstance(error, ApiFailure):
-            self._settle(run, "lost", error.usd)
+        trace = Trace() if error else self._read(run, self._store.drafted(run.entry.key))
+        if isinstance(error := error or _api_failure_in(trace), ApiFailure):
+            self._settle(purse, "lost", error.usd)
             self._retry(run, error)
+        elif isinstance(error, CannotPay):
+            self._settle(purse, "lost", None)
+            self._capped = f"spending cap: {error}"
+            self._skip(run, self._capped)
         elif error:
-            self._settle(run, "lost", None)
+            self._settle(purse, "lost", None)
             self._give_up(run, describe_error(error))
         elif run.refusal:
-            self._settle(run, "lost", self._read(run, self._store.drafted(run.entry.key)).usd)
+            self._settle(purse, "lost", trace.usd)
             self._skip(run, run.refusal)
+        elif purse.share and (trace.usd or 0) >= purse.share - _SHARE_PRECISION and trace.end != "answered":
+            self._settle(purse, "lost", trace.usd)
+            self._waiting.insert(0, run)  # the cap may have room for a larger share
         else:
             about = {"arm": self._arm, "task_id": run.order.task_id, "repeat": run.order.repeat}
-            trace = self._read(run, self._store.keep(run.entry.key, about))
+            self._store.keep(run.entry.key, about)
             is_unpriced = self._runs.cap and trace.usd is None and trace.end not in ("failed", "cut_off")
-            self._settle(run, "unpriced" if is_unpriced else "kept", trace.usd)
+            self._settle(purse, "unpriced" if is_unpriced else "kept", trace.usd)
             self._failures = 0
             self._end(run, trace)
 
-    def _settle(self, run: Run[A], state: State, usd: float | None) -> None:
-        self._store.discard(run.entry.key)
+    def _settle(self, purse: LedgerPurse, state: State, usd: float | None) -> None:
+        """`usd` is what the run itself says that it cost."""
+        entry = purse.entry
+        if self._agent.limited == "by_request":
+            entry = replace(entry, reserved=0, doubtful=entry.doubtful + entry.reserved)
+            if state != "lost" and usd is None:  # a part of its cost must not pass for the whole
+                entry = replace(entry, usd=None, doubtful=entry.doubtful + (entry.usd or 0))
+            usd = entry.usd
+        elif self._runs.cap and self._agent.limited == "not" and usd is None and state != "unpriced":
+            if not self._ledger.costs(entry.series):  # nothing says what it should count for
+                self._halt.call(f"spending cap: {NO_COST}")
+        self._store.discard(entry.key)
         with self._ledger.locked():
-            self._ledger.settle(run.entry, state, usd)
+            self._ledger.settle(entry, state, usd)
 
     def _retry(self, run: Run[A], failure: ApiFailure) -> None:
         if failure.final or run.attempts > self._settings.retries:
@@ -190,7 +244,8 @@ class _Dispatcher(Generic[A]):
         try:
             return self._agent.read(run.order.assignment, log)
         except Exception as error:
-            return Trace(end="not_run", error=f"log {run.entry.key} cannot be read: {describe_error(error)}")
+            cause = f"log {log.parent.name} cannot be read: {describe_error(error)}"
+            return _Unreadable(end="not_run", error=cause)
 
     def _skip(self, run: Run[A], cause: str) -> bool:
         return self._end(run, Trace(end="not_run", error=cause))

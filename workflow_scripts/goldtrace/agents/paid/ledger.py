@@ -27,9 +27,21 @@ class Entry:
     task: str
     state: State = "started"
     usd: float | None = None
+    """What it is known to have cost so far."""
     reserved: float = 0
-    """What it counts for while its cost is unknown, which is for ever if it was killed."""
+    """Set aside for its request in flight, or for all of a program's run. It stays if that was killed."""
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    doubtful: float = 0
+    """What was set aside for its requests that may have been billed, and reported no usage."""
+
+    @property
+    def unconfirmed(self) -> float:
+        """What it counts for beyond `usd`."""
+        return self.doubtful + (self.reserved if self.usd is None or self.state == "started" else 0)
+
+    @property
+    def amount(self) -> float:
+        return (self.usd or 0) + self.unconfirmed
 
     @property
     def is_kept(self) -> bool:
@@ -51,7 +63,15 @@ class Ledger:
 
     @property
     def spent(self) -> float:
-        return sum(entry.reserved if entry.usd is None else entry.usd for entry in self._entries.values())
+        return sum(entry.amount for entry in self._entries.values())
+
+    def dearest(self, series: str) -> float:
+        """The most that an attempt has cost, finished or not."""
+        return max((e.usd or 0 for e in self._entries.values() if e.series == series), default=0)
+
+    def has_kept(self, key: str, series: str) -> bool:
+        known = self._by_key.get(key)
+        return bool(known and known.is_kept and known.series == series)
 
     def costs(self, series: str) -> list[float]:
         """Of the finished runs."""
@@ -80,12 +100,12 @@ class Ledger:
         return live
 
     def open(self, entry: Entry) -> None:
-        self._append(entry)
+        self.append(entry)
         self._held[entry.id] = (self._claims / entry.id).open("a")
         fcntl.flock(self._held[entry.id], fcntl.LOCK_EX)
 
     def settle(self, entry: Entry, state: State, usd: float | None) -> None:
-        self._append(replace(entry, state=state, usd=usd))
+        self.append(replace(entry, state=state, usd=usd))
         (self._claims / entry.id).unlink(missing_ok=True)
         self._held.pop(entry.id).close()
 
@@ -97,9 +117,9 @@ class Ledger:
         if (entry := replace(known, series=found.series, state=state, usd=usd)) != self._by_key.get(
             found.key
         ):
-            self._append(entry)
+            self.append(entry)
 
-    def _append(self, entry: Entry) -> None:
+    def append(self, entry: Entry) -> None:
         with self._path.open("ab") as file:
             # A line that a crash cut short must not swallow this one.
             start = b"\n" * (file.tell() > self._offset)
@@ -113,7 +133,7 @@ class Ledger:
                 if line.endswith(b"\n"):
                     self._offset += len(line)
                     with suppress(ValueError, KeyError, TypeError):
-                        row = json.loads(line)
+                        row = {"doubtful": 0} | json.loads(line)
                         require_readable(row["format_version"], self._path)
                         entry = Entry(**{column.name: row[column.name] for column in fields(Entry)})
                         self._entries[entry.id] = self._by_key[entry.key] = entry

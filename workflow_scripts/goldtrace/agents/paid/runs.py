@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from goldtrace.agents.paid.ledger import Entry
 from goldtrace.agents.paid.settings import SpendingSettings
 from goldtrace.agents.paid.shares import Cap, chosen_tasks
-from goldtrace.agents.paid.store import run_key
+from goldtrace.agents.paid.store import LogStore, run_key
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.arms.faults import COULD_NOT_START, NOT_READY, Fault
 from goldtrace.tables.atomic import write_text
@@ -42,9 +42,11 @@ class Run(Generic[A]):
     refusal: str = ""
     attempts: int = 0
     not_before: float = 0
+    earlier_keys: list[str] = field(default_factory=list)
+    """Its keys under other versions of the retriever, as far as they are yet to be looked up."""
 
-    def next_attempt(self, reserved: float) -> Entry:
-        return Entry(self.entry.key, self.entry.series, self.entry.repo, self.entry.task, reserved=reserved)
+    def next_attempt(self) -> Entry:
+        return Entry(self.entry.key, self.entry.series, self.entry.repo, self.entry.task)
 
 
 class Runs:
@@ -58,14 +60,23 @@ class Runs:
         self._chosen, self._met = chosen.get(self._repo, set()), set[str]()
         counts = {repo: len(tasks) for repo, tasks in chosen.items()}
         self.cap = None if settings.max_usd is None else Cap(settings.max_usd, self._paid["repeats"], counts)
+        store, family, versions = (
+            LogStore(Path(self._paid["logs"])),
+            self._paid["family"],
+            self._paid["versions"],
+        )
+        for part in ("agent", "series"):
+            if family[part] != versions[part][0]:  # it has a retriever
+                store.add_versions(family[part], versions[part])
+        self._agents = store.versions(family["agent"], versions["agent"])
 
     def of(self, order: Order[A]) -> Run[A]:
-        key = run_key(self._paid["agent"], order.task, order.seed)
+        key, *earlier = (run_key(agent, order.task, order.seed) for agent in self._agents)
         entry = Entry(key, self._paid["series"], self._repo, order.task)
         if self._pilot and order.task_id not in self._chosen:
-            return Run(order, entry, 0, f"pilot: not one of its {self._pilot} tasks")
+            return Run(order, entry, 0, f"pilot: not one of its {self._pilot} tasks", earlier_keys=earlier)
         self._met.add(order.task_id)
-        return Run(order, entry, len(self._met))
+        return Run(order, entry, len(self._met), earlier_keys=earlier)
 
 
 class Halt:

@@ -8,7 +8,10 @@ from statistics import fmean
 from goldtrace.agents.paid.ledger import Entry, Ledger
 from goldtrace.tasks import stable_id
 
-_ROUNDING_USD = 1e-9
+ROUNDING_USD = 1e-9
+_LEAST_SHARE_USD, _FIRST_SHARE_USD = 1, 2
+SHORTFALL = "${:g} does not cover this task; raise --max-usd to go on"
+NO_COST = "the agent reports no cost, so a cap cannot be kept"
 
 
 def chosen_tasks(by_repo: Mapping[str, Sequence[str]], pilot: int | None) -> dict[str, set[str]]:
@@ -38,17 +41,33 @@ class Cap:
         """
         own = ledger.costs(entry.series)
         if not own and any(e.series == entry.series and e.state == "unpriced" for e in ledger.entries):
-            return "the agent reports no cost, so a cap cannot be kept"
+            return NO_COST
         means = {series: fmean(ledger.costs(series) or own or [0]) for series in self.repeats}
         begun = Counter((e.series, e.repo) for e in ledger.entries if e.is_kept)
-        begun.update((e.series, e.repo) for e in ledger.in_flight())
+        live = ledger.in_flight()
+        begun.update((e.series, e.repo) for e in live)
         owed = sum(
             means[series] * max(count * place // self.tasks[entry.repo] * repeats - begun[series, repo], 0)
             for series, repeats in self.repeats.items()
             for repo, count in self.tasks.items()
             if (series, repo) != (entry.series, entry.repo)
         )
+        # Runs that all stop halfway would spend the cap on nothing.
+        owed += sum(max(ledger.dearest(e.series) - e.amount, 0) for e in live)
         left = self.usd - ledger.spent
-        if left < _ROUNDING_USD or entry.reserved + owed > left + _ROUNDING_USD:
-            return f"${self.usd:g} does not cover this task; raise --max-usd to go on"
+        if left < ROUNDING_USD or ledger.dearest(entry.series) + owed > left + ROUNDING_USD:
+            return SHORTFALL.format(self.usd)
         return None
+
+    def share(self, ledger: Ledger, series: str, concurrency: int) -> tuple[float, float]:
+        """The limit to hand to a program's run, and what to set aside for it.
+
+        A program stops only after the request that passes its limit, so twice the limit is set aside.
+        Where that is more than there is, and for a first run, the two are equal and the run must go alone.
+        """
+        left, limit = self.usd - ledger.spent, 2 * ledger.dearest(series)
+        if not ledger.costs(series):
+            limit = min(max(limit, _FIRST_SHARE_USD), left)
+            return limit, limit
+        limit = max(limit, min(_LEAST_SHARE_USD, left / (4 * concurrency)))
+        return (limit, 2 * limit) if 2 * limit <= left else (left, left)

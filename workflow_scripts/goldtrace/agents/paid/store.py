@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -35,6 +36,19 @@ class LogStore:
 
     def __init__(self, folder: Path) -> None:
         self._kept, self._drafts = folder / "runs", folder / "drafts"
+        self._aside, self._versions = folder / "set_aside", folder / "versions"
+
+    def versions(self, family: str, known: Iterable[str]) -> list[str]:
+        """The ids that a set-up has had, one for each version of its retriever: `known`, then the others."""
+        return list(
+            dict.fromkeys([*known, *sorted(path.name for path in self._versions.glob(f"{family}/*"))])
+        )
+
+    def add_versions(self, family: str, ids: Iterable[str]) -> None:
+        (self._versions / family).mkdir(parents=True, exist_ok=True)
+        for name in ids:
+            with suppress(FileExistsError):
+                (self._versions / family / name).touch(exist_ok=False)
 
     def find(self, key: str) -> Path | None:
         stamp = self._kept / key / _STAMP
@@ -69,6 +83,12 @@ class LogStore:
                 os.fsync(file.fileno())
         self._kept.mkdir(exist_ok=True)
         return (self._drafts / key).rename(self._kept / key) / _LOG
+
+    def set_aside(self, key: str) -> None:
+        """Free the key of a stored run that is no result, and keep its log."""
+        self._aside.mkdir(exist_ok=True)
+        with suppress(FileNotFoundError):  # another job was first
+            (self._kept / key).rename(self._aside / f"{key}-{secrets.token_hex(4)}")
 
     def discard(self, key: str) -> None:
         shutil.rmtree(self._drafts / key, ignore_errors=True)

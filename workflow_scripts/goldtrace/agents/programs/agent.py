@@ -1,7 +1,9 @@
 """What the agents that are programs share: their settings, their sandbox and their stored logs."""
 
 import json
+import math
 import os
+import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,9 +14,10 @@ from typing import Annotated, Any
 from annotated_types import Gt, Le
 
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.arm_searcher import ArmSearcher
+from goldtrace.agents.programs.arm_searcher import SEARCHES, ArmSearcher
 from goldtrace.agents.programs.bridge import PYTHON
 from goldtrace.agents.programs.cell import ROOT, Cell, Exit, Walls
+from goldtrace.agents.programs.replay import Searched, answers_as_before, called_searches, recorded_searches
 from goldtrace.agents.prompts import wording
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings
@@ -28,6 +31,12 @@ CLOSING = "End your answer with the paths of those files, one to a line, the mos
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy")
 _CERTIFICATES = ("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE")
 _SHORTEST_SECRET = 8
+_OWN_FAULT = re.compile(
+    r"prompt is too long|request too large(?! for )|output token maximum|context[ _](window|length)"
+    r"|content[ _](filter|policy)|invalid[ _]prompt|usage polic",
+    re.IGNORECASE,
+)
+"""An API's refusals of the conversation itself, which are the agent's doing."""
 _POSTSCRIPT = '\n{"type": "goldtrace", '
 """Starts a last line that a log has if its run ended badly or had no sandbox."""
 
@@ -62,6 +71,33 @@ def shared_identity(settings: ProgramSettings) -> dict[str, Any]:
     return {"prompt": wording(CLOSING), "timeout_s": settings.timeout_s}
 
 
+def as_limit(usd: float) -> str:
+    """A share of the cap, as a program's argument."""
+    return f"{max(math.floor(usd * 10**6), 1) / 10**6:f}"
+
+
+def stored_trace(log: Path, log_format: str | None) -> Trace:
+    """A program's stored log, before attribution. It ends as `not_run` if the API failed."""
+    text, _, postscript = log.read_bytes().decode().partition(_POSTSCRIPT)
+    facts = json.loads(f"{{{postscript}") if postscript else {}
+    ending = facts.get("ending")
+    with tempfile.TemporaryDirectory(prefix="goldtrace-log-") as folder:
+        (own := Path(folder, "log")).write_text(text, "utf-8")
+        try:
+            trace = read_log(own, log_format)
+        except InputError as error:
+            if not ending:  # more likely a wrong `log_format` than the agent's failure
+                raise InputError(str(error).replace(str(own), "the agent's log")) from None
+            trace = Trace(end="failed")
+    if trace.end == "not_run":
+        trace.end = "failed" if _OWN_FAULT.search(trace.error or "") else "not_run"
+    elif ending and trace.end != "turn_limit":
+        trace.end = "cut_off" if trace.end == "cut_off" and trace.steps else "failed"
+        trace.error = trace.error or ending
+    trace.flags += ["no_sandbox"] * (not facts.get("sandboxed", True))
+    return trace
+
+
 class ProgramAgent:
     def __init__(self, settings: ProgramSettings, context: AgentContext, log_format: str | None) -> None:
         self._shared, self._context, self._format = settings, context, log_format
@@ -86,9 +122,29 @@ class ProgramAgent:
             self._cells.discard(cell)
             cell.close()
 
-    def searcher(self, assignment: Assignment, on_main: OnMain, cell: Cell) -> ArmSearcher | None:
-        ask = self._context.search
-        return ArmSearcher(ask, assignment, on_main, cell.root) if ask else None
+    def searcher(self, assignment: Assignment, on_main: OnMain, cell: Cell, log: Path) -> ArmSearcher | None:
+        """It records its searches beside `log`."""
+        if not (ask := self._context.search):
+            return None
+        (searches := log.with_name(SEARCHES)).write_bytes(b"")
+
+        def record(line: str) -> None:
+            with searches.open("ab") as file:
+                file.write(f"{self.scrubbed(line)}\n".encode())
+
+        return ArmSearcher(ask, assignment, on_main, cell.root, record)
+
+    def searches_match(self, assignment: Assignment, log: Path) -> bool:
+        if not (ask := self._context.search):
+            return True
+        if (searches := recorded_searches(log)) is None:
+            searches = self.searches_in(stored_trace(log, self._format))
+        searcher = ArmSearcher(ask, assignment, lambda function: function(), ROOT)
+        return searches is not None and answers_as_before(searcher, searches)
+
+    def searches_in(self, trace: Trace) -> list[Searched] | None:
+        """The searches that a log shows, or None if it may not show them all."""
+        return None if trace.unread else list(called_searches(trace))
 
     def run(self, cell: Cell, command: Sequence[str], variables: Mapping[str, str], stdin: str) -> Exit:
         program = Path(command[0])
@@ -96,7 +152,7 @@ class ProgramAgent:
         words = [str(installed.entry_point(program)), *command[1:]]
         done = None if self._is_closed else cell.run(words, environment, stdin, self._shared.timeout_s)
         if done is None or self._is_closed:
-            raise ApiFailure("the run was stopped")
+            raise ApiFailure("the run was stopped", None)
         return Exit(done.status, self.scrubbed(done.output), self.scrubbed(done.errors))
 
     def scrubbed(self, text: str) -> str:
@@ -120,25 +176,10 @@ class ProgramAgent:
         log.write_text(text, "utf-8")
 
     def read(self, assignment: Assignment, log: Path) -> Trace:
-        text, _, postscript = log.read_bytes().decode().partition(_POSTSCRIPT)
-        facts = json.loads(f"{{{postscript}") if postscript else {}
-        ending = facts.get("ending")
-        with tempfile.TemporaryDirectory(prefix="goldtrace-log-") as folder:
-            (own := Path(folder, "log")).write_text(text, "utf-8")
-            try:
-                trace = read_log(own, self._format)
-            except InputError as error:
-                if not ending:  # more likely a wrong `log_format` than the agent's failure
-                    raise InputError(str(error).replace(str(own), "the agent's log")) from None
-                trace = Trace(end="failed")
-        attribute(trace, assignment.snapshot, ROOT, self._context.hidden)
+        trace = attribute(stored_trace(log, self._format), assignment.snapshot, ROOT, self._context.hidden)
         for kind, count in trace.unread.items():
             self._context.harness.note(UNREAD, kind, count)
-        if ending and trace.end != "turn_limit":
-            trace.end = "cut_off" if trace.end == "cut_off" and trace.steps else "failed"
-            trace.error = trace.error or ending
-        if not facts.get("sandboxed", True):
-            trace.flags.append("no_sandbox")
+        if "no_sandbox" in trace.flags:
             self._context.harness.note("agent_runs_without_a_sandbox", "bubblewrap was missing or turned off")
         return trace
 

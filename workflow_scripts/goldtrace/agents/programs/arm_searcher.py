@@ -1,8 +1,10 @@
 """Any retriever arm, asked and answering as `goldtrace search` is, from a worker thread."""
 
+import json
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from goldtrace.agents.protocol import Assignment, OnMain, Search
 from goldtrace.arms.faults import Fault
@@ -12,6 +14,9 @@ from goldtrace.arms.searching import BUDGET, LIMIT, checked_request
 from goldtrace.errors import InputError
 from goldtrace.tasks import Want
 
+SEARCHES = "searches.jsonl"
+"""Beside a run's log: each search's arguments and results."""
+
 
 @dataclass(frozen=True)
 class ArmSearcher:
@@ -20,6 +25,8 @@ class ArmSearcher:
     on_main: OnMain
     root: str
     """Where the agent sees the snapshot."""
+    record: Callable[[str], None] = lambda line: None
+    """Is given a line of `SEARCHES` for each search."""
 
     def files(self) -> int:
         return len(self.assignment.snapshot)
@@ -36,11 +43,16 @@ class ArmSearcher:
     ) -> Found:
         paths = tuple(posixpath.relpath(posixpath.join(self.root, path), self.root) for path in given)
         request = checked_request(query, body, diff, paths, want, limit, budget)
+        asked: dict[str, Any] = {"query": query, "body": body, "diff": diff, "given": paths}
+        asked |= {"want": want, "limit": limit, "budget": budget}
         try:
-            return self.on_main(lambda: self._found(replace(request, id=self.assignment.request.id), budget))
+            found = self.on_main(lambda: self._found(replace(request, id=self.assignment.request.id), budget))
         except Fault:
+            self.record(json.dumps([asked, None]))
             # Its cause is in the run's notes, and may name folders that the agent is not to know of.
             raise InputError("the search failed; try again, or use another tool") from None
+        self.record(json.dumps([asked, found.render() if found.results else ""]))
+        return found
 
     def _found(self, request: Request, budget: int) -> Found:
         snapshot = self.assignment.snapshot

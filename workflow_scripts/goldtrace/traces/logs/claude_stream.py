@@ -45,6 +45,8 @@ def read(records: Sequence[Record]) -> Trace:
     trace.root = root or None
     if result:
         _close(trace, result)
+    elif retry := _last_retry(records):
+        trace.end, trace.error = "not_run", f"the API was still failing: {text_of(retry.get('error'))}"
     elif trace.end != "not_run":
         trace.end = "cut_off"
     return trace
@@ -52,6 +54,12 @@ def read(records: Sequence[Record]) -> Trace:
 
 def unread(records: Sequence[Record]) -> Iterator[str]:
     return unread_events(event for event in records if event.get("type") not in _BESIDE_MESSAGES)
+
+
+def _last_retry(records: Sequence[Record]) -> Record | None:
+    """The last event, if it says that a request is being sent again."""
+    last = next((event for event in reversed(records) if event.get("subtype") != "status"), {})
+    return last if last.get("subtype") == "api_retry" else None
 
 
 def _context(event: Record) -> str:

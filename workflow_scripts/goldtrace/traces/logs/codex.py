@@ -28,6 +28,8 @@ def read(records: Sequence[Record]) -> Trace:
         elif kind == "turn.failed":
             trace.error = text_of(part(event, "error").get("message")) or "the turn failed"
             trace.end = "token_limit" if "context window" in trace.error else "not_run"
+        elif kind == "error" and event is records[-1] and trace.end == "cut_off":
+            trace.end, trace.error = "not_run", text_of(event.get("message")) or "the API was still failing"
         elif kind == "item.completed" and item.get("type") in ("agent_message", "reasoning"):
             said = text_of(item.get("text"))
             trace.final_text = said if item["type"] == "agent_message" else trace.final_text

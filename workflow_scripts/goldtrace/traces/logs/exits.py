@@ -10,7 +10,13 @@ _ENDS: dict[str, End] = {
     r"limit|total_execution_time": "turn_limit",
     r"^submitted": "answered",
 }
-_PROVIDER = re.compile(r"exit_api|api\w*error|ratelimit|authentication|retryerror|serviceunavailable")
+PROVIDER_ERROR = re.compile(
+    r"exit_api|api\w*error|ratelimit|authentication|retryerror|serviceunavailable|internalservererror"
+    r"|badgateway|permissiondeniederror|\bnotfounderror|^timeout$|litellm\.timeout|error_llm_(?!content)"
+    r"|insufficient_quota|credit balance",
+    re.IGNORECASE,
+)
+"""How agents that call a model through LiteLLM name the API's failures."""
 
 
 def close(trace: Trace, info: Record) -> Trace:
@@ -19,7 +25,7 @@ def close(trace: Trace, info: Record) -> Trace:
     trace.patch = text_of(info.get("submission"))
     if not status:
         trace.end = "cut_off"
-    elif _PROVIDER.search(status.lower()):
+    elif PROVIDER_ERROR.search(status) or PROVIDER_ERROR.search(text_of(info.get("exception_str"))):
         trace.end, trace.error = "not_run", status
     else:
         trace.end = next((end for words, end in _ENDS.items() if re.search(words, status.lower())), "failed")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from goldtrace.traces.logs.exits import PROVIDER_ERROR
 from goldtrace.traces.logs.values import (
     Record,
     call,
@@ -55,6 +56,8 @@ def read(records: Sequence[Record]) -> Trace:
         limit = re.search(r"maximum (iteration|budget)", error)
         trace.end = "failed" if not limit else "turn_limit" if limit[1] == "iteration" else "token_limit"
         trace.error = None if limit else error
+        if not limit and PROVIDER_ERROR.search(error):
+            trace.end = "not_run"
     return trace
 
 

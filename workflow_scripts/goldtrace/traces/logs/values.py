@@ -12,6 +12,11 @@ Record = dict[str, Any]
 
 _MAX_NUMBER = 10**14
 _MAX_KIND_CHARS = 60
+_CACHE_READS = ("cache_read_input_tokens", "cached_input_tokens", "cached_tokens")
+_CACHE_WRITES = (
+    *("cache_creation_input_tokens", "cache_creation_tokens"),
+    *("cache_write_input_tokens", "cache_write_tokens"),
+)
 
 
 def part(value: Any, *keys: str) -> Record:
@@ -63,15 +68,15 @@ def count(record: Mapping[str, Any], *keys: str) -> int:
 
 
 def chat_usage(usage: Record) -> Usage:
-    """Of providers whose count of prompt tokens includes those read from the cache."""
-    details = part(usage, "prompt_tokens_details") | part(usage, "input_tokens_details") | usage
-    cached = count(details, "cache_read_input_tokens", "cached_input_tokens", "cached_tokens")
-    return Usage(
-        max(count(usage, "prompt_tokens", "input_tokens") - cached, 0),
-        count(usage, "completion_tokens", "output_tokens"),
-        cached,
-        count(part(usage, "extra") | usage, "cache_creation_input_tokens"),
+    """Of providers whose count of prompt tokens includes those read from and written to the cache."""
+    details = (
+        part(usage, "extra") | part(usage, "prompt_tokens_details") | part(usage, "input_tokens_details")
     )
+    read, written = count(details | usage, *_CACHE_READS), count(details | usage, *_CACHE_WRITES)
+    fresh = max(count(usage, "prompt_tokens", "input_tokens") - read, 0)
+    # Some gateways leave the writes out of that count, which shows when it is too small to hold them.
+    fresh -= written if written <= fresh else 0
+    return Usage(fresh, count(usage, "completion_tokens", "output_tokens"), read, written)
 
 
 def total(usages: Iterable[Usage]) -> Usage | None:
