@@ -58,7 +58,7 @@ def _stored(
     entered = {(entry.series, entry.task): entry.key for entry in ledger.entries if entry.is_kept}
     kept, doubted = set(), set()
     for task in tasks:
-        keys = [run_key(agent, task) for agent in agents] or [None]
+        keys = [run_key(agent, task) for agent in agents] or [""]
         current = {keys[0], entered.get((series[0], task))}
         every = {*keys, *(entered.get((version, task)) for version in series)}
         if found := {key for key in every if key and _is_result(spec, store.find(key))}:

@@ -82,7 +82,7 @@ def _of_track(results: Results) -> Row:
     board = leaderboard(results)
     return {
         "results": results,
-        "verdict": verdict(results),
+        "verdict": verdict(results, with_errors=True),
         "scope": scope_sentence(results),
         "board": board,
         "table": short_table(results, board),

@@ -50,7 +50,7 @@ def as_csv(board: list[Row], first: Sequence[str] = ()) -> str:
 
 
 def as_json(results: Results, board: list[Row]) -> Row:
-    headline, findings, cautions = verdict(results)
+    headline, findings, cautions = verdict(results, with_errors=True)
     agents = None if results.is_questions else agents_section(results)
     return {
         "format_version": FORMAT_VERSION,

@@ -26,7 +26,7 @@ def hand_results(event: Event, searcher: Searches) -> str:
     if not (query := query_of(event)):
         return ""
     found = searcher.search(query, limit=RESULTS, budget=BUDGET)
-    if not found.results:
+    if not (found.results or found.withheld):
         return ""
     return _reply("PreToolUse", additionalContext=HANDED.format(query=query, results=found.render()))
 

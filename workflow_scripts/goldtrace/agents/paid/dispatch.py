@@ -219,9 +219,9 @@ class _Dispatcher(Generic[A]):
             if state != "lost" and usd is None:  # a part of its cost must not pass for the whole
                 entry = replace(entry, usd=None, doubtful=entry.doubtful + (entry.usd or 0))
             usd = entry.usd
-        elif self._runs.cap and self._agent.limited == "not" and usd is None and state != "unpriced":
-            if not self._ledger.costs(entry.series):  # nothing says what it should count for
-                self._halt.call(f"spending cap: {NO_COST}")
+        is_unknown = usd is None and state != "unpriced" and not self._ledger.costs(entry.series)
+        if self._runs.cap and self._agent.limited == "not" and is_unknown:
+            self._halt.call(f"spending cap: {NO_COST}")
         self._store.discard(entry.key)
         with self._ledger.locked():
             self._ledger.settle(entry, state, usd)
