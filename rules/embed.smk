@@ -78,6 +78,7 @@ rule run_model_arm:
         arm=EMBED.pattern,
     params:
         spec=EMBED.arm_spec,
+        retry=RETRY,
         files=named_files,
     threads: EMBED.threads
     resources:

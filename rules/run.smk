@@ -1,3 +1,6 @@
+from goldtrace.tables.retry import retry_tokens
+
+RETRY = retry_tokens(Path(PLAN.out))
 # No gold and no task labels come in here: an arm is run on requests alone.
 ARM_INPUT = {
     "requests": rules.validate.output.requests,
@@ -23,6 +26,7 @@ rule check_served:
         served="work/repos/{repo}/arms/{arm}/served.parquet",
     params:
         spec=PLAN.spec_of("run_arm"),
+        retry=RETRY,
         files=named_files,
     shell:
         JOB
@@ -38,6 +42,7 @@ rule run_arm:
         **ARM_OUTPUT,
     params:
         spec=PLAN.spec_of("run_arm"),
+        retry=RETRY,
         files=named_files,
     shell:
         JOB

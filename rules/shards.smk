@@ -60,6 +60,7 @@ rule run_shard:
         **SHARD_OUTPUT,
     params:
         spec=SHARDS.spec_of("run_shard"),
+        retry=RETRY,
         files=named_files,
     resources:
         mem_mb=SHARDS.mem_mb,

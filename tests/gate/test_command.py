@@ -126,8 +126,8 @@ def test_a_server_that_crashes_on_one_query_is_a_failure_and_is_not_kept(project
     assert [(row["arm"], row["status"], row["tasks"]) for row in result["failures"]] == [
         ("mine", "failed", 1)
     ]
-    kept = (project / "results" / "gate").glob("work/repos/*/arms/*/outcomes.parquet")
-    assert [path.parent.name for path in kept] == ["mine.base"]
+    retried = (project / "results" / "gate").glob("work/repos/*/arms/*/retry")
+    assert [path.parent.name for path in retried] == ["mine"]
 
 
 def test_a_server_that_never_finishes_its_index_is_not_ready(project, unchanged, tmp_path):
@@ -157,18 +157,19 @@ def test_without_the_freshness_gate_the_good_server_misses(project, unchanged):
     assert first_file(status=None, ready={"sample": 0}) == []
 
 
-def test_finding_nothing_is_a_miss_until_neither_version_finds_anything(unchanged, tmp_path):
+def test_finding_nothing_is_a_miss_until_the_base_finds_nothing(unchanged, tmp_path):
     out = shutil.copytree(unchanged.plan["out"], tmp_path / "out")
 
-    def silenced(arm):
+    def silenced(arm, tasks):
         path = out / "outcomes" / f"{arm}.parquet"
-        rows = [row | {"status": "failed", "error": "returned nothing"} for row in read_rows(path)]
+        rows = read_rows(path)
+        rows[tasks] = [row | {"status": "failed", "error": "returned nothing"} for row in rows[tasks]]
         write_table(path, from_rows(rows, schemas.OUTCOMES), schemas.OUTCOMES)
         return judge(unchanged.plan | {"out": str(out)}, VERSIONS, 0.01, 0)
 
-    one = silenced("mine")
-    assert (one.failures, one.cautions) == ([], ["mine found no file, and gets the worst score, on 7 tasks."])
-    assert silenced("mine.base").exit_status == 2
+    one = silenced("mine", slice(2))
+    assert (one.failures, one.cautions) == ([], ["mine found no file, and gets the worst score, on 2 tasks."])
+    assert [failure.arm for failure in silenced("mine.base", slice(None)).failures] == ["mine.base"]
 
 
 def test_a_version_that_breaks_while_it_is_timed_fails_the_gate(unchanged):

@@ -15,6 +15,7 @@ from goldtrace.answering.searching import by_hybrid, by_text, rows_by_text, with
 from goldtrace.documents.library import Library
 from goldtrace.errors import nearest
 
+NO_ANSWER = "neither answered nor abstained"
 COSTS = {
     "search_text": 1,
     "search_hybrid": 2,
@@ -162,7 +163,7 @@ class Environment(Recording):
 
     def outcome(self) -> Attempt:
         if self._answer is None:
-            self.trace.end, self.trace.error = "failed", "neither answered nor abstained"
+            self.trace.end, self.trace.error = "failed", NO_ANSWER
         return Attempt(self._answer or Answer(), self.trace, self.spent, frozenset(self._asked))
 
     def _perform(self, name: str, arguments: Mapping[str, Any] | str) -> None:

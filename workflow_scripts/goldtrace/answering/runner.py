@@ -4,12 +4,23 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from goldtrace.answering.environment import Environment
+from goldtrace.answering.environment import NO_ANSWER, Environment
 from goldtrace.answering.protocol import Answer, Answerer, Attempt
 from goldtrace.arms.deadline import Overdue, deadline
 from goldtrace.arms.runner import describe_error
 from goldtrace.documents.library import Library
 from goldtrace.tables.parquet import Row
+
+_STARVED = (
+    "IndexError",
+    "KeyError",
+    "ValueError",
+    "TypeError",
+    "AttributeError",
+    "StopIteration",
+    "ToolError",
+)
+"""How an agent fails when a trial denies it the passages that it counts on. That is the trial's result."""
 
 
 def attempt(
@@ -39,10 +50,20 @@ def answer_row(asked: Row, arm: str, result: Attempt, repeat: int = 0) -> Row:
         "arm": arm,
         "repeat": repeat,
         "end": result.trace.end,
+        "error": result.trace.error,
         "answer": result.answer.text.encode(errors="replace").decode(),
         "budget": asked["budget"],
         "spent": result.spent,
     }
+
+
+def needs_retry(answers: Sequence[Row], tried: Sequence[Row]) -> bool:
+    """Whether an agent that is not paid crashed or timed out, which another run may not."""
+    errors = {row["error"] for row in answers if row["end"] == "failed"}
+    errors |= {
+        row["error"] for row in tried if row["end"] == "failed" and not row["error"].startswith(_STARVED)
+    }
+    return bool(errors - {NO_ANSWER})
 
 
 def trials(

@@ -25,6 +25,10 @@ class Site(NamedTuple):
     """Where revisions of rankers are checked out."""
     build_id: str = ""
     """Changes whenever the arm's program may have."""
+    loaded: Mapping[str, str] | None = None
+    """Where and how to record the files that it loads."""
+    python_path: str = ""
+    """The user's PYTHONPATH, made absolute."""
 
 
 def request_id(task_id: str) -> str:

@@ -31,6 +31,11 @@ _CANDIDATE_ROLES = {"code": CODE_ROLES, "tests": {"test"}}
 _ARM_FAULTS = (Exception, SystemExit, Overdue)
 
 
+def is_failure(outcome: Row) -> bool:
+    """A crash, a timeout, unreadable output or an index that never got ready. A miss is none."""
+    return outcome["status"] in ("failed", "not_run") and outcome["error"] not in EMPTY_ANSWERS
+
+
 class Run(NamedTuple):
     rankings: pa.Table
     outcomes: pa.Table

@@ -1,7 +1,6 @@
 """From a finished run of two versions to all that the gate reports."""
 
 import json
-import shutil
 from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
@@ -18,6 +17,7 @@ from goldtrace.report.results import Results
 from goldtrace.report.summary import scope_sentence
 from goldtrace.report.wording import counted
 from goldtrace.tables.parquet import Row
+from goldtrace.tables.retry import ask_for_job_retry
 from goldtrace.tables.version import FORMAT_VERSION
 
 EXIT_REGRESSION = 1
@@ -61,8 +61,7 @@ def judge(plan: Mapping[str, Any], versions: Versions, margin: float, latency_ta
     out, results = Path(plan["out"]), _results(plan)
     with claim_folder(out):
         outcomes = list(chain(*results.outcomes.values()))
-        failures = failures_in(outcomes) or _both_silent(outcomes)
-        _forget(plan, failures)
+        failures = failures_in(outcomes) or _silent(plan, results, versions, margin)
         times = [] if failures or not latency_tasks else time_afresh(plan, latency_tasks)
     scope = scope_sentence(results)
     if failures := failures or failures_in(times):
@@ -98,17 +97,15 @@ def _cautions(results: Results, out: Path) -> list[str]:
     return cautions
 
 
-def _both_silent(outcomes: list[Row]) -> list[Failure]:
-    """Two versions that never name a file tie at zero, and a gate between them could never fail."""
-    if any(row["status"] == "ok" for row in outcomes):
-        return []
-    arms = list(dict.fromkeys(row["arm"] for row in outcomes))
-    error = "named no file of the snapshot on any task"
-    return [Failure(arm, "failed", error, len(outcomes) // len(arms)) for arm in arms]
-
-
-def _forget(plan: Mapping[str, Any], failures: list[Failure]) -> None:
-    """A failure may be the machine's, so the next gate must try again and not find it cached."""
-    for arm in {failure.arm for failure in failures}:
+def _silent(plan: Mapping[str, Any], results: Results, versions: Versions, margin: float) -> list[Failure]:
+    """The versions that never name a file. Nothing loses to such a base, and no such candidate may pass."""
+    arms = [arm for arm, rows in results.outcomes.items() if all(row["status"] != "ok" for row in rows)]
+    # It may be an outage that the retriever hides, so the next gate must not find it cached.
+    for arm in arms:
         for repo in plan["repos"]:
-            shutil.rmtree(Path(plan["out"], "work", "repos", repo, "arms", arm), ignore_errors=True)
+            ask_for_job_retry(Path(plan["out"], "work", "repos", repo, "arms", arm))
+    primary = results.comparison(versions.arm)
+    if arms == [versions.arm] and primary and decide(primary, results.side(primary), margin).regression:
+        return []
+    error = "named no file of the snapshot on any task"
+    return [Failure(arm, "failed", error, len(results.outcomes[arm])) for arm in arms]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from goldtrace.arms.runner import EMPTY_ANSWERS
+from goldtrace.arms.runner import is_failure
 from goldtrace.tables.parquet import Row
 
 
@@ -14,11 +14,6 @@ class Failure(NamedTuple):
     """failed, or not_run for an arm that was not ready."""
     error: str
     tasks: int
-
-
-def is_failure(outcome: Row) -> bool:
-    """A crash, a timeout, unreadable output or an index that never got ready. A miss is none."""
-    return outcome["status"] in ("failed", "not_run") and outcome["error"] not in EMPTY_ANSWERS
 
 
 def failures_in(outcomes: Iterable[Row]) -> list[Failure]:

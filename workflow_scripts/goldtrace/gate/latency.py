@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from goldtrace.gate.failures import is_failure
+from goldtrace.arms.runner import is_failure
 from goldtrace.jobs.run_arm import opened
 from goldtrace.tables.parquet import Row, read_rows
 

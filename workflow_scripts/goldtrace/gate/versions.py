@@ -13,9 +13,11 @@ from goldtrace.git.process import GitError, user_git
 from goldtrace.git.revisions import is_shallow, resolve_commits
 from goldtrace.outside.revisions import run_setup
 from goldtrace.outside.settings import server_url
+from goldtrace.outside.tracking import GATE_VARIABLE
 from goldtrace.plan.arms import MAX_NAME_LENGTH, checked_arm
 from goldtrace.plan.config import Config
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS, outside_ranker
+from goldtrace.tasks import stable_id
 
 _SUFFIX = ".base"
 
@@ -33,9 +35,11 @@ def with_base(config: Config, origin: str, arm: str, revision: str) -> tuple[Con
     settings = _own_settings(config, origin, arm)
     commit = _commit(_home(settings), revision, arm)
     base_arm = arm[: MAX_NAME_LENGTH - len(_SUFFIX)] + _SUFFIX
+    base = settings | {"revision": commit, "env": {**settings["env"], GATE_VARIABLE: "base"}}
+    candidate = settings | {"env": {**settings["env"], GATE_VARIABLE: _edits(settings, commit)}}
     paired = replace(
         config,
-        arms={base_arm: settings | {"revision": commit}, arm: settings},
+        arms={base_arm: base, arm: candidate},
         ablations={},
         sweeps={},
         questions=QuestionSettings(),
@@ -72,6 +76,13 @@ def _own_settings(config: Config, origin: str, arm: str) -> dict[str, Any]:
             "give the command that starts it"
         )
     return {"ranker": ranker, **settings}
+
+
+def _edits(settings: Mapping[str, Any], base: str) -> str:
+    """Stands for a program's changes since the base, so that one which `watch` misses still reruns it."""
+    if settings["ranker"] == "python" or settings["revision"]:
+        return "candidate"
+    return stable_id(ascii(user_git(_home(settings), "diff-index", "--patch", "--full-index", base, "--")))
 
 
 def _home(settings: Mapping[str, Any]) -> Path:

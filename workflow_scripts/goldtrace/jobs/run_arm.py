@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 
 from goldtrace.arms.catalog import load_ranker
-from goldtrace.arms.faults import COULD_NOT_START, NOT_READY
+from goldtrace.arms.faults import NOT_READY
 from goldtrace.arms.harness import Harness, Site
 from goldtrace.arms.past import History
 from goldtrace.arms.protocol import Context, Ranker
@@ -17,12 +17,14 @@ from goldtrace.arms.settings import RunSettings
 from goldtrace.git.repository import Repository
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
+from goldtrace.jobs.answered import Answered
 from goldtrace.jobs.job import Job
 from goldtrace.tables import schemas
 from goldtrace.tables.parquet import from_rows, read_table
-from goldtrace.tables.retry import ask_for_retry
 
 Equip = Callable[[Context, Matrices], object]
+
+_OF_SITE = ("builds", "build_id", "loaded", "python_path")
 
 
 @contextmanager
@@ -34,13 +36,16 @@ def harnessed(
 ) -> Iterator[Harness]:
     history = History(history_folder) if spec["history"] and history_folder else None
     location = Path(spec["location"])
-    site = Site(spec["repo"], location, index_folder.absolute(), spec.get("builds"), spec.get("build_id", ""))
+    site = Site(spec["repo"], location, index_folder.absolute())
     with Repository(location) as repository:
         yield Harness(Matrices(Index(index_folder, repository)), stored or {}, history, site)
 
 
 def started(spec: Mapping[str, Any], harness: Harness, equip: Equip | None = None) -> RunningArm:
     """`equip` makes a richer context of the harness."""
+
+    if harness.site:
+        harness.site = harness.site._replace(**{key: spec[key] for key in _OF_SITE if key in spec})
 
     def build(context: Context) -> Ranker:
         module = load_ranker(spec["ranker"])
@@ -73,14 +78,13 @@ def run(job: Job, equip: Equip | None = None, spent_ms: float = 0, requests: pa.
     fused = zip(spec["settings"].get("of", []), job.inputs["fused"], strict=True)
     stored = {arm: read_table(Path(path)) for arm, path in fused}
     history = job.source("history").parent if spec["history"] else None
+    answered = Answered(job)
     if job.inputs.get("served") and (causes := job.read("served")["reason"].to_pylist()):
         result = _withheld(spec["arm"], requests, causes[0])
     else:
         with opened(spec, job.source("index").parent, history, stored, equip) as running:
-            result = running.ask_all(spec["arm"], requests)
-    errors = filter(None, result.outcomes["error"].to_pylist())
-    if "retry_file" in spec and any(error.startswith((NOT_READY, COULD_NOT_START)) for error in errors):
-        ask_for_retry(spec)
+            result = answered.joined(running.ask_all(spec["arm"], answered.rest(requests)), requests)
+    answered.keep(result)
     job.write({"rankings": result.rankings, "outcomes": result.outcomes})
     write_notes(job, result.notes, spent_ms + result.prepare_ms)
 

@@ -22,6 +22,7 @@ from goldtrace.outside.locating import Locator
 from goldtrace.outside.revisions import built_home
 from goldtrace.outside.settings import Call, Hosted, Ready, typed
 from goldtrace.outside.templates import filled, request_values
+from goldtrace.outside.tracking import GATE_VARIABLE, Tracker
 from goldtrace.outside.workplace import Workplace
 from goldtrace.tasks import stable_id
 from goldtrace.text.decoding import decode
@@ -34,16 +35,28 @@ class HostedArm(ABC, Generic[S]):
 
     order: Order = "output"
     last_ms: float | None = None
+    shared: Sequence[Path] = ()
+    """Folders that are the same for every version of the retriever, even inside its working copy."""
 
     def __init__(self, settings: S, context: Harness) -> None:
         assert context.site and context.site.builds
         self.settings, self.context, self.site = typed(settings), context, context.site
         self._ready = self.settings.ready or Ready()
-        home = built_home(self.settings, Path(context.site.builds), context.site.build_id)
+        builds = Path(context.site.builds)
+        home = built_home(self.settings, builds, context.site.build_id)
+        shared = [*self.shared, builds.parent, self.site.index_folder]
+        tracker = self.tracker = Tracker(Path(self.settings.home), home, builds, shared)
+        tracker.reach(repr(self.settings))
+        if self.settings.setup and GATE_VARIABLE not in self.settings.env:
+            tracker.trust()
+        variables = {"PYTHONPATH": self.site.python_path} if self.site.python_path else {}
         with ExitStack() as self._resources:
             max_bytes = int(self.settings.max_output_mb * 2**20)
-            self.place = Workplace(home, self.settings.env, max_bytes, self.claim(self._resources))
+            checkout = self.claim(self._resources)
+            self.place = Workplace(home, {**variables, **self.settings.env}, max_bytes, checkout, tracker)
             self._resources.callback(self.place.close)
+            if self.site.loaded:
+                self._resources.callback(tracker.log.save, self.site.loaded)
             self._repository = self._resources.enter_context(Repository(self.site.location))
             self._resources = self._resources.pop_all()
         self._checkout = Checkout(self._repository, self.place.checkout)
@@ -95,7 +108,9 @@ class HostedArm(ABC, Generic[S]):
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
         with self._guarded():
-            return self._answer(request).ranking(self.order)
+            ranking = self._answer(request).ranking(self.order)
+        self.tracker.require_own_version()
+        return ranking
 
     def require_served(self, snapshot: Snapshot, paths: Sequence[str]) -> None:
         """Raises NotReady unless the gate's share of these files is found too."""

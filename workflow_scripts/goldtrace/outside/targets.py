@@ -2,7 +2,9 @@
 
 import importlib
 import importlib.util
+import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -27,7 +29,10 @@ class Target(NamedTuple):
             source, _, name = source.rpartition(".") if "." in source else (source, "", default)
         return cls(source, name, None, [home, home / "src"])
 
-    def load(self) -> Any:
+    def load(self, options: Mapping[str, Any]) -> Any:
+        for value in options.values():
+            if isinstance(value, str):
+                os.path.isfile(value)  # noqa: PTH113 (so the audit hook sees a file that compiled code reads)
         sys.path[:0] = map(str, self.roots)
         if self.file is None:
             module = importlib.import_module(self.module)

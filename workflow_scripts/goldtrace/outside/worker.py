@@ -31,7 +31,7 @@ class Retriever:
     """A function `(snapshot, request)`, or a class with such a method `rank` and perhaps `prepare`."""
 
     def __init__(self, target: Target, options: Mapping[str, Any]) -> None:
-        found = target.load()
+        found = target.load(options)
         self.rank: Any
         self.prepare: Callable[[Snapshot], object] | None = None
         if inspect.isclass(found):

@@ -14,18 +14,20 @@ from goldtrace.arms.faults import Fault
 from goldtrace.outside import warden
 from goldtrace.outside.program import Program
 from goldtrace.outside.templates import VARIABLE, arguments, filled
+from goldtrace.outside.tracking import Tracker
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _LAUNCH = (
     "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); "
     "runpy.run_module(sys.argv.pop(1), run_name='__main__')"
 )
+_LAUNCHER = [sys.executable, "-P", "-c", _LAUNCH, str(_SOURCE_ROOT)]
 _SHORTEST_SECRET = 6
 
 
 def own_module(name: str) -> list[str]:
     """The command that runs a module of this very copy of goldtrace, whatever is on the path."""
-    return [sys.executable, "-P", "-c", _LAUNCH, str(_SOURCE_ROOT), name]
+    return [*_LAUNCHER, name]
 
 
 def search_path() -> str:
@@ -48,9 +50,14 @@ class Workplace:
     """The scratch folder lies outside the results, so no gold and no clone is next to the checkout."""
 
     def __init__(
-        self, home: Path, variables: Mapping[str, str], max_bytes: int, checkout: Path | None = None
+        self,
+        home: Path,
+        variables: Mapping[str, str],
+        max_bytes: int,
+        checkout: Path | None = None,
+        tracker: Tracker | None = None,
     ) -> None:
-        self.home, self.max_bytes = home, max_bytes
+        self.home, self.max_bytes, self._tracker = home, max_bytes, tracker
         self._scratch = Path(tempfile.mkdtemp(prefix="goldtrace-arm-")).resolve()
         self.checkout, self.state = checkout or self._scratch / "checkout", self._scratch / "state"
         self.query_file = self._scratch / "query.txt"
@@ -63,6 +70,8 @@ class Workplace:
         )
         self.state.mkdir()
         self.checkout.mkdir(parents=True, exist_ok=True)
+        if tracker:
+            tracker.install(self._scratch, self.checkout)
         self.values: dict[str, Any] = {
             "home": str(home),
             "checkout": str(self.checkout),
@@ -89,8 +98,13 @@ class Workplace:
         self, command: Sequence[str], values: Mapping[str, Any] | None = None, fed: bool = False
     ) -> Program:
         environment = os.environ | {"PATH": search_path(), "PWD": str(self.checkout), self._mark: "1"}
-        environment |= {name: self.expanded(value) for name, value in self._variables.items()}
-        words = arguments(anchored(command, self.home), self.values | dict(values or {}))
+        own = {name: self.expanded(value) for name, value in self._variables.items()}
+        words, environment = anchored(command, self.home), environment | own
+        if self._tracker:
+            environment = self._tracker.environment(environment, own)
+            if words[: len(_LAUNCHER)] != _LAUNCHER:
+                words = self._tracker.command(words, environment["PATH"])
+        words = arguments(words, self.values | dict(values or {}))
         return Program(words, self.checkout, environment, self.max_bytes, fed)
 
     def discreet(self, message: str) -> str:

@@ -13,8 +13,13 @@ from goldtrace.plan.checking import blaming
 from goldtrace.plan.outside_checks import check_hosted
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
 from goldtrace.plan.specs import Spec
-from goldtrace.plan.user_code import content_digest, python_digest, version_output, watched_files
-from goldtrace.tables.retry import retry_needs
+from goldtrace.plan.user_code import (
+    content_digest,
+    loaded_files,
+    python_digest,
+    version_output,
+    watched_files,
+)
 from goldtrace.tasks import stable_id
 
 
@@ -34,13 +39,14 @@ def outside_needs(name: str, arm: Arm, out: Path, cache: Path, *written: Path) -
             return {"settings": arm.settings | {"run_file": str(file)}, "version": content_digest([file])}
         settings = _resolved(arm.settings)
         check_hosted(arm.ranker, settings)
-        version = _version(arm.ranker, settings, (out, cache, *written))
-    return {
+        source = _version(arm.ranker, settings, (out, cache, *written))
+    needs = loaded_files(name, source or "", out, cache, *written)
+    edits = needs["loaded"]["edits"]
+    return needs | {
         "settings": settings,
-        "version": version,
-        "build_id": version or secrets.token_hex(8),
+        "version": stable_id(source, edits) if source and edits else source,
+        "build_id": source or secrets.token_hex(8),
         "builds": str(cache / "builds"),
-        **retry_needs(name, out),
         "is_gated": load_ranker(arm.ranker).Settings(**settings).is_gated,
     }
 

@@ -10,7 +10,7 @@ from goldtrace.plan.config import Config
 from goldtrace.plan.paid import log_folder
 from goldtrace.plan.sources import cache_folder
 from goldtrace.plan.specs import Spec
-from goldtrace.plan.user_code import content_digest, python_digest, watched_files
+from goldtrace.plan.user_code import content_digest, loaded_files, python_digest, watched_files
 from goldtrace.tasks import stable_id
 
 
@@ -28,7 +28,8 @@ def _needs(name: str, spec: Spec, ours: tuple[Path, ...]) -> Spec:
     with blaming(f"arm '{name}'"):
         source = python_digest(settings.checked_target(), True, "answerer")
         watched = content_digest(watched_files(settings.watch, settings.folder, ours, True))
-    return {
-        "code": stable_id(spec["code"], source, watched),
+    needs = loaded_files(name, stable_id(source, watched), *ours)
+    return needs | {
+        "code": stable_id(spec["code"], source, watched, needs["loaded"]["edits"]),
         "settings": spec["settings"] | {"home": str(settings.folder)},  # jobs run in the output folder
     }

@@ -21,6 +21,7 @@ from goldtrace.plan.own_answerers import with_own_code
 from goldtrace.plan.paid import with_paid_answerers
 from goldtrace.plan.sources import slug
 from goldtrace.plan.specs import Spec
+from goldtrace.tables.retry import retry_needs
 from goldtrace.tasks import stable_id
 
 ALL = "all"
@@ -77,7 +78,10 @@ def question_specs(config: Config, answerers: Mapping[str, Arm], out: Path) -> S
         "timeout_s": config.run.timeout_s,
     }
     answer = {
-        name: {"arm": name, "code": job_code("answer", module_name(arm.ranker))} | arm._asdict() | shared
+        name: {"arm": name, "code": job_code("answer", module_name(arm.ranker))}
+        | arm._asdict()
+        | shared
+        | retry_needs(name, out)
         for name, arm in answerers.items()
     }
     return {

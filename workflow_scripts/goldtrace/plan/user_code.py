@@ -7,6 +7,8 @@ import ast
 import glob
 import hashlib
 import os
+import re
+import site
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,13 +16,20 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from goldtrace.errors import InputError, nearest
+from goldtrace.outside.loaded import RECORD_NAME, loaded_needs
 from goldtrace.outside.targets import Target
 from goldtrace.outside.templates import arguments
 from goldtrace.outside.workplace import anchored, search_path
 from goldtrace.plan.fingerprint import fingerprint, imported_names, library_version
+from goldtrace.plan.specs import Spec
 from goldtrace.tasks import stable_id
 
 _NEVER_WATCHED = {".git", "__pycache__", ".snakemake"}
+_OUTPUT = re.compile(
+    r"\.snakemake|\.goldtrace|(work|logs|rankings|outcomes|steps|runs|answers|figures)(/|$)"
+    r"|(tasks|gold|rejects|notes|scores|means|comparisons|timings|ablations|questions|trials|failures)\.parquet"
+    r"|leaderboard\.csv|summary\.|provenance\.json|report\.html"
+)
 _VERSION_SECONDS = 60
 
 
@@ -30,6 +39,27 @@ def content_digest(files: Iterable[Path]) -> str:
         with file.open("rb") as content:
             parts += [file.name, hashlib.file_digest(content, "sha256").hexdigest()]
     return stable_id(*parts)
+
+
+def loaded_files(arm: str, source: str, out: Path, *written: Path) -> Spec:
+    """What an arm's spec holds of the files that it loaded, and of where Python looks for modules.
+
+    `source` stands for the code that is known before it runs. goldtrace writes in `out` and in `written`.
+    """
+
+    def is_output(path: Path) -> bool:
+        path = path.resolve()
+        if path == out or (path.is_relative_to(out) and _OUTPUT.match(str(path.relative_to(out)))):
+            return True
+        return any(map(path.is_relative_to, written))
+
+    entries = filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
+    folders = map(Path, (*site.getsitepackages(), site.getusersitepackages()))
+    return {
+        "loaded": loaded_needs(out / "work" / "arms" / arm / RECORD_NAME, source, is_output),
+        "python_path": os.pathsep.join(map(os.path.abspath, entries)),  # jobs run in other folders
+        "path_files": content_digest(sorted(file for folder in folders for file in folder.glob("*.pth"))),
+    }
 
 
 def watched_files(patterns: Sequence[str], home: Path, ours: Sequence[Path], must_exist: bool) -> list[Path]:

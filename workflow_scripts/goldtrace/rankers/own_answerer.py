@@ -52,7 +52,7 @@ class Arm:
         sys.dont_write_bytecode = True
         try:
             with self._at_home():
-                found = target.load()
+                found = target.load(settings.options)
                 is_class = inspect.isclass(found)
                 self._answer = (
                     found(**settings.options).answer if is_class else partial(found, **settings.options)

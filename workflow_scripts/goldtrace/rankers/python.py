@@ -7,6 +7,7 @@ from typing import Any
 
 from goldtrace.outside import worker
 from goldtrace.outside.json_lines import JsonLinesArm
+from goldtrace.outside.loaded import PACKAGE
 from goldtrace.outside.settings import Hosted
 from goldtrace.outside.workplace import own_module
 
@@ -20,9 +21,12 @@ class Settings(Hosted):
 
 
 class Arm(JsonLinesArm[Settings]):
+    shared = (PACKAGE,)
+
     def command(self) -> Sequence[str]:
+        target, options = self.tracker.moved([self.settings.python, self.settings.options])
         return [
             *own_module(worker.__name__),
-            *(self.settings.python, str(self.place.home), json.dumps(self.settings.options)),
+            *(target, str(self.place.home), json.dumps(options)),
             *(str(self.site.location), str(self.site.index_folder)),
         ]

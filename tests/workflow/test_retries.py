@@ -1,0 +1,49 @@
+"""A failure is not a result: the next run asks those tasks again, and no others."""
+
+import pandas as pd
+import pytest
+
+from goldtrace.answering.runner import needs_retry
+from support.histories import shop
+from support.running import goldtrace, jobs_run
+
+ARM = """\
+import os
+def rank(snapshot, request):
+    print(request.title, file=open("asked", "a"), flush=True)
+    if os.getenv("OUTAGE") and "currency" in request.title:
+        os._exit(1)
+    return [] if "coupon" in request.title else sorted(snapshot.paths)
+"""
+
+
+def test_only_the_failed_task_is_asked_again_and_then_all_is_up_to_date(tmp_path):
+    (tmp_path / "arm.py").write_text(ARM)
+    (tmp_path / "c.yaml").write_text("arms: {mine: {python: arm.py}}\ncompare: {baseline: mine}\n")
+    options = ("--config", "c.yaml", "--kinds", "commit2code", "--cores", 1)
+    command, out = ("run", shop(tmp_path / "shop", 3).folder, *options), tmp_path / "results"
+
+    def run(**variables):
+        (tmp_path / "asked").write_text("")
+        goldtrace(*command, cwd=tmp_path, **variables)
+        outcomes = pd.read_parquet(out / "outcomes" / "mine.parquet")
+        return len((tmp_path / "asked").read_text().splitlines()), list(outcomes["error"].fillna(""))
+
+    assert run(OUTAGE="1") == (3, ["returned nothing", "exit status 1", ""])
+    assert run() == (1, ["returned nothing", "", ""])
+    assert pd.read_parquet(out / "rankings" / "mine.parquet")["task_id"].nunique() == 2
+    assert run()[0] == 0 and jobs_run(out) == set()
+
+
+@pytest.mark.parametrize(
+    ("error", "as_asked", "in_a_trial"),
+    [
+        ("ConnectionRefusedError: refused", True, True),
+        ("timeout: no answer within 1 s", True, True),
+        ("IndexError: list index out of range", True, False),
+        ("neither answered nor abstained", False, False),
+    ],
+)
+def test_an_answerer_is_retried_after_a_crash_and_not_after_a_miss(error, as_asked, in_a_trial):
+    rows = [{"end": "failed", "error": error}]
+    assert (needs_retry(rows, []), needs_retry([], rows)) == (as_asked, in_a_trial)
