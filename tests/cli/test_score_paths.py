@@ -33,6 +33,11 @@ def test_a_checkouts_folder_is_taken_off(score, root):
     assert mrr() == 0.5
 
 
+def test_an_installed_copy_among_relative_paths_is_not_the_gold_file(score):
+    score(["/usr/lib/shop/{}.py", "shop/{}.py"])
+    assert mrr() == 0.5
+
+
 def test_it_is_taken_off_the_gold_too(score):
     score(["README.md", "shop/{}.py"], gold="/home/me/co/shop/{}.py")
     assert mrr() == 0.5
@@ -42,12 +47,27 @@ def test_it_is_taken_off_the_gold_too(score):
     "ranking", [["/srv/co/README.md", "/srv/co/vendor/shop/{}.py"], ["co/shop/{}.py"], ["{}.py"], ["shop.{}"]]
 )
 def test_paths_that_are_only_nearly_gold_are_refused(score, ranking):
-    assert "no path of run is a gold file, but on 3 tasks one is nearly" in score(ranking, status=2)
+    assert "on 3 tasks run has a path that is only nearly a gold file" in score(ranking, status=2)
 
 
 def test_a_run_that_finds_nothing_is_not_silent(score):
     assert "run: scores 0, as none of its paths, such as '17', is a gold file" in score(["17"])
-    assert mrr() == 0
+    assert "run named no gold file on any task." in Path("out/summary.md").read_text()
+
+
+def test_accents_match_composed_or_not(score):
+    score(["README.md", "cafe\u0301/{}.py"], gold="caf\xe9/{}.py")
+    assert mrr() == 0.5
+
+
+def test_a_system_that_recorded_errors_is_not_beaten(command, write):
+    write("tasks.jsonl", [{"id": n, "query": f"Bug {n}", "files": ["a"]} for n in range(12)])
+    old = [{"id": float(n), "system": "old", "files": [], "error": "HTTP 503"} for n in range(11)]
+    write("run.jsonl", old + [{"id": n, "system": "new", "files": ["a"]} for n in range(12)])
+    printed = " ".join(command("score", "--tasks", "tasks.jsonl", "--run", "run.jsonl").split())
+    assert "The baseline, old, failed on 12 of 12 tasks" in printed
+    assert "(most often: HTTP 503)" in printed
+    assert "beats" not in printed
 
 
 def test_one_task_under_many_ids_wins_nothing(command, write):

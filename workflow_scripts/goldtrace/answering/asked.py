@@ -1,5 +1,6 @@
 """The questions that a plan asks of one corpus, and the tables that make tasks of them."""
 
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,15 @@ def question_tables(spec: Mapping[str, Any], corpus: Corpus) -> dict[str, pa.Tab
         _row(question, spec["name"]) | {"split": split, "base_commit": spec["revision"]}
         for question, split in questions
     ]
+    groups: dict[tuple[str, ...], str] = {}
+    # A question that comes again under another id is no further observation. Declared groups lead.
+    for (question, _), row in sorted(
+        zip(questions, rows, strict=True), key=lambda pair: not pair[0][0].group
+    ):
+        first = groups.setdefault(
+            (*re.findall(r"\w+", row["query"].casefold()), *row["evidence"]), row["group_id"]
+        )
+        row["group_id"] = row["group_id"] if question.group else first
     gold = (
         passage._asdict() | {"task_id": question.id, "definition": passage.heading or None}
         for question, _ in questions

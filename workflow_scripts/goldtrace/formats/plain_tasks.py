@@ -8,7 +8,7 @@ from goldtrace.errors import InputError
 from goldtrace.formats.arb_reader import arb_candidate
 from goldtrace.formats.csv_rows import snake_case
 from goldtrace.formats.judgments import grade_key, judged_files
-from goldtrace.formats.rows import HIT_KEYS, as_flag, as_list, first_key, unquoted
+from goldtrace.formats.rows import HIT_KEYS, as_flag, as_id, as_list, first_key, unquoted
 from goldtrace.tasks import NO_GOLD, Candidate, stable_id
 
 UNSTATED = ""
@@ -90,7 +90,7 @@ def plain_row(row: dict[str, Any]) -> PlainRow:
     base = _commit(cell["base"]) if keys["base"] else fix and f"{fix}^"
     place = {"repo": cell["repo"], "base_commit": base}
     sample = {
-        "id": cell["id"] if keys["id"] else stable_id("plain", *map(str, place.values()), query),
+        "id": as_id(cell["id"]) if keys["id"] else stable_id("plain", *map(str, place.values()), query),
         **{name: "unstated" if value is None else value for name, value in place.items()},
         "task_type": kind,
         "query": query or "none",

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from goldtrace.tasks import Candidate
 
@@ -13,6 +14,11 @@ _LEAST_INSIDE = 0.75  # of a task's paths on the same top folder; the rest may b
 
 def is_absolute(path: str) -> bool:
     return bool(_ABSOLUTE.match(path))
+
+
+def are_absolute(paths: Sequence[str]) -> bool:
+    """Whether most are. A few among relative ones lie outside the repository, as an installed copy does."""
+    return 2 * sum(map(is_absolute, paths)) > len(paths)
 
 
 def likeliest_root(paths: Iterable[str], within: Iterable[str], exists: Callable[[str], bool]) -> str:
@@ -28,7 +34,7 @@ def task_roots(paths: Mapping[str, Sequence[str]], known: Mapping[str, set[str]]
     Each task may have had a checkout of its own, but all lie equally deep: that keeps a namesake of a known
     file in a subfolder from passing for it.
     """
-    absolute = {task: own for task, listed in paths.items() if (own := list(filter(is_absolute, listed)))}
+    absolute = {task: list(filter(is_absolute, own)) for task, own in paths.items() if are_absolute(own)}
     found = {
         task: {root for path in own for root in _roots(path) if path[len(root) :] in known[task]}
         for task, own in absolute.items()
@@ -47,9 +53,18 @@ def task_roots(paths: Mapping[str, Sequence[str]], known: Mapping[str, set[str]]
     return {}
 
 
-def without_root(task: Candidate, root: str) -> Candidate:
-    gold, given = (list(dict.fromkeys(p.removeprefix(root) for p in own)) for own in (task.gold, task.given))
-    spans = [span | {"path": span["path"].removeprefix(root)} for span in task.spans]
+def respelt(path: str, root: str, exists: Callable[[str], bool]) -> str:
+    """Less `root`, and with accents composed or not as the repository has them: macOS may take them apart."""
+    path = path.removeprefix(root)
+    forms = () if path.isascii() else (path, normalize("NFC", path), normalize("NFD", path))
+    return next(filter(exists, forms), path)
+
+
+def respelt_task(task: Candidate, root: str, exists: Callable[[str], bool] = bool) -> Candidate:
+    gold, given = (
+        list(dict.fromkeys(respelt(p, root, exists) for p in own)) for own in (task.gold, task.given)
+    )
+    spans = [span | {"path": respelt(span["path"], root, exists)} for span in task.spans]
     return replace(task, gold=gold, given=given, spans=spans)
 
 

@@ -128,6 +128,11 @@ def as_list(value: Any) -> list[Any]:
     return [item for part in parts if (item := part.strip().rstrip(","))]
 
 
+def as_id(value: Any) -> Any:
+    """A data frame with a gap in a column of whole numbers writes them as 1.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def as_flag(value: Any, name: str) -> bool:
     word = "" if value is None else str(value).strip().lower()
     if word not in _YES + _NO:

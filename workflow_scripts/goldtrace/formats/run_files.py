@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from goldtrace.errors import InputError, stop
 from goldtrace.formats import trec
@@ -13,6 +14,7 @@ from goldtrace.formats.plain_tasks import ID_KEYS
 from goldtrace.formats.rows import (
     HIT_KEYS,
     as_flag,
+    as_id,
     as_list,
     as_number,
     first_key,
@@ -52,6 +54,7 @@ _LOOSE_SYSTEM_KEYS = (
     ),
     *("algorithm", "approach", "variant", "config", "experiment", "name", "version", "run", "run_id", "tag"),
 )
+_MAX_ERROR_CHARS = 200
 _UNLIKE = "only some of the task's files have a score or a rank; give all of them one"
 
 
@@ -69,6 +72,8 @@ class Answer:
     """Best first. A file may come twice."""
     abstain: bool = False
     confidence: float | None = None
+    error: str | None = None
+    """Why the tool has no ranking, where the row says."""
 
 
 Answers = dict[str, Answer]
@@ -132,19 +137,21 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 def _row(line: int, cells: dict[str, Any], read: set[str | None]) -> _Row:
     """Adds the columns that it uses to `read`."""
-    task_id = first_of(cells, ID_KEYS)
+    task_id = as_id(first_of(cells, ID_KEYS))
     if type(task_id) not in (str, int):
         raise InputError(f"the row has no task id; give it as one of {', '.join(ID_KEYS[:6])}")
     # Beside a path with a rank, a list of files is the task's gold.
     is_hit = bool(first_key(cells, HIT_KEYS)) and (cells.keys().isdisjoint(LIST_KEYS) or "rank" in cells)
     answer = Answer([_listed(cells)]) if is_hit else _whole_answer(cells)
     used = (HIT_KEYS, *_order_keys(cells)) if is_hit else (LIST_KEYS, _ABSTAIN_KEYS, ("confidence",))
+    read.add("error" if answer.error else None)
     read.update(first_key(cells, names) for names in (ID_KEYS, *used))
     return _Row(line, str(task_id).strip(), cells, answer, is_hit)
 
 
 def _name(row: _Row, keys: Sequence[str]) -> str | None:
-    return "-".join(str(row.cells[key]).strip() for key in keys if first_key(row.cells, (key,))) or None
+    parts = (str(row.cells[key]).strip() for key in keys if first_key(row.cells, (key,)))
+    return normalize("NFC", "-".join(parts)) or None
 
 
 def _system_keys(rows: Sequence[_Row]) -> list[str]:
@@ -233,6 +240,8 @@ def _whole_answer(row: dict[str, Any]) -> Answer:
     confidence = _number(row, ("confidence",))
     if as_flag(first_of(row, _ABSTAIN_KEYS), "abstain"):
         return Answer([], True, confidence)
+    if row.get("error") and not first_of(row, LIST_KEYS):
+        return Answer(error=" ".join(str(row["error"]).split())[:_MAX_ERROR_CHARS])
     if row.keys().isdisjoint(LIST_KEYS):
         raise InputError(f"the row has no ranked files; give them as one of {', '.join(LIST_KEYS)}")
     key = first_key(row, LIST_KEYS)

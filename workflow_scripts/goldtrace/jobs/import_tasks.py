@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from goldtrace.formats.roots import is_absolute, likeliest_root, without_root
+from goldtrace.formats.roots import is_absolute, likeliest_root, respelt_task
 from goldtrace.formats.task_files import Sample, read_samples
 from goldtrace.formats.unified_diff import placed
 from goldtrace.git.patches import diffable
@@ -41,7 +41,7 @@ def _relative(tasks: Sequence[Candidate], repository: Repository) -> Iterator[Ca
             return path.isprintable() and repository.read(f"{commit}:{path}") is not None
 
         own = task.gold + task.given
-        yield without_root(task, likeliest_root(own + others, own, exists))
+        yield respelt_task(task, likeliest_root(own + others, own, exists), exists)
 
 
 def _hunk_rows(sample: Sample, commit: str, repository: Repository) -> Iterator[Row]:

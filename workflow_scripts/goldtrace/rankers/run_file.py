@@ -7,7 +7,7 @@ from goldtrace.arms.faults import Fault
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.formats.roots import is_absolute, likeliest_root
+from goldtrace.formats.roots import are_absolute, is_absolute, likeliest_root, respelt
 from goldtrace.formats.run_files import read_one_run
 from goldtrace.outside.answers import Reader
 from goldtrace.outside.locating import Locator
@@ -39,18 +39,19 @@ class Arm:
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
         if (answer := self._answers.get(request.id)) is None:
             raise Fault("not in the run file")
+        if answer.error:
+            raise Fault(answer.error)
 
         def exists(path: str) -> bool:
             return snapshot.place(path) is not None
 
         paths = [hit.path for hit in answer.hits]
         locate = Locator(exists, [])
-        root = self._root or likeliest_root(
-            dict.fromkeys(paths + self._absolute), paths, lambda path: locate(path) is not None
-        )
-        hits = [{"path": hit.path, "score": hit.score} for hit in answer.hits]
+        tried = {} if self._root or not are_absolute(paths) else dict.fromkeys(paths + self._absolute)
+        found = likeliest_root(tried, paths, lambda path: locate(path) is not None)
+        hits = [{"path": respelt(hit.path, found, exists), "score": hit.score} for hit in answer.hits]
         said = {"hits": hits, "confidence": answer.confidence, "abstain": answer.abstain}
-        ranking = Reader(Results(), Locator(exists, [root]))(said).ranking("output")
+        ranking = Reader(Results(), Locator(exists, [self._root]))(said).ranking("output")
         if len({hit.score for hit in ranking.hits}) < len(ranking.hits):  # ties would be put in path order
             return Ranking(
                 [hit._replace(score=None) for hit in ranking.hits], answer.confidence, answer.abstain

@@ -196,6 +196,8 @@ def _cautions(results: Results) -> list[str]:
             cautions.append(
                 f"{name} failed on {counted(errors.total(), noun)} ({error}), where it gets the worst score."
             )
+        if results.mean(arm, "mrr") == 0 and any(outcome["status"] == "ok" for outcome in outcomes):
+            cautions.append(f"{name} named no gold file on any {noun}.")
         if left_out := results.not_run(arm):
             rest = (
                 "It has no score."

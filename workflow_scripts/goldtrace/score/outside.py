@@ -63,7 +63,7 @@ def arm_tables(
             for rank, hit in enumerate(by_path.values(), start=1)
         ]
         status = "ok" if by_path else "abstained" if answer.abstain else "failed"
-        cause = "returned nothing" if task.task_id in answers else "not in the run file"
+        cause = answer.error or ("returned nothing" if task.task_id in answers else "not in the run file")
         error = cause if status == "failed" else None
         outcomes.append(
             names | {"status": status, "error": error, "confidence": answer.confidence, "unknown": 0}

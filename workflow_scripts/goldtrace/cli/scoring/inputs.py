@@ -51,8 +51,9 @@ def named_runs(options: Sequence[tuple[str, bool]], known: Sequence[str]) -> dic
         found: dict[str | None, Run | Logs]
         found = {None: matched_logs(file, known)} if are_logs or is_log(file) else _rankings(file, known)
         stem = file.resolve().name if file.is_dir() else file.stem
-        for tag, run in found.items():
-            parts = [label] * bool(is_named) + [tag or stem] * (len(found) > 1) or [stem]
+        for place, (tag, run) in enumerate(found.items(), start=1):
+            own = tag if not tag or re.search("[A-Za-z0-9]", tag) else f"{stem}-{place}"
+            parts = [label] * bool(is_named) + [own or stem] * (len(found) > 1) or [stem]
             name = re.sub(r"[^A-Za-z0-9_.+-]+", "-", "-".join(parts)).strip("_.+-")[:MAX_NAME_LENGTH] or "run"
             if name.lower() in map(str.lower, runs):
                 flag = "--logs" if are_logs else "--run"

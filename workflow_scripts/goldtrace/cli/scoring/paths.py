@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from goldtrace.cli.scoring.inputs import Run
 from goldtrace.errors import InputError
-from goldtrace.formats.roots import is_absolute, task_roots, without_root
+from goldtrace.formats.roots import are_absolute, is_absolute, respelt, respelt_task, task_roots
 from goldtrace.formats.rows import warn
 from goldtrace.tasks import Candidate
 
@@ -20,13 +20,13 @@ def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, Run]) -> list[Can
             answer.hits = [hit._replace(path=_PLACE_IN_FILE.sub(r"\1", hit.path)) for hit in answer.hits]
     returned = {task.task_id: {p for run in runs.values() for p in _paths(run, task)} for task in tasks}
     roots = _roots(tasks, {task.task_id: task.gold + task.given for task in tasks}, returned)
-    tasks = [without_root(task, roots.get(task.task_id, "")) for task in tasks]
+    tasks = [respelt_task(task, roots.get(task.task_id, "")) for task in tasks]
     known = {task.task_id: {*task.gold, *task.given} for task in tasks}
     for name, run in runs.items():
         roots = _roots(tasks, {task.task_id: _paths(run, task) for task in tasks}, known)
         for task_id in known.keys() & run.answers.keys():
-            answer = run.answers[task_id]
-            paths = (hit.path.removeprefix(roots.get(task_id, "")) for hit in answer.hits)
+            answer, root = run.answers[task_id], roots.get(task_id, "")
+            paths = (respelt(hit.path, root, known[task_id].__contains__) for hit in answer.hits)
             answer.hits = [
                 hit._replace(path=path if path in known[task_id] else posixpath.normpath(path))
                 for hit, path in zip(answer.hits, paths, strict=True)
@@ -52,22 +52,29 @@ def _roots(
 
 
 def _check_spelling(name: str, run: Run, tasks: Sequence[Candidate]) -> None:
-    """A run that never names a gold file is refused if it seems to spell them another way."""
+    """Refuse a run that misses gold files by their spelling far more often than it finds them."""
     answered = [(task.gold, paths) for task in tasks if task.gold and (paths := _paths(run, task))]
-    if not answered or any(path in gold for gold, paths in answered for path in paths):
-        return
-    near = (next(((p, g) for p in paths for g in gold if _is_near(p, g)), None) for gold, paths in answered)
-    if len(misspelt := list(filter(None, near))) > 1:
-        path, gold = misspelt[0]
+    missed = [(gold, paths) for gold, paths in answered if set(paths).isdisjoint(gold)]
+    misspelt, found = _near_misses(missed), len(answered) - len(missed)
+    outside = _near_misses([task for task in missed if are_absolute(task[0]) != are_absolute(task[1])])
+    if len(outside) > 1 or len(misspelt) > max(1, 3 * found, len(answered) / 10):
+        path, gold = (outside or misspelt)[0]
         raise InputError(
-            f"{run.file}: no path of {name} is a gold file, but on {len(misspelt):,} tasks one is nearly, as "
+            f"{run.file}: on {len(misspelt):,} tasks {name} has a path that is only nearly a gold file, as "
             f"{path!r:.120} is {gold!r:.120}; write paths from the repository's root in both files"
         )
-    gold_files, paths = answered[0]
-    warn(
-        f"{name}: scores 0, as none of its paths, such as {paths[0]!r:.120}, is a gold file, such as "
-        f"{gold_files[0]!r:.120}; check that both are paths from the repository's root"
-    )
+    if answered and not found:
+        gold_files, paths = answered[0]
+        warn(
+            f"{name}: scores 0, as none of its paths, such as {paths[0]!r:.120}, is a gold file, such as "
+            f"{gold_files[0]!r:.120}; check that both are paths from the repository's root"
+        )
+
+
+def _near_misses(missed: Sequence[tuple[list[str], list[str]]]) -> list[tuple[str, str]]:
+    """(path, gold file) for each task, given as its gold and its paths, that has such a pair."""
+    near = (next(((p, g) for p in paths for g in gold if _is_near(p, g)), None) for gold, paths in missed)
+    return list(filter(None, near))
 
 
 def _is_near(path: str, gold: str) -> bool:
