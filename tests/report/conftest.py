@@ -113,6 +113,7 @@ def make_run(tmp_path_factory):
             (out / f"{name}.svg").write_text("<svg></svg>")
             files.setdefault("figures", []).append(out / f"{name}.svg")
         files["figures"] += outputs["svg"]
+        files["summary"] = outputs["json"]
         for job in (summarise, draw, page):
             job.run(Job({"provenance": provenance, "directions": SIGNS}, files, outputs, 1))
         return out, json.loads((out / "summary.json").read_bytes())

@@ -32,6 +32,7 @@ def reports(run, out, trained_on=(), notes=()):
     write_table(out / "noted.parquet", from_rows(notes, schemas.NOTES), schemas.NOTES)
     inputs = {name: [run / f"{name}.parquet"] for name in TABLES} | {
         "funnel": list(run.rglob("funnel.parquet")),
+        "summary": [out / "summary.json"],
         "figures": list(run.glob("figures/*.svg")),
         "arm_notes": [run / "work/arms/bm25/notes.parquet", out / "noted.parquet"],
         **{kind: [run / kind / f"{arm}.parquet" for arm in ARMS] for kind in ("rankings", "outcomes")},
