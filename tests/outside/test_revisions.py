@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from goldtrace.outside.tracking import GATE_VARIABLE
 from support.histories import History, shop
 
 OLD, NEW = "shop/cart.py", "shop/refunds.py"
@@ -66,8 +67,12 @@ def test_the_working_copy_is_installed_in_an_environment_inside_it(project, firs
     else:
         (site / "finder.py").write_text(FINDER.format(file=f"{folder}/src/mylib/__init__.py"))
         (site / "mylib.pth").write_text("import finder\n" if way == "finder" else f"{folder}/src\n")
-    arm = {"command": [f"{folder}/.venv/bin/python", "bench/arm.py", "{query}"]}
+    arm = {"command": [f"{folder}/.venv/bin/python", "-I", "bench/arm.py", "{query}"]}
     assert (first(folder, **arm), first(folder, revision="HEAD", **arm)) == (NEW, OLD)
+    if way == "copy":
+        (folder / "src" / "mylib.py").write_text(f"FIRST = {OLD!r}\n")
+        (folder / "src" / "mylib" / "__init__.py").unlink()
+        assert (first(folder, **arm), first(folder, env={GATE_VARIABLE: "candidate"}, **arm)) == (NEW, OLD)
 
 
 def test_reading_the_working_copys_code_fails_the_arm(project, first, home):
@@ -81,6 +86,12 @@ def test_a_file_that_git_does_not_track_belongs_to_every_version(project, first,
     folder = project(arm=f"print(open('{home}/project/model.txt').read())\n")
     (folder / "model.txt").write_text(OLD)
     assert first(folder, command=["{python}", "bench/arm.py", "{query}"], revision="HEAD") == OLD
+
+
+def test_a_path_in_a_shell_line_leads_to_the_revision(project, first):
+    folder = project()
+    command = ["sh", "-c", f"cut -d \\' -f 2 {folder}/src/mylib/__init__.py", "{query}"]
+    assert (first(folder, command=command), first(folder, command=command, revision="HEAD")) == (NEW, OLD)
 
 
 def test_a_program_is_the_revisions_or_the_arm_fails(project, first, home, monkeypatch):

@@ -22,7 +22,7 @@ from goldtrace.outside.locating import Locator
 from goldtrace.outside.revisions import built_home
 from goldtrace.outside.settings import Call, Hosted, Ready, typed
 from goldtrace.outside.templates import filled, request_values
-from goldtrace.outside.tracking import GATE_VARIABLE, Tracker
+from goldtrace.outside.tracking import Tracker
 from goldtrace.outside.workplace import Workplace
 from goldtrace.tasks import stable_id
 from goldtrace.text.decoding import decode
@@ -45,10 +45,7 @@ class HostedArm(ABC, Generic[S]):
         builds = Path(context.site.builds)
         home = built_home(self.settings, builds, context.site.build_id)
         shared = [*self.shared, builds.parent, self.site.index_folder]
-        tracker = self.tracker = Tracker(Path(self.settings.home), home, builds, shared)
-        tracker.reach(repr(self.settings))
-        if self.settings.setup and GATE_VARIABLE not in self.settings.env:
-            tracker.trust()
+        tracker = self.tracker = Tracker(self.settings, home, builds, shared)
         variables = {"PYTHONPATH": self.site.python_path} if self.site.python_path else {}
         with ExitStack() as self._resources:
             max_bytes = int(self.settings.max_output_mb * 2**20)

@@ -24,12 +24,16 @@ class Redirect:
     """All arguments are real paths.
 
     `own` is the root of the arm's version: the `working_copy`, or a revision's checkout in `builds`.
-    `shared` folders belong to no version.
+    `shared` folders belong to no version. With `latest`, an installed copy of the arm's own version gives
+    way to its source if that has been edited since.
     """
 
-    def __init__(self, own: str, home: str, working_copy: str, builds: str, shared: Sequence[str]) -> None:
-        self.own, self._home, self._working_copy, self._builds = own, home, working_copy, builds
-        self._shared = shared
+    def __init__(
+        self, own: str, home: str, working_copy: str, builds: str, shared: Sequence[str], latest: bool
+    ) -> None:
+        self.own, self._working_copy, self._builds = own, working_copy, builds
+        self._shared, self._latest = shared, latest
+        self._roots = [os.path.join(root, inner) for root in (home, own) for inner in ("src", "lib", "")]
         self._libraries: dict[str, bool] = {}
         self._copies: dict[str, set[str]] = {}
 
@@ -75,8 +79,7 @@ class Redirect:
         """For a package that has been moved or renamed between the versions."""
         from importlib.machinery import PathFinder
 
-        roots = [os.path.join(root, inner) for root in (self._home, self.own) for inner in ("src", "lib", "")]
-        spec = PathFinder.find_spec(name, roots)
+        spec = PathFinder.find_spec(name, self._roots)
         return spec if spec and spec.has_location else None
 
     def _is_library(self, path: str, root: str) -> bool:
@@ -112,13 +115,21 @@ class Redirect:
 
             source = unquote(text.partition("file://")[2].partition('"')[0])
             with open(os.path.join(record, "RECORD"), encoding="utf-8") as file:
-                names = {line.partition("/")[0].partition(".")[0] for line in file}
+                files = [line.rsplit(",", 2)[0] for line in file]
         except OSError:
             return set()
+        names = {name.partition("/")[0].partition(".")[0] for name in files}
         if not self.counterpart(source):
-            return set()
+            is_own = self._latest and is_within(os.path.realpath(source), self.own)
+            return names if is_own and self._is_outdated(os.path.dirname(record), files) else set()
         # A wheel that is kept in the repository may be anyone's.
         return names if os.path.isdir(source) else set(filter(self._in_own_roots, names))
+
+    def _is_outdated(self, library: str, files: Sequence[str]) -> bool:
+        from filecmp import cmp
+
+        pairs = ((os.path.join(library, f), os.path.join(root, f)) for f in files for root in self._roots)
+        return any(all(map(os.path.isfile, pair)) and not cmp(*pair, shallow=False) for pair in pairs)
 
 
 def is_within(path: str, folder: str) -> bool:

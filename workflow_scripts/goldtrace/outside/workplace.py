@@ -103,7 +103,7 @@ class Workplace:
         if self._tracker:
             environment = self._tracker.environment(environment, own)
             if words[: len(_LAUNCHER)] != _LAUNCHER:
-                words = self._tracker.command(words, environment["PATH"])
+                words, environment = self._tracker.command(words, environment)
         words = arguments(words, self.values | dict(values or {}))
         return Program(words, self.checkout, environment, self.max_bytes, fed)
 

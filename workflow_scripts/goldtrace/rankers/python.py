@@ -24,7 +24,8 @@ class Arm(JsonLinesArm[Settings]):
     shared = (PACKAGE,)
 
     def command(self) -> Sequence[str]:
-        target, options = self.tracker.moved([self.settings.python, self.settings.options])
+        # A folder may hold a model that git does not track. Any file that is read from it is checked.
+        target, options = self.tracker.moved([self.settings.python, self.settings.options], files_only=True)
         return [
             *own_module(worker.__name__),
             *(target, str(self.place.home), json.dumps(options)),
