@@ -18,7 +18,7 @@ VERSIONS = Versions("mine", "mine.base", "main", "c0ffee" * 6 + "0123")
 LABELS = {"repo": "r", "kind": "k", "language": "go", "split": "dev", "leak_path": False, "tags": []}
 
 
-def decided(differences, margin=0.01, direction=1, group_size=1):
+def decided(differences, margin=0.01, direction=1, group_size=1, alpha=0.05):
     """The decision on tasks whose scores differ by so much, through the project's own statistics."""
     tasks = [LABELS | {"task_id": str(n), "group_id": str(n // group_size)} for n in range(len(differences))]
     rows = [
@@ -26,11 +26,15 @@ def decided(differences, margin=0.01, direction=1, group_size=1):
         for n, difference in enumerate(differences)
         for arm, value in (("mine.base", 0.5), ("mine", 0.5 + difference))
     ]
-    arms, signs, settings = ["mine.base", "mine"], {"mrr": direction}, CompareSettings(resamples=400)
+    arms, signs, settings = (
+        ["mine.base", "mine"],
+        {"mrr": direction},
+        CompareSettings(resamples=400, alpha=alpha),
+    )
     row = compare(tasks, from_rows(rows, schemas.SCORES), arms, signs, settings).comparisons.to_pylist()[0]
-    side = Results({}, {"config": {"compare": vars(settings)}, "arms": arms}, signs).side(row)
+    side = Results({}, {"config": {"compare": vars(settings)}, "arms": arms}, signs).tested_side(row)
     measures = [Measure("mrr", 0.5, 0.5 + row["delta"], row)]
-    return Decision(VERSIONS, margin, decide(row, side, margin), [], measures, {}, "", [])
+    return Decision(VERSIONS, margin, decide(row, side, margin, alpha), [], measures, {}, "", [])
 
 
 @pytest.mark.parametrize(
@@ -46,6 +50,7 @@ def decided(differences, margin=0.01, direction=1, group_size=1):
         ([-0.2] * 5 + [0], {}, "inconclusive", 0, "About 1 more task would"),
         ([0] * 8, {}, "inconclusive", 0, "the same MRR on all 8 tasks"),
         ([-0.2] * 8, {"group_size": 2}, "inconclusive", 0, "cannot fail. It needs at least 4 more tasks"),
+        ([-0.2] * 7, {"alpha": 0.01}, "inconclusive", 0, "under 8 the gate cannot fail"),
     ],
 )
 def test_verdicts(differences, options, outcome, status, words):

@@ -4,7 +4,6 @@ import shutil
 import textwrap
 from collections.abc import Callable
 
-from goldtrace.compare.statistics import MIN_GROUPS
 from goldtrace.gate.decision import Decision
 from goldtrace.gate.measures import LATENCY, Measure
 from goldtrace.report.markdown import code_span, escaped, markdown_table
@@ -61,9 +60,9 @@ def _reason(decision: Decision) -> str:
         return "A version did not answer every task, so the two are not compared. The gate fails."
     verdict, primary = decision.verdict, decision.measures[0]
     row, metric = primary.comparison, metric_label(primary.metric)
-    if row["groups"] < MIN_GROUPS:
+    if needed := verdict.changes_needed:
         return (
-            f"The tasks come from {counted(row['groups'], 'change')}, and under {MIN_GROUPS} the gate "
+            f"The tasks come from {counted(row['groups'], 'change')}, and under {needed} the gate "
             f"cannot fail. It needs at least {counted(verdict.more_tasks or 0, 'more task')}."
         )
     if verdict.identical:

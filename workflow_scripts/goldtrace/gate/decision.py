@@ -71,13 +71,17 @@ def judge(plan: Mapping[str, Any], versions: Versions, margin: float, latency_ta
     return Decision(
         versions,
         margin,
-        decide(primary, results.side(primary), margin),
+        _verdict(results, primary, margin),
         [],
         scored(results, versions.arm) + ([timed(results, versions.arm, times)] if times else []),
         {arm: percentiles(times, arm) for arm in plan["arms"] if times},
         scope,
         _cautions(results, out),
     )
+
+
+def _verdict(results: Results, primary: Row, margin: float) -> Verdict:
+    return decide(primary, results.tested_side(primary), margin, results.alpha)
 
 
 def _results(plan: Mapping[str, Any]) -> Results:
@@ -105,7 +109,7 @@ def _silent(plan: Mapping[str, Any], results: Results, versions: Versions, margi
         for repo in plan["repos"]:
             ask_for_job_retry(Path(plan["out"], "work", "repos", repo, "arms", arm))
     primary = results.comparison(versions.arm)
-    if arms == [versions.arm] and primary and decide(primary, results.side(primary), margin).regression:
+    if arms == [versions.arm] and primary and _verdict(results, primary, margin).regression:
         return []
     error = "named no file of the snapshot on any task"
     return [Failure(arm, "failed", error, len(results.outcomes[arm])) for arm in arms]

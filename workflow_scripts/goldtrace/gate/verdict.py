@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from goldtrace.compare.statistics import MIN_GROUPS, TIE
+from goldtrace.compare.statistics import TIE, groups_needed
 from goldtrace.tables.parquet import Row
 
 
@@ -18,16 +18,19 @@ class Verdict(NamedTuple):
     """About how many more would settle an inconclusive result. With too few changes, the least."""
     settles: float | None = None
     """The size of difference that `more_tasks` is for."""
+    changes_needed: int | None = None
+    """If the tasks come from too few changes for any verdict, how many it takes."""
 
 
-def decide(comparison: Row, side: int, margin: float) -> Verdict:
+def decide(comparison: Row, side: int, margin: float, alpha: float) -> Verdict:
     """`side` is 1 if the candidate is clearly better, -1 if clearly worse, and else 0."""
     size, tasks, groups = abs(comparison["delta"]), comparison["n"], comparison["groups"]
     if side:
         return Verdict("better" if side > 0 else "worse", regression=side < 0 and size > margin)
     identical = not comparison["wins"] and not comparison["losses"]
-    if groups < MIN_GROUPS:
-        return Verdict("inconclusive", False, identical, math.ceil((MIN_GROUPS - groups) * tasks / groups))
+    if groups < (needed := groups_needed(1, alpha)):
+        more = math.ceil((needed - groups) * tasks / groups)
+        return Verdict("inconclusive", False, identical, more, changes_needed=needed)
     # Nobody needs to resolve a difference that is inside the margin.
     target = max(size, margin)
     if identical or target <= TIE:

@@ -7,7 +7,6 @@ import ast
 import glob
 import hashlib
 import os
-import re
 import site
 import subprocess
 import sys
@@ -22,13 +21,21 @@ from goldtrace.outside.templates import arguments
 from goldtrace.outside.workplace import anchored, search_path
 from goldtrace.plan.fingerprint import fingerprint, imported_names, library_version
 from goldtrace.plan.specs import Spec
+from goldtrace.tables.manifest import results_manifest
 from goldtrace.tasks import stable_id
 
 _NEVER_WATCHED = {".git", "__pycache__", ".snakemake"}
-_OUTPUT = re.compile(
-    r"\.snakemake|\.goldtrace|(work|logs|rankings|outcomes|steps|runs|answers|figures)(/|$)"
-    r"|(tasks|gold|rejects|notes|scores|means|comparisons|timings|ablations|questions|trials|failures)\.parquet"
-    r"|leaderboard\.csv|summary\.|provenance\.json|report\.html"
+_OUTPUT_FOLDERS = (
+    ".snakemake",
+    ".goldtrace",
+    "work",
+    "logs",
+    "rankings",
+    "outcomes",
+    "steps",
+    "runs",
+    "answers",
+    "figures",
 )
 _VERSION_SECONDS = 60
 
@@ -49,9 +56,10 @@ def loaded_files(arm: str, source: str, out: Path, *written: Path) -> Spec:
 
     def is_output(path: Path) -> bool:
         path = path.resolve()
-        if path == out or (path.is_relative_to(out) and _OUTPUT.match(str(path.relative_to(out)))):
+        if any(map(path.is_relative_to, (*written, *(out / name for name in _OUTPUT_FOLDERS)))):
             return True
-        return any(map(path.is_relative_to, written))
+        # A trained model, in a folder of its own, is an input like any other.
+        return path == out or (path.parent == out and results_manifest(out).has(path.name))
 
     entries = filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
     folders = map(Path, (*site.getsitepackages(), site.getusersitepackages()))
