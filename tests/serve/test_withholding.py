@@ -103,9 +103,10 @@ def test_a_link_in_place_of_a_tracked_folder_is_not_followed(tmp_path):
 
 def test_only_files_that_match_are_listed(tmp_path):
     history = shop(tmp_path / "shop", changes=4)
-    history.commit("Survive an earthquake", {"shop/stock.py": "level = 3\n"})
+    history.commit("Survive an earthquake", {"shop/stock.py": "level = 404\n"})
     searcher = Searcher(history.folder)
     assert paths(searcher.search("level")) == paths(searcher.search("earthquake")) == {"shop/stock.py"}
+    assert paths(searcher.search("404")) == {"shop/stock.py"}
     nothing = searcher.search("zeppelin altimeter")
     assert (nothing.results, nothing.confidence, nothing.unsure) == ([], 0, True)
     assert nothing.render() == "No file matches the query."

@@ -23,9 +23,9 @@ _TELLING_STEM = (
 _STORE_STEM = r"\.?(?:secrets|credentials|creds|passwords|service[_-]?account(?:[_-]?key)?)"
 _SETTINGS = frozenset({"", "json", "yml", "yaml", "toml", "ini", "cfg", "conf", "properties"})
 _PAGES = frozenset({"md", "markdown", "mdx", "rst", "adoc", "txt", "html"})
-_SENTENCE = r"(?m)(?:\b[^\W\d_]++,? ){3}(?:[^\W\d_]++ |\S+[.?!:](?:\s|$))|[。！？]"
+_SENTENCE = r"(?m)(?:\b[^\W\d_]++,? ){3}(?:[^\W\d_]++ |\S{1,80}[.?!:](?:\s|$))|[。！？]"
 
-_KEY_HEADER = r"BEGIN (?:[A-Z0-9]+ )*(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{4,5}"
+_KEY_HEADER = r"BEGIN (?:[A-Z0-9]+ ){0,3}(?:PRIVATE KEY(?: BLOCK)?|Static key V1) ?-{4,5}"
 # What may lie between the lines of a key that is kept in a string, a comment or an XML file.
 _KEY_GAP = r"""(?:\\+[nr]|&#\w+;|[\s"'`+,.\\#*>]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)++"""
 _KEY_BODY = rf"{_KEY_GAP}(?:([A-Za-z0-9+/=]{{40,}})|([\w+/=-]{{8,}}){_KEY_GAP}-{{4,5}} ?END)"
@@ -52,7 +52,7 @@ _VAGUE_NAME = (
     r"(?:(?<!auth_)(?<!api_)(?<!access_)(?<!refresh_)token|auth|(?<!client_)secret|pass|credentials?)$"
 )
 _ASSIGNMENT = (
-    r"""(?<![\w.-])([\w.-]{3,80}+)["']?(?:[ \t]*(?:=>|[:=])[ \t]*|>|(?<=["']), *(?=["']))"""
+    r"""(?<![\w.=-])([\w.-]{3,80}+)["']?(?:[ \t]*(?:=>|[:=])[ \t]*|>|(?<=["']), *(?=["']))"""
     r"""(?:"([^"\n]{1,4000})"|'([^'\n]{1,4000})'|([^\s"'<;]{1,4000}+)(?=</|;[\w"]|"|[ \t]*(?:#|\r?$)))"""
 )
 _CONNECTION_PASSWORD = r"""(?i)(?:://[^\s/:@]*+:(?=[^\s/@]++@)|[;?&] ?(?:password|pwd)=)([^\s@;&"'<]+)"""
@@ -80,7 +80,7 @@ def is_secret(path: str, text: str) -> bool:
         return True
     _, stem, extension = split_name(name)
     if extension == "pem":
-        return not re.search(r"BEGIN [A-Z0-9 ]*(?:CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL)", text)
+        return not re.search(r"BEGIN [A-Z0-9 ]{0,20}(?:CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL)", text)
     is_telling, language = bool(re.search(_TELLING_STEM, stem)), language_of(name)
     if language in CODE_LANGUAGES or text.startswith("#!"):
         if language in ("shell", "text") and _is_environment(text):

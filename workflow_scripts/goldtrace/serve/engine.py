@@ -1,7 +1,7 @@
 """From a request to results: the index, the ranker that the benchmark measures, reasons and snippets."""
 
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.results import Found, Result, snippets
@@ -31,7 +31,8 @@ class Engine:
         if survey is None:
             return Found([], 0.0, True, self._index.withheld)
         model = _model(survey.changes is not None)
-        ranking, values = answer(model, survey, Query(request), request.limit, only=matching)
+        query = Query(request)
+        ranking, values = answer(model, survey, query, request.limit, only=partial(matching, query))
         if not ranking.hits:
             return Found([], 0.0, True, self._index.withheld)
         reasons = reasons_for(model, values, len(ranking.hits), bool(request.given))
