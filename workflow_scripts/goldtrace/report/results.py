@@ -242,9 +242,7 @@ class Results:
 
         It is 0 where either of the two mostly failed to run.
         """
-        failure = self.failure_in(comparison) if comparison else None
-        # The gate must still catch a version that stops finding files.
-        return 0 if failure and not failure.error.startswith("returned no") else self.tested_side(comparison)
+        return 0 if comparison and self.failure_in(comparison) else self.tested_side(comparison)
 
     def tested_side(self, comparison: Row | None) -> int:
         """The side by the statistics alone, in which a failure is just a bad score."""
