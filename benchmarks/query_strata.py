@@ -16,9 +16,9 @@ from pathlib import Path
 
 from task_writing import run, task_file, write_tasks
 
-from goldtrace.git.history import first_parent_line
 from goldtrace.git.repository import Repository
 from goldtrace.git.trees import Entry, list_tree
+from goldtrace.mine.merges import changes_until
 from goldtrace.mine.messages import fault_of, is_by_bot
 from goldtrace.mine.titles import title_of
 from goldtrace.paths.languages import language_of
@@ -44,7 +44,7 @@ _LABEL = re.compile(r"^(?:\[[^\]]*\]|[\w/.-]+(?:\([^)]*\))?!?:) *")
 
 def documentation_queries(repository: Repository, head: str, tree: dict[str, Entry]) -> Iterator[Query]:
     """The titles of changes to documentation alone, newest first, with the files that they changed."""
-    for commit in reversed(first_parent_line(repository, head)):
+    for commit in reversed(changes_until(repository, "", head)):
         paths = [change.path for change in commit.files if role_of(change.path) != "changelog"]
         if not 0 < len(paths) <= MAX_DOCUMENTS or is_by_bot(commit):
             continue

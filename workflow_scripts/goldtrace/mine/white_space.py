@@ -84,7 +84,7 @@ def _tokens(syntax: str, text: str) -> Iterator[object]:
 
 @cache
 def _token_pattern(syntax: str) -> re.Pattern[str]:
-    comment = r"//.*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->"
+    comment = r"(?<!:)//.*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->"
     if syntax in _HASH_COMMENTS:
         comment = r"(?<![$\\{])#.*"
     elif syntax in ("sql", "lua", "haskell"):
