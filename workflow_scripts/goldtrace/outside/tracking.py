@@ -2,6 +2,7 @@
 
 # The functions of os.path, unlike those of Path, take any word without raising.
 # ruff: noqa: PTH111, PTH112, PTH113, PTH117
+import compileall
 import filecmp
 import os
 import re
@@ -70,6 +71,7 @@ class Tracker:
         self._versions[-2].append(str(scratch))
         values = {"versions": self._versions, "folder": str(self._folder), "log": str(self.log.file)}
         (self._folder / "sitecustomize.py").write_text(_SITECUSTOMIZE.format(ignored=ignored, **values))
+        compileall.compile_dir(self._folder, quiet=2)  # or each start may have to
 
     def moved(self, value: Any, files_only: bool = False) -> Any:
         """In JSON of any depth, absolute paths into another version become paths into the arm's own."""
