@@ -6,17 +6,23 @@ from pathlib import Path
 
 from goldtrace.answering.environment import COSTS
 from goldtrace.answering.protocol import Attempt
-from goldtrace.answering.runner import answer_row, attempt, trials
+from goldtrace.answering.runner import answer_row, attempt, needs_retry, trials
 from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
 from goldtrace.arms.catalog import load_ranker
 from goldtrace.documents.library import Library
 from goldtrace.jobs.job import Job
+from goldtrace.outside.loaded import recording
 from goldtrace.tables.parquet import Row, from_rows, read_rows
 from goldtrace.tables.retry import ask_for_retry
 from goldtrace.traces.tables import Recorder
 
 
 def run(job: Job) -> None:
+    with recording(job.spec):
+        _answer(job)
+
+
+def _answer(job: Job) -> None:
     spec, module = job.spec, load_ranker(job.spec["ranker"])
     agent, recorder = module.Arm(module.Settings(**spec["settings"])), Recorder(spec["arm"])
     libraries = {path: Library.stored(path.parent / "index") for path in map(Path, job.inputs["asked"])}
@@ -38,7 +44,8 @@ def run(job: Job) -> None:
     for asked, repeat, result in results:
         recorder.add(asked["task_id"], repeat, result.trace)
     answers = [answer_row(asked, spec["arm"], result, repeat) for asked, repeat, result in results]
-    if unasked := {row["task_id"] for row in answers if row["end"] == "not_run"}:
+    unasked = {row["task_id"] for row in answers if row["end"] == "not_run"}
+    if unasked or ("paid" not in spec and needs_retry(answers, tried)):
         ask_for_retry(spec)
     job.write(recorder.tables([asked["task_id"] for _, asked in questions])._asdict())
     job.write({"answers": from_rows(answers, ANSWERS), "trials": from_rows(tried, TRIAL_ANSWERS)})

@@ -36,7 +36,10 @@ def run(job: Job) -> None:
         results = attempts(assignments(agent, requests, harness.matrices, spec, seeds))
         tables = record(spec["arm"], results, requests["task_id"].to_pylist(), settings)
     is_unfinished = "paid" in spec and "not_run" in tables.runs["end"].to_pylist()
-    if is_unfinished or any("searches" in event for event, _ in harness.notes):
+    # What a stored log shows is a result, however its run ended.
+    is_live = "paid" not in spec and spec["ranker"] != "agent_logs"
+    has_crashed = is_live and "failed" in tables.runs["end"].to_pylist()
+    if is_unfinished or has_crashed or any("searches" in event for event, _ in harness.notes):
         ask_for_retry(spec)
     job.write(tables._asdict())
     write_notes(job, harness.notes, prepare_ms + retrievers.prepare_ms)

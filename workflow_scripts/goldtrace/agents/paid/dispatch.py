@@ -176,7 +176,7 @@ class _Dispatcher(Generic[A]):
             if limited == "by_run":
                 share, reserved = cap.share(self._ledger, entry.series, self._settings.concurrency)
             # A run that could pass the cap starts only when no other is in flight.
-            if live and (limited == "not" or share == reserved):
+            if live and (limited == "not" or reserved < 2 * (share or 0)):
                 return None
         self._ledger.open(entry := replace(entry, reserved=reserved))
         return LedgerPurse(self._ledger, entry, self._settings.max_usd, share, self._crew.on_main)

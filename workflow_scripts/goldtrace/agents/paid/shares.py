@@ -10,6 +10,7 @@ from goldtrace.tasks import stable_id
 
 ROUNDING_USD = 1e-9
 _LEAST_SHARE_USD, _FIRST_SHARE_USD = 1, 2
+_SHARE_OF_REST = 0.75
 SHORTFALL = "${:g} does not cover this task; raise --max-usd to go on"
 NO_COST = "the agent reports no cost, so a cap cannot be kept"
 
@@ -63,11 +64,13 @@ class Cap:
         """The limit to hand to a program's run, and what to set aside for it.
 
         A program stops only after the request that passes its limit, so twice the limit is set aside.
-        Where that is more than there is, and for a first run, the two are equal and the run must go alone.
+        For a first run, and where that is more than there is, less is set aside and the run must go alone.
         """
-        left, limit = self.usd - ledger.spent, 2 * ledger.dearest(series)
-        if not ledger.costs(series):
-            limit = min(max(limit, _FIRST_SHARE_USD), left)
-            return limit, limit
-        limit = max(limit, min(_LEAST_SHARE_USD, left / (4 * concurrency)))
-        return (limit, 2 * limit) if 2 * limit <= left else (left, left)
+        left, dearest = self.usd - ledger.spent, ledger.dearest(series)
+        is_first = not ledger.costs(series)
+        least = _FIRST_SHARE_USD if is_first else min(_LEAST_SHARE_USD, left / (4 * concurrency))
+        limit = max(2 * dearest, least)
+        if 2 * limit <= left:
+            return limit, limit if is_first else 2 * limit
+        # Some is held back for that last request, unless a run like the earlier ones needs it.
+        return min(max(_SHARE_OF_REST * left, 1.1 * dearest), limit, left), left
