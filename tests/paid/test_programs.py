@@ -100,6 +100,13 @@ def test_an_apis_failure_that_was_stored_is_set_aside_and_run_again(rig, program
     assert [path.read_text() for path in rig.out.glob("agent_logs/set_aside/*/log.jsonl")] == [stored]
 
 
+def test_an_edited_script_is_run_anew(rig, program, tmp_path):
+    for edit in ("", "", "# edited"):
+        (tmp_path / "agent.py").write_text(PROGRAM + edit)
+        rig.run(program(ANSWERED), pilot=1)
+    assert program.notes().count("start") == 2
+
+
 def mini(status, **info):
     return json.dumps({"messages": [], "info": {"exit_status": status} | info})
 

@@ -184,9 +184,14 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) 
 
 
 def _identities(module: ModuleType, given: Spec) -> list[Any]:
-    """The agent's identity, and then the one that the first release gave it, if that may differ."""
-    earlier = [given | {"extra_body": as_text(given["extra_body"])}] if given.get("extra_body") else []
-    return [module.identity(module.Settings(**settings)) for settings in (given, *earlier)]
+    """The agent's identity, and then the one that the first release gave it."""
+    identity = module.identity(module.Settings(**given))
+    if given.get("extra_body"):
+        return [
+            identity,
+            module.identity(module.Settings(**given | {"extra_body": as_text(given["extra_body"])})),
+        ]
+    return [identity, {key: value for key, value in identity.items() if key != "content"}]
 
 
 def _keyed(family: Ids, ids: Sequence[Ids]) -> Spec:

@@ -1,6 +1,7 @@
 """Any agent that is a command and writes a log in a known format. Its runs may cost money."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -29,6 +30,7 @@ from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, Limi
 from goldtrace.errors import InputError, nearest
 from goldtrace.outside.settings import numbers_as_text
 from goldtrace.outside.templates import PLACEHOLDER, arguments
+from goldtrace.tables.manifest import sha256
 from goldtrace.traces.reading import FORMATS
 from goldtrace.traces.records import Trace
 
@@ -40,6 +42,7 @@ _PLACEHOLDERS = ("prompt", "prompt_file", "log", "checkout", "max_usd", *_OF_SEA
 _TEMPORARY_FAILURE = 75  # EX_TEMPFAIL
 _CANNOT_RUN = (126, 127)
 _LAST_CHARS, _MAX_CAUSE_CHARS = 2000, 200
+_SCRIPT = re.compile(r"/.*\.(py|[cm]?[jt]s|sh|rb|pl)")
 _NO_LIMIT_USD = 10**6
 _LOGS_WITH_MCP_CALLS = ("codex", "claude_stream", "claude_transcript")
 _API_FAILURE = (
@@ -57,7 +60,7 @@ class Settings(Prices, ProgramSettings):
     log_format: str | None = None
     """The format of what it prints, or writes to `{log}`. By default it is detected."""
     version: Sequence[str] = ()
-    """A command. Stored runs are not used once its output changes."""
+    """A command. Stored runs are not used once its output changes or, without it, the program's file."""
     env: Mapping[str, str] = field(default_factory=dict)
     """Variables with fixed values. They are stored, so put no credential here."""
     api_failure: str = _API_FAILURE
@@ -87,7 +90,14 @@ def identity(settings: Settings) -> dict[str, Any]:
         "agent": [program.name, *settings.agent[1:]],
         "version": version,
         "env": dict(settings.env),
+        **({} if settings.version else {"content": _content(program, settings.agent[1:])}),
     }
+
+
+def _content(program: Path, words: Sequence[str]) -> list[str]:
+    """Hashes of the scripts among the arguments or, if there are none, of the program."""
+    scripts = [Path(word) for word in words if _SCRIPT.fullmatch(word) and os.access(word, os.R_OK)]
+    return [sha256(file) for file in list(filter(Path.is_file, scripts)) or [program]]
 
 
 def credentials(settings: Settings) -> Sequence[str]:
