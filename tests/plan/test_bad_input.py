@@ -19,7 +19,7 @@ def refused(tmp_path, monkeypatch, capsys):
     history.git("clone", "--quiet", "--depth=1", history.folder.as_uri(), "../shallow")
     (tmp_path / "plain").mkdir()
     claim_folder(tmp_path / "results").close()
-    (tmp_path / "results" / "report.html").write_text("earlier")
+    results_manifest(tmp_path / "results").write({"report.html": "earlier"})
     row = {"id": 1, "repo": "shop", "task_type": "issue2code", "query": "Cart", "gold": ["shop/cart.py"]}
     (tmp_path / "lost.jsonl").write_text("\n" + json.dumps(row | {"base_commit": "1" * 40}))
     (tmp_path / "broken.jsonl").write_text(json.dumps(row))
@@ -117,6 +117,5 @@ def test_someone_elses_files_are_not_overwritten(refused, tmp_path):
 
 
 def test_a_second_live_run_is_refused(refused, tmp_path):
-    results_manifest(tmp_path / "results").record("report.html")
     with claim_folder(tmp_path / "results"):
         assert "another run is writing here" in refused("run", "shop")
