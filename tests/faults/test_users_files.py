@@ -1,6 +1,7 @@
 """Files that goldtrace did not write, or that were edited since, where a command is about to write."""
 
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -141,6 +142,15 @@ def test_score_deletes_only_the_stale_files_that_are_still_its_own(command):
     assert "both an input and an output" in command(f"{SCORE} c=scored/rankings/c.parquet", status=2)
     command(f"{SCORE} d=scored/rankings/c.parquet")
     assert Path("scored/rankings/c.parquet").exists()
+
+
+def test_an_edit_is_kept_in_a_scored_folder_with_no_manifest(command):
+    for _ in range(2):
+        command(f"{SCORE} r.jsonl")
+        shutil.rmtree("scored/.goldtrace")
+    put(summary := Path("scored/summary.md"))
+    os.utime(summary, (later := summary.stat().st_mtime + 60, later))
+    assert f"summary.md: {REFUSAL}" in command(f"{SCORE} r.jsonl", status=2)
 
 
 def test_the_gate_refuses_a_comment_file_before_it_runs(command):

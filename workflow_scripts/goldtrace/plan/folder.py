@@ -34,6 +34,7 @@ _ON_QUESTIONS = (
     *("per_task_results.jsonl", "traces.jsonl", "budget_sweep.csv"),
     *("failure_analysis.md", "ablation_report.md"),
 )
+_COPY_S = 0.05  # how far apart the file times in a copied folder may lie
 _LOG = "run.log"
 _LOG_START = re.compile(rb'Using [^\n]*profile[^\n]* for setting default|\{\n "goldtrace_plan"')
 
@@ -173,6 +174,10 @@ def _predates_manifest(out: Path, path: Path) -> bool:
         return bool(readable_version(out)) and is_stamped(path)
     if not (provenance := provenance_in(out)):
         return False
+    if RUNS_KEY in provenance:  # `score` recorded no sizes, but wrote its provenance last
+        last = max(file.stat().st_mtime for file in (out / "provenance.json", *out.glob("*.parquet")))
+        if path.stat().st_mtime > last + _COPY_S:
+            return False
     if _REPORT.fullmatch(name):
         return RUNS_KEY not in provenance or "agents" in provenance
     return name in _SUMMARIES or (name in _ON_QUESTIONS and "questions" in provenance)
