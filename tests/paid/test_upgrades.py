@@ -1,6 +1,7 @@
 """A stored run is paid for again only if its searches now come out differently."""
 
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -35,7 +36,7 @@ def test_only_runs_whose_searches_differ_start_again(rig, server, arms, upgrade,
     upgrade("moved")
     assert list(forecast(rig.plan(arms), rig.out))[:2] == [
         "model: 0 paid runs would start, and 6 are kept.",
-        "model: 6 of those kept had another version of the retriever. Each starts again only if its "
+        "model: 6 of those kept may have had another version of the retriever. Each starts again only if its "
         "searches or its seed now come out differently; about $1.20 if all do.",
     ]
     assert rig.run(arms) == first and len(server.prompts) == 6
@@ -62,6 +63,19 @@ def test_nothing_is_paid_while_a_replay_cannot_be_made(rig, server, arms, upgrad
     upgrade("moved")
     monkeypatch.setattr(bm25.Arm, "prepare", prepare, raising=False)
     assert {run["end"] for run in rig.run(arms, pilot=1)} == {"not_run"} and len(server.prompts) == 1
+
+
+def test_a_python_retriever_is_replayed_where_nothing_remembers_its_files(rig, server, arms, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        f"def rank(snapshot, request): return open('{tmp_path}/data').read().split()"
+    )
+    arms = {"model": rig.arm(search="mine"), "mine": {"python": "mine.py", "home": str(tmp_path)}}
+    for data, paid_for in (("shop/cart.py", 1), ("shop/cart.py", 1), ("shop/prices.py", 2)):
+        (tmp_path / "data").write_text(data)
+        shutil.rmtree(rig.out / "work", ignore_errors=True)
+        rig.run(arms, pilot=1)
+        assert len(server.prompts) == paid_for
+    assert len(list(rig.out.glob("agent_logs/*/*/log.jsonl"))) == 2
 
 
 def test_a_retriever_with_other_settings_shares_no_run(rig, server, arms):

@@ -28,7 +28,7 @@ def forecast(plan: Mapping[str, Any], mined: Path) -> Iterator[str]:
     for name, spec in arms.items():
         series, is_asked = spec["paid"]["series"], name in plan["questions"]["answer"]
         tasks = _question_keys(plan, spec) if is_asked else _task_keys(plan, spec, mined)
-        kept, doubted = _stored(spec, tasks, store, ledger)
+        kept, doubted = _stored(spec, tasks, store, ledger, Path(plan["out"]))
         missing = {(series, task) for task in tasks - kept}
         starting = len(missing - counted)
         counted |= missing
@@ -38,8 +38,8 @@ def forecast(plan: Mapping[str, Any], mined: Path) -> Iterator[str]:
         if doubted:
             worst = f"; about {dollars(len(doubted) * fmean(costs))} if all do" if costs else ""
             yield (
-                f"{name}: {len(doubted):,} of those kept had another version of the retriever. Each starts "
-                f"again only if its searches or its seed now come out differently{worst}."
+                f"{name}: {len(doubted):,} of those kept may have had another version of the retriever. "
+                f"Each starts again only if its searches or its seed now come out differently{worst}."
             )
     cap = shared["settings"]["max_usd"]
     if cap is not None or ledger.spent:
@@ -48,7 +48,7 @@ def forecast(plan: Mapping[str, Any], mined: Path) -> Iterator[str]:
 
 
 def _stored(
-    spec: Mapping[str, Any], tasks: set[str], store: LogStore, ledger: Ledger
+    spec: Mapping[str, Any], tasks: set[str], store: LogStore, ledger: Ledger, out: Path
 ) -> tuple[set[str], set[str]]:
     """The tasks that have a log, and those of them whose log only a replay can show to be still good."""
     settings, series = spec["settings"], _versions(spec, "series", store)
@@ -56,6 +56,7 @@ def _stored(
     # A seed's text is not known before its job has run, so a seeded run is looked up by what chose it.
     agents = _versions(spec, "agent", store) if settings.get("seed", "none") == "none" else []
     entered = {(entry.series, entry.task): entry.key for entry in ledger.entries if entry.is_kept}
+    is_unchecked = spec["paid"].get("replayed") and not (out / spec["paid"]["replayed"]).is_dir()
     kept, doubted = set(), set()
     for task in tasks:
         keys = [run_key(agent, task) for agent in agents] or [""]
@@ -63,7 +64,7 @@ def _stored(
         every = {*keys, *(entered.get((version, task)) for version in series)}
         if found := {key for key in every if key and _is_result(spec, store.find(key))}:
             kept.add(task)
-            if has_retriever and found.isdisjoint(current):
+            if has_retriever and (found.isdisjoint(current) or is_unchecked):
                 doubted.add(task)
     return kept, doubted
 

@@ -180,6 +180,10 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) 
     return _keyed(family, ids) | {
         "credentials": list(module.credentials(settings) or ()),
         "one_snapshot_at_a_time": bool(outside),
+        # A Python retriever's version covers the files that it loaded only as far as work/ remembers them.
+        "replayed": f"work/arms/{name}/replayed"
+        if "python" in {r["ranker"] for r in retrievers.values()}
+        else None,
     }
 
 

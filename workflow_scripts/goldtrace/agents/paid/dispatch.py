@@ -17,6 +17,7 @@ from goldtrace.agents.paid.threads import Crew
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
 from goldtrace.agents.runner import Assigned
 from goldtrace.arms.runner import describe_error
+from goldtrace.tables.atomic import write_text
 from goldtrace.tables.parquet import read_table
 from goldtrace.traces.records import Trace
 
@@ -82,6 +83,7 @@ class _Dispatcher(Generic[A]):
         self._one_snapshot = spec["paid"]["one_snapshot_at_a_time"]
         folder = Path(spec["paid"]["logs"])
         self._store, self._ledger, self._crew = LogStore(folder), Ledger(folder), Crew()
+        self._replayed: str | None = spec["paid"].get("replayed")
         self._waiting: list[Run[A]] = []
         self._flying: list[Run[A]] = []
         self._done: list[tuple[Order[A], Trace]] = []
@@ -144,16 +146,27 @@ class _Dispatcher(Generic[A]):
             trace = self._read(run, log)
             if _api_failure_in(trace):
                 self._store.set_aside(key)
-            elif key == run.entry.key or trace.end == "not_run" or self._searches_match(run, key, log):
+            elif trace.end == "not_run" or self._searches_match(run, key, log):
                 with self._ledger.locked():
                     self._ledger.confirm(replace(run.next_attempt(), key=key, usd=trace.usd))
                 return trace
+            elif key == run.entry.key and not run.refusal:
+                self._store.set_aside(key)
         return None
 
     def _searches_match(self, run: Run[A], key: str, log: Path) -> bool:
-        if self._ledger.has_kept(key, run.entry.series):
-            return True
-        return self._watch.during(run, partial(self._agent.searches_match, run.order.assignment, log))
+        if self._replayed:
+            is_known = Path(self._replayed, f"{run.entry.key}-{key}").exists()
+        else:
+            is_known = key == run.entry.key or self._ledger.has_kept(key, run.entry.series)
+        replay = partial(self._agent.searches_match, run.order.assignment, log)
+        if matches := is_known or self._watch.during(run, replay):
+            self._note_replayed(run, key)
+        return matches
+
+    def _note_replayed(self, run: Run[A], key: str) -> None:
+        if self._replayed and not (mark := Path(self._replayed, f"{run.entry.key}-{key}")).exists():
+            write_text(mark, "")
 
     def _claim(self, run: Run[A]) -> LedgerPurse | None:
         live, key = self._ledger.in_flight(), run.entry.key
@@ -206,6 +219,7 @@ class _Dispatcher(Generic[A]):
         else:
             about = {"arm": self._arm, "task_id": run.order.task_id, "repeat": run.order.repeat}
             self._store.keep(run.entry.key, about)
+            self._note_replayed(run, run.entry.key)
             is_unpriced = self._runs.cap and trace.usd is None and trace.end not in ("failed", "cut_off")
             self._settle(purse, "unpriced" if is_unpriced else "kept", trace.usd)
             self._failures = 0
