@@ -7,6 +7,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from goldtrace.agents.programs import installed
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, Purse
 from goldtrace.arms.harness import Harness, Site
 from goldtrace.arms.protocol import Hit, Request
@@ -59,6 +60,21 @@ def test_only_named_variables_pass_and_their_values_are_not_kept(attempt, monkey
     monkeypatch.setenv("OTHER", "not for the agent")
     trace = attempt("echo $OWN_KEY,$OTHER,$FIXED", credentials=["OWN_KEY"], env={"FIXED": "yes"})
     assert trace.steps[0].output == "${OWN_KEY},,yes\n"
+
+
+def test_a_missing_bubblewrap_stops_the_plan_unless_the_sandbox_is_turned_off(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    installed.bubblewrap.cache_clear()
+    with pytest.raises(InputError, match="the sandbox needs bubblewrap"):
+        identity(Settings(agent=[sys.executable, STAND_IN]))
+    assert identity(Settings(agent=[sys.executable, STAND_IN], sandbox=False))["timeout_s"] == 900
+
+
+def test_installed_packages_are_hidden_unless_the_agent_needs_them(tmp_path):
+    (packages := tmp_path / "lib" / "python3.11" / "site-packages").mkdir(parents=True)
+    python = tmp_path / "bin" / "python"
+    assert packages in installed.unneeded_libraries(python, [tmp_path / "node_modules"])
+    assert packages not in installed.unneeded_libraries(python, [tmp_path / "lib"])
 
 
 def test_without_a_sandbox_a_run_says_so_and_reads_the_same(attempt):

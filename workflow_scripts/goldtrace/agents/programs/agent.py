@@ -52,7 +52,7 @@ class ProgramSettings(PaidSettings):
     readable: Sequence[str] = ()
     """Files and folders that the program needs in the sandbox, beside the system's and its own."""
     sandbox: bool = True
-    """Use bubblewrap, where it is installed."""
+    """Run inside bubblewrap. Without it, the agent can read and change all that you can."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "readable", tuple(in_full(f"{path}/") for path in self.readable))
@@ -110,9 +110,10 @@ class ProgramAgent:
     def cell(self, assignment: Assignment, program: Path) -> Iterator[Cell]:
         readable = [*installed.needs(program), *map(Path, self._shared.readable)]
         readable += [Path(self._passed[name]).absolute() for name in _CERTIFICATES if name in self._passed]
+        hidden = [*self._context.hidden, *installed.unneeded_libraries(Path(PYTHON), readable)]
         if self._context.search:
             readable += installed.needs(Path(PYTHON))
-        cell = Cell(Walls(self._bubblewrap(), readable, self._context.hidden))
+        cell = Cell(Walls(self._bubblewrap(), readable, hidden))
         self._cells.add(cell)
         try:
             assert self._context.harness.site
@@ -180,7 +181,7 @@ class ProgramAgent:
         for kind, count in trace.unread.items():
             self._context.harness.note(UNREAD, kind, count)
         if "no_sandbox" in trace.flags:
-            self._context.harness.note("agent_runs_without_a_sandbox", "bubblewrap was missing or turned off")
+            self._context.harness.note("agent_runs_without_a_sandbox", "the sandbox was turned off")
         return trace
 
     def close(self) -> None:

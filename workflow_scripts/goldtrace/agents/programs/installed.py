@@ -44,6 +44,14 @@ def needs(program: Path) -> Iterator[Path]:
         yield from needs(found)
 
 
+def unneeded_libraries(python: Path, needed: Sequence[Path]) -> Iterator[Path]:
+    """Folders of installed Python packages, which may hold a later version of the project under study."""
+    for prefix in {python.parents[1], Path("/usr"), Path("/usr/local")}:
+        for folder in prefix.glob("lib*/python*/*-packages"):
+            if not any(folder.is_relative_to(path) for path in needed):
+                yield folder
+
+
 def path_for(program: Path) -> str:
     """The agent's PATH."""
     found = _interpreter(program.resolve())
@@ -70,10 +78,10 @@ def version_of(command: Sequence[str], *variables: tuple[str, str]) -> str:
 
 
 @cache
-def bubblewrap() -> str | None:
-    """None if there is none. One that does not work is an error, as the user expects a sandbox."""
+def bubblewrap() -> str:
+    """Its path. Without a working one, an agent could read and change all that the user can."""
     if not (program := shutil.which("bwrap")):
-        return None
+        raise InputError("the sandbox needs bubblewrap; install it, or give the agent `sandbox: false`")
     trial = [program, "--ro-bind", "/", "/", *ISOLATION, "--", "/bin/sh", "-c", ":"]
     done = subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True, env={}, check=False)
     if done.returncode:
