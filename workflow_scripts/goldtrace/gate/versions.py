@@ -1,5 +1,6 @@
 """The two versions of an arm: the config's own, which is the candidate, and its twin at the base."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from goldtrace.outside.settings import server_url
 from goldtrace.outside.tracking import GATE_VARIABLE
 from goldtrace.plan.arms import MAX_NAME_LENGTH, checked_arm
 from goldtrace.plan.config import Config
+from goldtrace.plan.loading import make_config, parse_config
 from goldtrace.plan.outside_keys import OUTSIDE_RANKERS, outside_ranker
 from goldtrace.tasks import stable_id
 
@@ -35,7 +37,12 @@ def with_base(config: Config, origin: str, arm: str, revision: str) -> tuple[Con
     settings = _own_settings(config, origin, arm)
     commit = _commit(_home(settings), revision, arm)
     base_arm = arm[: MAX_NAME_LENGTH - len(_SUFFIX)] + _SUFFIX
-    base = settings | {"revision": commit, "env": {**settings["env"], GATE_VARIABLE: "base"}}
+    earlier = _settings_at(commit, _home(settings), origin, arm) or settings
+    base = earlier | {
+        "home": settings["home"],
+        "revision": commit,
+        "env": {**earlier["env"], GATE_VARIABLE: "base"},
+    }
     candidate = settings | {"env": {**settings["env"], GATE_VARIABLE: _edits(settings, commit)}}
     paired = replace(
         config,
@@ -76,6 +83,18 @@ def _own_settings(config: Config, origin: str, arm: str) -> dict[str, Any]:
             "give the command that starts it"
         )
     return {"ranker": ranker, **settings}
+
+
+def _settings_at(commit: str, home: Path, origin: str, arm: str) -> dict[str, Any] | None:
+    """The arm as the config file has it at `commit`, if the file and the arm were there."""
+    file = os.path.relpath(Path(origin).expanduser().resolve(), home)
+    try:
+        text = user_git(home, "cat-file", "blob", f"{commit}:./{file}")
+    except GitError:
+        return None
+    place = f"{origin} at {commit[:10]}"
+    config = make_config(parse_config(text, place), place)
+    return _own_settings(config, place, arm) if arm in config.arms else None
 
 
 def _edits(settings: Mapping[str, Any], base: str) -> str:

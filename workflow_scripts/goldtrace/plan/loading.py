@@ -69,14 +69,19 @@ def read_config(path: Path) -> dict[str, Any]:
             raise InputError(
                 f"{path}: is over {MAX_CONFIG_BYTES // 10**6} MB; give a config here, and tasks to --tasks"
             )
-        require_bounded(text := decode(path.read_bytes()), _Loader)
-        data = yaml.load(text, _Loader)
-    except PastLimit as error:
-        raise InputError(f"{path}:{error.line}: {error}; simplify it") from None
+        return parse_config(decode(path.read_bytes()), str(path))
     except OSError as error:
         raise InputError(
             f"{path}: cannot be read ({error.strerror}); check the path given to --config"
         ) from None
+
+
+def parse_config(text: str, path: str) -> dict[str, Any]:
+    try:
+        require_bounded(text, _Loader)
+        data = yaml.load(text, _Loader)
+    except PastLimit as error:
+        raise InputError(f"{path}:{error.line}: {error}; simplify it") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}:{line}: not valid YAML ({error.problem}); correct that line") from None
