@@ -16,7 +16,7 @@ from support.running import ROOT
 def workflow(is_main_process=True, conda=False):
     return SimpleNamespace(
         is_main_process=is_main_process,
-        config_settings=SimpleNamespace(configfiles=[]),
+        config_settings=SimpleNamespace(configfiles=[], config_args=[]),
         output_settings=SimpleNamespace(dryrun=False),
         deployment_settings=SimpleNamespace(deployment_method=[SimpleNamespace(name="CONDA")] * conda),
     )

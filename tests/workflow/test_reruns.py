@@ -200,13 +200,13 @@ def test_no_run_job_has_gold_or_task_labels_among_its_inputs(finished):
 
 
 def test_a_run_that_finds_no_task_leaves_the_results_in_place(again):
-    before = stamps(again.out, ".snakemake", "logs", "work")
+    before = stamps(again.out, ".snakemake", ".goldtrace", "logs", "work")
     again.config.write_text(CONFIG + "mine: {since: 2030-01-01}")
     error = again.command(status=2).stderr
     assert error.count("\n") == 1
     assert "outside_dates 21" in error
     assert "widen mine.since" in error
-    assert stamps(again.out, ".snakemake", "logs", "work") == before
+    assert stamps(again.out, ".snakemake", ".goldtrace", "logs", "work") == before
 
 
 @pytest.mark.slow
