@@ -121,6 +121,11 @@ def test_a_fingerprint_reaches_what_is_imported_and_no_more():
     assert "tree_sitter_ruby" in reachable("goldtrace.blobs.store")
 
 
+def test_a_stale_module_name_is_an_error():
+    with pytest.raises(ModuleNotFoundError, match=r"has no module goldtrace\.gone"):
+        reachable("goldtrace.gone")
+
+
 def test_each_section_of_the_config_reaches_only_the_jobs_that_use_it(tmp_path):
     history = shop(tmp_path / "shop", 1)
 

@@ -29,6 +29,9 @@ def fingerprint(*modules: str) -> str:
 
 def reachable(*modules: str) -> set[str]:
     """`modules`, all that they import of goldtrace however indirectly, and the libraries that any uses."""
+    if unknown := [name for name in modules if not is_own_module(name)]:
+        # Hashed as a library of no version, a stale name would silently end its job's reruns.
+        raise ModuleNotFoundError(f"goldtrace has no module {unknown[0]}")
     found: set[str] = set()
     pending = list(modules)
     while pending:
@@ -36,6 +39,10 @@ def reachable(*modules: str) -> set[str]:
             found.add(name)
             pending += _imports(name)
     return found
+
+
+def is_own_module(name: str) -> bool:
+    return _file(name) is not None
 
 
 @cache

@@ -19,7 +19,7 @@ from goldtrace.outside.loaded import RECORD_NAME, loaded_needs
 from goldtrace.outside.targets import Target
 from goldtrace.outside.templates import arguments
 from goldtrace.outside.workplace import anchored, search_path
-from goldtrace.plan.fingerprint import fingerprint, imported_names, library_version
+from goldtrace.plan.fingerprint import fingerprint, imported_names, is_own_module, library_version
 from goldtrace.plan.specs import Spec
 from goldtrace.tables.manifest import results_manifest
 from goldtrace.tasks import stable_id
@@ -127,9 +127,7 @@ def python_digest(target: Target, must_exist: bool, key: str = "python") -> str:
                 files.add(found)
             elif top not in sys.stdlib_module_names:
                 others.add(name if top == "goldtrace" else top)
-    versions = (
-        fingerprint(n) if n.startswith("goldtrace") else library_version(n) for n in sorted(others) if n
-    )
+    versions = (fingerprint(n) if is_own_module(n) else library_version(n) for n in sorted(others) if n)
     return stable_id(content_digest(sorted(files)), *versions)
 
 
