@@ -30,7 +30,7 @@ lint: $(VENV)/dev.stamp
 	$(BIN)/lint-imports
 
 reference: $(VENV)/run.stamp
-	$(BIN)/python -m goldtrace.plan.reference
+	$(BIN)/python -m goldtrace.workflow.plan.reference
 	$(BIN)/python scripts/study_tables.py
 
 # Keeps the pinned versions that still fit; ARGS=--upgrade takes the newest. Needs uv.

@@ -11,9 +11,9 @@ min_version("9.27")
 if (Path(workflow.basedir) / "workflow_scripts").is_dir():
     sys.path.insert(0, str(Path(workflow.basedir) / "workflow_scripts"))
 
-from goldtrace.plan.deployment import job_python, lift_rate_limit, place_rules
-from goldtrace.plan.forking import fork_jobs
-from goldtrace.plan.wiring import Plan, named_files
+from goldtrace.workflow.deployment import job_python, lift_rate_limit, place_rules
+from goldtrace.workflow.launch.forking import fork_jobs
+from goldtrace.workflow.wiring import Plan, named_files
 
 if "study" in config:
 
@@ -27,7 +27,7 @@ else:
     PLAN = Plan(config, workflow)
     PYTHON = job_python(workflow, PLAN.out)
     # With `exec` a job is Snakemake's own child, and so can be made to die with it.
-    JOB = "GOLDTRACE_PARENT=$PPID exec {PYTHON:q} -P -m goldtrace.jobs {rule} {params.spec:q} {params.files:q} {threads}"
+    JOB = "GOLDTRACE_PARENT=$PPID exec {PYTHON:q} -P -m goldtrace.workflow.jobs {rule} {params.spec:q} {params.files:q} {threads}"
 
     workdir: PLAN.out
 

@@ -28,18 +28,17 @@ from rank_bm25 import BM25Okapi
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.blobs.settings import IndexSettings
-from goldtrace.blobs.store import BlobStore
-from goldtrace.git.repository import Repository
+from goldtrace.index.blob_cache import BlobStore
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
+from goldtrace.index.scope import Scope
+from goldtrace.index.settings import IndexSettings
 from goldtrace.index.stage import build_index
+from goldtrace.index.words import STOPWORDS, terms
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.parquet import write_table
 from goldtrace.matching.query import content_terms
-from goldtrace.paths.scope import Scope
 from goldtrace.rankers import bm25
-from goldtrace.tables.parquet import write_table
-from goldtrace.text.stopwords import STOPWORDS
-from goldtrace.text.words import terms
 
 K = 100
 LENGTHS = (8, 150)

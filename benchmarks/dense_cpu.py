@@ -24,7 +24,6 @@ from sentence_transformers import SentenceTransformer
 
 from goldtrace.arms.runner import run_arm
 from goldtrace.arms.settings import RunSettings
-from goldtrace.compare.statistics import bootstrap_interval
 from goldtrace.embedding.context import ChunkVectors, ModelContext
 from goldtrace.embedding.conversion import convert
 from goldtrace.embedding.encoder import Encoder, Input, Recipe, Role, Rows
@@ -33,12 +32,13 @@ from goldtrace.embedding.onnx_encoder import OnnxEncoder
 from goldtrace.embedding.passages import list_passages
 from goldtrace.embedding.schemas import VECTORS
 from goldtrace.embedding.store import VectorStore, as_matrix
-from goldtrace.git.repository import Repository
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
-from goldtrace.plan.wiring import PLAN_KEY
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.parquet import read_rows, read_table
 from goldtrace.rankers import dense
-from goldtrace.tables.parquet import read_rows, read_table
+from goldtrace.score.compare.statistics import bootstrap_interval
+from goldtrace.workflow.wiring import PLAN_KEY
 
 BLOCK = 128  # chunks: a multiple of `encode`'s batch size
 RESAMPLES = 10_000

@@ -19,7 +19,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from goldtrace.plan.forking import SWITCH
+from goldtrace.workflow.launch.forking import SWITCH
 
 INTERVAL_S = 0.25
 GONE = (FileNotFoundError, ProcessLookupError)
@@ -63,7 +63,7 @@ def cpu_s(pid: int) -> float:
 def job_name(pid: int) -> str | None:
     with suppress(*GONE, ValueError):
         words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-        rule, spec = words[words.index("goldtrace.jobs") + 1 :][:2]
+        rule, spec = words[words.index("goldtrace.workflow.jobs") + 1 :][:2]
         return " ".join([rule, *(str(v) for k, v in json.loads(spec).items() if k in ("arm", "shard"))])
     return None
 

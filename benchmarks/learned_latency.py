@@ -21,24 +21,24 @@ from pathlib import Path
 import numpy as np
 
 from goldtrace.arms.harness import Harness
-from goldtrace.arms.past import History
+from goldtrace.arms.history import History
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.blobs.settings import IndexSettings
-from goldtrace.blobs.store import BlobStore
-from goldtrace.formats.task_files import read_samples
-from goldtrace.git.repository import Repository
-from goldtrace.history.stage import read_history
+from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.history import read_history
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
+from goldtrace.index.scope import Scope
+from goldtrace.index.settings import IndexSettings
 from goldtrace.index.stage import build_index
-from goldtrace.mine.settings import MineSettings
-from goldtrace.mine.stage import mine
-from goldtrace.paths.scope import Scope
+from goldtrace.index.words import words
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.parquet import write_table
 from goldtrace.rankers import learned
-from goldtrace.tables.parquet import write_table
-from goldtrace.tasks import WANT_BY_KIND
-from goldtrace.text.words import words
+from goldtrace.tasks.candidate import WANT_BY_KIND
+from goldtrace.tasks.formats.task_files import read_samples
+from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.mine.stage import mine
 
 MAX_BYTES = IndexSettings().max_file_bytes
 # The tree holds only tracked files, and reading ignore rules would slow ripgrep down.

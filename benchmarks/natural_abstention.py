@@ -13,9 +13,9 @@ from pathlib import Path
 from task_writing import run, task_file, write_tasks
 
 from goldtrace.errors import InputError
-from goldtrace.formats.task_files import read_samples
-from goldtrace.plan.loading import read_config
-from goldtrace.tasks import Candidate
+from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.formats.task_files import read_samples
+from goldtrace.workflow.plan.loading import read_config
 
 MAX_CHARS = 1500  # below the length at which the published no-gold issues were cut
 LABEL = re.compile(r"^Issue [a-z ]{1,20}: *", re.M)

@@ -16,19 +16,19 @@ from pathlib import Path
 
 from task_writing import run, task_file, write_tasks
 
-from goldtrace.git.repository import Repository
-from goldtrace.git.trees import Entry, list_tree
-from goldtrace.mine.merges import changes_until
-from goldtrace.mine.messages import fault_of, is_by_bot
-from goldtrace.mine.titles import title_of
-from goldtrace.paths.languages import language_of
-from goldtrace.paths.roles import role_of
-from goldtrace.plan.loading import make_config, read_config
-from goldtrace.plan.sources import find_sources
-from goldtrace.syntax.outline import outline
-from goldtrace.tasks import stable_id
-from goldtrace.text.decoding import decode
-from goldtrace.text.words import parts
+from goldtrace.index.languages import language_of
+from goldtrace.index.roles import role_of
+from goldtrace.index.syntax.outline import outline
+from goldtrace.index.words import parts
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.git.trees import TreeEntry, list_tree
+from goldtrace.io.ids import stable_id
+from goldtrace.io.text import decode
+from goldtrace.tasks.mine.merges import changes_until
+from goldtrace.tasks.mine.messages import fault_of, is_by_bot
+from goldtrace.tasks.mine.titles import title_of
+from goldtrace.workflow.plan.loading import make_config, read_config
+from goldtrace.workflow.plan.sources import find_sources
 
 Query = tuple[str, list[str]]
 """Its text and its gold files."""
@@ -42,7 +42,7 @@ FRAMES = ("{}", "Where is {} defined?", "{} fails on empty input")
 _LABEL = re.compile(r"^(?:\[[^\]]*\]|[\w/.-]+(?:\([^)]*\))?!?:) *")
 
 
-def documentation_queries(repository: Repository, head: str, tree: dict[str, Entry]) -> Iterator[Query]:
+def documentation_queries(repository: Repository, head: str, tree: dict[str, TreeEntry]) -> Iterator[Query]:
     """The titles of changes to documentation alone, newest first, with the files that they changed."""
     for commit in reversed(changes_until(repository, "", head)):
         paths = [change.path for change in commit.files if role_of(change.path) != "changelog"]
@@ -54,7 +54,7 @@ def documentation_queries(repository: Repository, head: str, tree: dict[str, Ent
                     yield query, paths
 
 
-def sole_definitions(repository: Repository, tree: dict[str, Entry]) -> dict[str, str]:
+def sole_definitions(repository: Repository, tree: dict[str, TreeEntry]) -> dict[str, str]:
     """The names that just one source file defines, each with that file, in the order of their hashes."""
     definers = defaultdict(set)
     for path, entry in tree.items():

@@ -11,7 +11,7 @@ import time
 from statistics import median
 
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.plan.loading import make_config
+from goldtrace.workflow.plan.loading import make_config
 
 
 def cold_run(*options: str) -> float:

@@ -24,9 +24,9 @@ import pyarrow.compute as pc
 from costs import MACHINE, show_costs, timed
 from playwright.sync_api import Page, sync_playwright
 
+from goldtrace.io.parquet import Row, read_table, write_table
 from goldtrace.report.folder import result_files
-from goldtrace.tables.parquet import Row, read_table, write_table
-from goldtrace.tasks import QUESTION
+from goldtrace.tasks.candidate import QUESTION
 
 ROUNDS = 3
 PREFIXED = ("task_id", "group_id", "path", "given", "answer", "refs")
@@ -140,7 +140,7 @@ def main() -> None:
         with ProcessPoolExecutor(1) as apart:  # or the jobs would inherit its peak of memory
             apart.submit(multiply, out, provenance, arguments.tasks).result()
         print(f"{arguments.tasks:,} tasks, {len(provenance['arms'])} arms on code; {MACHINE}", flush=True)
-        command = (sys.executable, "-m", "goldtrace.jobs")
+        command = (sys.executable, "-m", "goldtrace.workflow.jobs")
         show_costs(
             {
                 job: timed(out, *command, job, json.dumps(plan[job]), json.dumps([inputs, outputs]), 1)

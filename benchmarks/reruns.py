@@ -17,7 +17,7 @@ from pathlib import Path
 
 from costs import GOLDTRACE, MACHINE, Cost, median, show_costs, timed
 
-from goldtrace.tables.parquet import read_rows
+from goldtrace.io.parquet import read_rows
 
 ROOT = Path(__file__).parents[1]
 ARMS, EDITED = "bm25,lexical,repomap", "lexical"

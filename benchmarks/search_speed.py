@@ -24,14 +24,14 @@ import anyio
 import psutil
 from mcp import Client, StdioServerParameters
 
-from goldtrace.git.process import user_git
-from goldtrace.git.repository import Repository
-from goldtrace.mine.settings import MineSettings
-from goldtrace.mine.stage import mine
-from goldtrace.paths.roles import role_of
-from goldtrace.paths.scope import Scope
+from goldtrace.index.roles import role_of
+from goldtrace.index.scope import Scope
+from goldtrace.io.git.process import user_git
+from goldtrace.io.git.repository import Repository
 from goldtrace.serve.scanning import MAX_BYTES, SETTLED_NS
-from goldtrace.tasks import WANT_BY_KIND
+from goldtrace.tasks.candidate import WANT_BY_KIND
+from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.mine.stage import mine
 
 GOLDTRACE = [sys.executable, "-m", "goldtrace"]
 BASELINE = [sys.executable, "-c", "import numpy, pyarrow"]
@@ -135,7 +135,11 @@ def main() -> None:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"
         seconds(
-            [sys.executable, "-c", "import goldtrace.serve.past, goldtrace.agents.mcp_server, scipy.sparse"]
+            [
+                sys.executable,
+                "-c",
+                "import goldtrace.serve.history, goldtrace.agents.mcp_server, scipy.sparse",
+            ]
         )
         os.sync()
         time.sleep(SETTLED_NS / 1e9)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
-from goldtrace.plan.loading import make_config
-from goldtrace.tables.manifest import Manifest
+from goldtrace.io.manifest import Manifest
+from goldtrace.workflow.plan.loading import make_config
 
 
 def task_file(config: Mapping[str, Any], origin: Path) -> Path:

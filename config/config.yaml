@@ -5,7 +5,7 @@
 repos:
   - builtin:sample # a small, synthetic history in five languages
   - location: builtin:self # this project's own history, when the checkout has all of it
-    skip_commits_touching: [/workflow_scripts/goldtrace/sample/*.yaml, /workflow_scripts/goldtrace/documents/shipped/]
+    skip_commits_touching: ["/workflow_scripts/goldtrace/**/sample/*.yaml", "/workflow_scripts/goldtrace/**/documents/shipped/"]
 
 arms:
   - bm25

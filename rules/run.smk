@@ -1,4 +1,4 @@
-from goldtrace.tables.retry import retry_tokens
+from goldtrace.io.retry import retry_tokens
 
 RETRY = retry_tokens(Path(PLAN.out))
 # No gold and no task labels come in here: an arm is run on requests alone.

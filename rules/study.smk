@@ -1,10 +1,10 @@
 # Each part is a run of the pipeline with all the cores, which itself redoes only what is stale.
 import time
 
-from goldtrace.plan.deployment import host_python, uses_conda
-from goldtrace.plan.loading import as_written
-from goldtrace.plan.study import Study
-from goldtrace.plan.wiring import one_line_errors, origin_of
+from goldtrace.workflow.deployment import host_python, uses_conda
+from goldtrace.workflow.plan.loading import as_written
+from goldtrace.workflow.study import Study
+from goldtrace.workflow.wiring import one_line_errors, origin_of
 
 with one_line_errors():
     STUDY = Study(as_written(config, workflow.config_settings), origin_of(workflow))
@@ -27,4 +27,4 @@ rule part:
     threads: workflow.cores
     localrule: True
     shell:
-        "exec {PYTHON:q} -P -m goldtrace.jobs.in_turn $PPID {params.commands:q}"
+        "exec {PYTHON:q} -P -m goldtrace.workflow.launch.in_turn $PPID {params.commands:q}"

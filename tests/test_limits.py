@@ -7,28 +7,27 @@ import re
 
 import pytest
 
-from goldtrace.agents.terms import search_terms
+from goldtrace.agents.policy import search_terms
+from goldtrace.agents.traces.reading import read_log
+from goldtrace.answering.documents import folders
+from goldtrace.answering.documents.suites import MAX_QUESTION_CHARS
 from goldtrace.arms.protocol import Request
-from goldtrace.arms.searching import checked_request
+from goldtrace.arms.search import checked_request
 from goldtrace.cli.main import main
-from goldtrace.documents import folders
-from goldtrace.documents.lined_yaml import YamlError, load_lined
-from goldtrace.documents.suites import MAX_QUESTION_CHARS
 from goldtrace.errors import InputError
-from goldtrace.formats import text_files
-from goldtrace.formats.json_rows import MAX_BROKEN_ROWS
-from goldtrace.formats.nesting import MAX_DEPTH
-from goldtrace.formats.run_files import read_run
-from goldtrace.formats.task_files import check_samples, read_samples
-from goldtrace.formats.yaml_limits import MAX_ALIASED
-from goldtrace.mine.screening import MAX_TITLE_CHARS
-from goldtrace.plan.loading import MAX_CONFIG_BYTES, read_config
-from goldtrace.syntax.screen import MINIFIED_BYTES, MINIFIED_LINE_BYTES, reason_to_skip
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows
-from goldtrace.text.cutting import MAX_QUERY_CHARS, fitted_query
-from goldtrace.text.words import MAX_WORD_LENGTH, terms
-from goldtrace.traces.reading import read_log
+from goldtrace.index.syntax.outline import MINIFIED_BYTES, MINIFIED_LINE_BYTES, reason_to_skip
+from goldtrace.index.words import MAX_WORD_LENGTH, terms
+from goldtrace.io import schemas, text_files
+from goldtrace.io.json_rows import MAX_BROKEN_ROWS
+from goldtrace.io.lined_yaml import YamlError, load_lined
+from goldtrace.io.nesting import MAX_DEPTH
+from goldtrace.io.parquet import from_rows
+from goldtrace.io.yaml_limits import MAX_ALIASED
+from goldtrace.tasks.formats.run_files import read_run
+from goldtrace.tasks.formats.task_files import check_samples, read_samples
+from goldtrace.tasks.mine.screening import MAX_TITLE_CHARS
+from goldtrace.tasks.queries import MAX_QUERY_CHARS, fitted_query
+from goldtrace.workflow.plan.loading import MAX_CONFIG_BYTES, read_config
 from support.histories import SHOP, shop
 from support.logs import codex, log_text
 from support.stages import MAX_BYTES, by_kind, ranked

@@ -1,13 +1,13 @@
 import pytest
 
-from goldtrace.agents.environment import Budgets, Environment
+from goldtrace.agents.environment import Budgets, CodeTools
 from goldtrace.agents.protocol import Assignment
 from goldtrace.agents.seeds import random_files, seed_step
-from goldtrace.agents.workspace import Workspace
+from goldtrace.agents.traces.records import Ref
+from goldtrace.agents.workspace import SnapshotText
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.traces.records import Ref
 from support.histories import SHOP, shop
 
 LONG = "".join(f"line_{number} = {number}\n" for number in range(1, 101))
@@ -20,7 +20,7 @@ def snapshot(stages):
 
 def started(snapshot, search=None, seed=(), **budgets):
     assignment = Assignment(Request("id", "Fix the cart", "It adds up wrongly."), snapshot, seed=seed)
-    environment = Environment(assignment, Budgets(**budgets), Workspace(), search)
+    environment = CodeTools(assignment, Budgets(**budgets), SnapshotText(), search)
     environment.next_turn()
     return environment
 
@@ -107,7 +107,7 @@ def test_search_gets_the_task_as_it_is_or_the_agents_own_words(snapshot):
 
 
 def test_a_workspace_shows_each_snapshot_as_it_was(stages, tmp_path):
-    history, workspace = shop(tmp_path / "shop"), Workspace()
+    history, workspace = shop(tmp_path / "shop"), SnapshotText()
     before, after = history.head, history.commit("Edit", {"shop/prices.py": "zebra = 1\n"})
     matrices = stages.index(history.folder, [before, after])
     found = [

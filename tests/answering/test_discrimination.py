@@ -2,14 +2,14 @@ from statistics import fmean
 
 import pytest
 
+from goldtrace.answering.builtin import static_topk
+from goldtrace.answering.documents.catalog import shipped_corpora, shipped_suite_files
+from goldtrace.answering.documents.folders import read_corpus
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.suites import checked_questions, read_suite_file
+from goldtrace.answering.documents.tables import corpus_tables
 from goldtrace.answering.runner import answer_row, attempt
-from goldtrace.documents.catalog import shipped_corpora, shipped_suite_files
-from goldtrace.documents.folders import read_corpus
-from goldtrace.documents.library import Library
-from goldtrace.documents.suites import checked_questions, read_suite_file
-from goldtrace.documents.tables import corpus_tables
-from goldtrace.grading.stage import grade
-from goldtrace.rankers import static_topk
+from goldtrace.score.grading.stage import grade
 
 
 def test_on_the_shipped_suites_the_oracle_scores_high_and_cheap_tricks_score_below_the_baseline():

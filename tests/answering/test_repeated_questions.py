@@ -1,5 +1,5 @@
-from goldtrace.answering.asked import question_tables
-from goldtrace.documents.folders import read_corpus
+from goldtrace.answering.documents.folders import read_corpus
+from goldtrace.answering.question_tasks import question_tables
 from support.corpora import OFFICE, written
 
 

@@ -2,13 +2,13 @@ import pytest
 
 from goldtrace.agents.tools import ToolError
 from goldtrace.answering.desk import Desk
-from goldtrace.answering.environment import COSTS, Environment
+from goldtrace.answering.environment import COSTS, DocumentTools
 from support.corpora import library_of
 
 
 @pytest.fixture
 def desk(office_library):
-    return Desk(Environment(office_library, "leave", 20))
+    return Desk(DocumentTools(office_library, "leave", 20))
 
 
 def ids(hits):
@@ -17,7 +17,7 @@ def ids(hits):
 
 def test_hybrid_search_prefers_the_current_version_and_text_search_does_not(tmp_path):
     pages = {"old.md": "Staff get leave.", "new.md": "---\nsupersedes: old.md\n---\nStaff get paid leave."}
-    desk = Desk(Environment(library_of(tmp_path, pages), "leave", 3))
+    desk = Desk(DocumentTools(library_of(tmp_path, pages), "leave", 3))
     assert desk.search_text("leave")[0].path == "old.md"
     assert desk.search_hybrid("leave")[0].path == "new.md"
 
@@ -73,7 +73,7 @@ def test_versions_are_compared_and_an_old_citation_is_noticed(desk):
     ],
 )
 def test_a_wrong_call_is_refused_and_costs_nothing(office_library, name, arguments, complaint):
-    tools = Environment(office_library, "leave", 1, without=["query_table"])
+    tools = DocumentTools(office_library, "leave", 1, without=["query_table"])
     step = tools.call(name, arguments)
     assert complaint in step.output
     assert (step.cost, step.refs, tools.spent, tools.outcome().trace.end) == (0, [], 0, "failed")

@@ -8,8 +8,8 @@ import pytest
 from goldtrace.arms.protocol import Hit, Ranking
 from goldtrace.arms.runner import run_arm
 from goldtrace.arms.settings import RunSettings
-from goldtrace.disk import DiskFull
-from goldtrace.tables.parquet import group_rows
+from goldtrace.io.disk import DiskFull
+from goldtrace.io.parquet import group_rows
 from support.histories import shop
 
 

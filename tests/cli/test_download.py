@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import zstandard
 
-from goldtrace.formats.task_files import read_samples
+from goldtrace.tasks.formats.task_files import read_samples
 from support.running import goldtrace
 
 SAMPLE = {"repo": "o/n", "base_commit": "abc", "task_type": "code2test", "query": {"text": "Totals"}}

@@ -4,8 +4,8 @@ from pathlib import Path
 import ir_measures
 import pytest
 
-from goldtrace.formats.trec import escape, unescape
-from goldtrace.tables.parquet import read_rows
+from goldtrace.io.parquet import read_rows
+from goldtrace.tasks.formats.trec import escape, unescape
 from support.histories import shop
 from support.running import goldtrace, stamps
 

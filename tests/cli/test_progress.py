@@ -1,5 +1,5 @@
 from goldtrace.cli.progress import Progress
-from goldtrace.jobs.signals import NEWS
+from goldtrace.workflow.jobs.signals import NEWS
 
 
 def test_what_a_job_prints_cannot_steer_the_terminal(capsys):

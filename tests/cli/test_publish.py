@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import bootstrap, mannwhitneyu
 
 from goldtrace.cli.main import main
-from goldtrace.tables.parquet import read_rows, read_table, write_table
+from goldtrace.io.parquet import read_rows, read_table, write_table
 from support.answered import answered_run
 from support.histories import History
 from support.running import ROOT, goldtrace

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from goldtrace.plan.folder import claim_folder
-from goldtrace.tables.parquet import read_rows
+from goldtrace.io.parquet import read_rows
+from goldtrace.workflow.folder import claim_folder
 from support.running import ROOT
 
 DATA = ROOT.parent / "shared" / "data"

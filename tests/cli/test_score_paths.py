@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from goldtrace.tables.parquet import read_rows
+from goldtrace.io.parquet import read_rows
 from support.histories import shop
 from support.running import goldtrace
 

@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from goldtrace.cli.profiles import profile_options
 from goldtrace.cli.progress import Progress
+from goldtrace.cli.scheduler import profile_options
 from goldtrace.errors import InputError
-from goldtrace.plan import deployment
-from goldtrace.plan.wiring import PLAN_KEY, Plan
+from goldtrace.workflow import deployment
+from goldtrace.workflow.wiring import PLAN_KEY, Plan
 from support.running import ROOT
 
 
@@ -44,10 +44,10 @@ def test_the_embed_extra_is_asked_for_only_by_a_model_outside_conda(monkeypatch)
 
 def test_cores_limit_a_local_profile_but_only_the_local_jobs_of_a_cluster(monkeypatch, tmp_path):
     assert profile_options(str(ROOT / "profiles" / "default"), 3)[-2:] == ["--cores", "3"]
-    monkeypatch.setattr("goldtrace.cli.profiles.find_spec", lambda name: None)
+    monkeypatch.setattr("goldtrace.cli.scheduler.find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install snakemake-executor-plugin-slurm"):
         profile_options("slurm", 3)
-    monkeypatch.setattr("goldtrace.cli.profiles.find_spec", lambda name: True)
+    monkeypatch.setattr("goldtrace.cli.scheduler.find_spec", lambda name: True)
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match="there is no sbatch"):
         profile_options("slurm", 3)

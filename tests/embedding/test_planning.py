@@ -7,11 +7,11 @@ import pytest
 
 from goldtrace.embedding.fetching import fetch_model
 from goldtrace.errors import InputError
-from goldtrace.plan.arms import line_up
-from goldtrace.plan.build import make_plan
-from goldtrace.plan.deployment import place_rules
-from goldtrace.plan.embedding import plan_models
-from goldtrace.plan.loading import make_config, read_config
+from goldtrace.workflow.deployment import place_rules
+from goldtrace.workflow.plan.arms import line_up
+from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.embedding import plan_models
+from goldtrace.workflow.plan.loading import make_config, read_config
 from support.histories import shop
 from support.running import ROOT, goldtrace
 

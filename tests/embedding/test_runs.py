@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from goldtrace.tables.parquet import read_rows, read_table
+from goldtrace.io.parquet import read_rows, read_table
 from support.histories import shop
 from support.running import goldtrace, jobs_run
 from support.slurm import slurm_shell
@@ -73,7 +73,9 @@ def test_a_killed_shard_resumes_to_the_same_rankings_and_new_pooling_embeds_noth
     while len(list(cache.glob("*/vectors/*/*/*.parquet"))) < 3:
         assert run.poll() is None
         time.sleep(0.01)
-    next(job for job in run.children(True) if job.cmdline()[3:5] == ["goldtrace.jobs", "embed"]).kill()
+    next(
+        job for job in run.children(True) if job.cmdline()[3:5] == ["goldtrace.workflow.jobs", "embed"]
+    ).kill()
     assert "could not embed shard 1" in run.communicate()[1]
     kept = sum(read_table(path).num_rows for path in cache.glob("*/vectors/*/*/*.parquet"))
 

@@ -9,7 +9,7 @@ from goldtrace.embedding.passages import list_passages
 from goldtrace.embedding.schemas import PASSAGES
 from goldtrace.embedding.store import VectorStore, as_matrix, shard_of
 from goldtrace.errors import InputError
-from goldtrace.tasks import stable_id
+from goldtrace.io.ids import stable_id
 from support.histories import History
 
 

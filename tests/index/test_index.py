@@ -1,9 +1,9 @@
 import pytest
 
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.blobs import store as blob_store
+from goldtrace.index import blob_cache as blob_store
+from goldtrace.index.scope import Scope
 from goldtrace.index.stage import build_index
-from goldtrace.paths.scope import Scope
 from support.histories import SHOP, History, shop
 from support.stages import MAX_BYTES
 

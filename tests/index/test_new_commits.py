@@ -1,10 +1,12 @@
-from goldtrace.blobs import store
+from goldtrace.index import blob_cache
 from support.histories import shop
 
 
 def test_after_twenty_commits_mining_and_indexing_parse_only_the_new_blobs(tmp_path, stages, monkeypatch):
-    parsed, parse = [], store.parse_blob
-    monkeypatch.setattr(store, "parse_blob", lambda key, data: parsed.append(key.blob) or parse(key, data))
+    parsed, parse = [], blob_cache.parse_blob
+    monkeypatch.setattr(
+        blob_cache, "parse_blob", lambda key, data: parsed.append(key.blob) or parse(key, data)
+    )
     history = shop(tmp_path / "shop", 3)
 
     def run():

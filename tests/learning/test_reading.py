@@ -1,9 +1,8 @@
 import pytest
 
 from goldtrace.arms.protocol import Request
-from goldtrace.learning.diffs import read_change
-from goldtrace.learning.query import Query, phrases, stems_in
-from goldtrace.learning.traces import Frame, read_trace
+from goldtrace.learning.query import Query, phrases, read_change, stems_in
+from goldtrace.learning.stack_traces import Frame, read_trace
 
 
 @pytest.mark.parametrize(

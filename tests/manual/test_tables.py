@@ -7,11 +7,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from goldtrace.answering import tables as question_schemas
-from goldtrace.forges.schemas import EVIDENCE
+from goldtrace.io import schemas
+from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.ablations import ABLATIONS
-from goldtrace.reproduce.schemas import ATTEMPTS
-from goldtrace.tables import schemas
-from goldtrace.tables.version import FORMAT_VERSION
+from goldtrace.tasks.forges.schemas import EVIDENCE
+from goldtrace.tasks.reproduce.stage import ATTEMPTS
 from support.manual.pages import page_at
 from support.running import ROOT
 

@@ -7,10 +7,10 @@ from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Hit, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.errors import InputError
-from goldtrace.fusion.guessing import Names
-from goldtrace.plan.arms import line_up
+from goldtrace.io.ids import stable_id
+from goldtrace.matching.fusion.spelling import DefinedNames
 from goldtrace.rankers.hybrid import PRESETS, Arm, Settings
-from goldtrace.tasks import stable_id
+from goldtrace.workflow.plan.arms import line_up
 from support.histories import History
 from support.stages import ask, ranked
 
@@ -97,7 +97,7 @@ def test_the_slow_search_runs_only_without_a_symbol_and_with_few_rows(stages, mo
     mentions = {f"m{n}.txt": "drian_pool\n" for n in range(3)}
     snapshot = stages.snapshot(FILLER | mentions | {"a.py": defining("drain_pool")})
     assert notes_of(snapshot, "drian_pool", fallback_rows=4) == {FALLBACK: 1}
-    monkeypatch.delattr(Names, "_parts")
+    monkeypatch.delattr(DefinedNames, "_parts")
     assert not notes_of(snapshot, "drian_pool")
     assert not notes_of(snapshot, "drain_pool calls fil_pool")
 
@@ -110,7 +110,7 @@ def test_a_later_snapshots_names_are_never_guessed(stages, tmp_path):
     arm = Arm(Settings(), Harness(matrices, {}))
     tops = [arm.rank(Snapshot(matrices, at), Request("id", "drianPool")).hits[0].path for at in (old, new)]
     assert tops == ["a.py", "b.py"]
-    assert Names(Snapshot(matrices, old)).misspelt_as("drianPool") == ["drain_pools"]
+    assert DefinedNames(Snapshot(matrices, old)).misspelt_as("drianPool") == ["drain_pools"]
 
 
 def test_a_synonym_finds_files_but_never_counts_as_exact(stages):

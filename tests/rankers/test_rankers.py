@@ -8,13 +8,14 @@ from goldtrace.arms.catalog import load_ranker, ranker_names
 from goldtrace.arms.runner import run_arm
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
+from goldtrace.index.mentions import identifiers, literals
+from goldtrace.index.words import terms
+from goldtrace.io.parquet import group_rows
 from goldtrace.matching.pagerank import by_row_share, pagerank
-from goldtrace.matching.query import content_terms, identifiers, literals
-from goldtrace.plan.arms import Arm
-from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
-from goldtrace.sample.build import sample_repository
-from goldtrace.tables.parquet import group_rows
-from goldtrace.text.words import terms
+from goldtrace.matching.query import content_terms
+from goldtrace.tasks.sample.build import sample_repository
+from goldtrace.workflow.plan.arms import PlannedArm
+from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from support.histories import History, shop
 from support.stages import ask, ranked
 
@@ -22,8 +23,8 @@ SEARCHERS = [
     name
     for name in ranker_names()
     if name not in ("dense", "rerank", "rrf", *OUTSIDE_RANKERS)
-    and not Arm(name, {}).is_agent
-    and not Arm(name, {}).is_answerer
+    and not PlannedArm(name, {}).is_agent
+    and not PlannedArm(name, {}).is_answerer
 ]
 FILLER = {f"filler/f{n}.txt": f"unrelated text number{n}\n" for n in range(6)}
 

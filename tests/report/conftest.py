@@ -3,20 +3,20 @@ import json
 import pyarrow as pa
 import pytest
 
-from goldtrace.compare.settings import CompareSettings
-from goldtrace.compare.stage import compare
-from goldtrace.jobs import draw, page, summarise
-from goldtrace.jobs.job import Job
-from goldtrace.judging.catalog import directions
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.plan.checking import as_plain
-from goldtrace.plan.config import Config
+from goldtrace.agents.traces.records import CENSORED, SEED, Ref, Step, Trace, Usage
+from goldtrace.agents.traces.tables import Recorder
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows, write_table
+from goldtrace.score.catalog import directions
+from goldtrace.score.compare.settings import CompareSettings
+from goldtrace.score.compare.stage import compare
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.textless import TextlessScorer
 from goldtrace.score.traces import score_traces, trace_directions
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows, write_table
-from goldtrace.traces.records import CENSORED, SEED, Ref, Step, Trace, Usage
-from goldtrace.traces.tables import Recorder
+from goldtrace.workflow.jobs import draw, page, summarise
+from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.plan.checking import as_plain
+from goldtrace.workflow.plan.config import Config
 
 TASKS = [f"t{number}x" for number in range(10)]
 HOSTILE = "</script><img src=x onerror=alert(1)>\x1b[2J\x9b\x07\u202e"

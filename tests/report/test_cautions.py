@@ -4,13 +4,13 @@ import json
 
 import pytest
 
-from goldtrace.jobs import page, summarise
-from goldtrace.jobs.job import Job
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows, write_table
 from goldtrace.report.funnel import incidents
 from goldtrace.report.results import Results
 from goldtrace.report.terminal import closing_words
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows, write_table
+from goldtrace.workflow.jobs import page, summarise
+from goldtrace.workflow.jobs.job import Job
 from support.histories import shop
 from support.running import goldtrace
 

@@ -3,7 +3,7 @@ from statistics import median
 
 import numpy as np
 
-from goldtrace.report.medians import ratio_of_medians
+from goldtrace.report.tokens_to_gold import ratio_of_medians
 
 NEVER = math.inf
 

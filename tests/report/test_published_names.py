@@ -1,7 +1,7 @@
-from goldtrace.plan.checking import as_plain
-from goldtrace.plan.loading import make_config
-from goldtrace.report.published.names import Names
+from goldtrace.report.published.names import PublishedNames
 from goldtrace.report.results import Results
+from goldtrace.workflow.plan.checking import as_plain
+from goldtrace.workflow.plan.loading import make_config
 
 
 def published_names(values):
@@ -11,7 +11,7 @@ def published_names(values):
     provenance = {"config": config, "arms": list(config["arms"]), "repositories": []}
     results = Results({}, provenance, {})
     results.tasks = []
-    return Names(results, is_anonymous=False).with_arms(" ".join(config["arms"]))
+    return PublishedNames(results, is_anonymous=False).with_arms(" ".join(config["arms"]))
 
 
 def test_a_variant_named_after_a_path_is_numbered_and_one_that_the_user_named_is_not():

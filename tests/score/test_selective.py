@@ -1,8 +1,8 @@
 import numpy as np
 
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows
 from goldtrace.score.selective import best_threshold, selective_scores
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows
 
 
 def successes(cases, repos=1):

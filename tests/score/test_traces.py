@@ -1,11 +1,11 @@
 import math
 
-from goldtrace.judging.settings import ScoreSettings
+from goldtrace.agents.traces.records import CENSORED, HOOK, SEED, Ref, Step, Trace, Usage
+from goldtrace.agents.traces.tables import Recorder
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import score_traces, trace_directions
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows
-from goldtrace.traces.records import CENSORED, HOOK, SEED, Ref, Step, Trace, Usage
-from goldtrace.traces.tables import Recorder
 
 GOLD = [{"task_id": "t", "path": "a.py", "start_line": 50, "end_line": 51}, {"task_id": "t", "path": "b.py"}]
 

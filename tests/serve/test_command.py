@@ -4,8 +4,8 @@ import json
 import pytest
 
 from goldtrace.cli.main import main
+from goldtrace.index.tokens import count_tokens
 from goldtrace.serve.searcher import Searcher
-from goldtrace.text.tokens import count_tokens
 from support.histories import shop
 
 

@@ -9,8 +9,9 @@ from functools import partial
 
 import pytest
 
-from goldtrace.history import stage
-from goldtrace.serve import parsing, scanning, shelf, updating
+from goldtrace.index import history as stage
+from goldtrace.serve import cache as shelf
+from goldtrace.serve import parsing, scanning, updating
 from goldtrace.serve.searcher import Searcher
 from support.histories import History, shop
 
@@ -126,7 +127,7 @@ def test_a_damaged_index_is_rebuilt(tmp_path, cache, harm):
         harm(path)
         assert running.search(QUERY) == Searcher(folder).search(QUERY) == expected
         (path,) = cache.rglob(f"*{ending}")
-        assert shelf.Shelf(path.parent).read(path.name)
+        assert shelf.IndexCache(path.parent).read(path.name)
     for ending in (".links", ".parsed", ".log"):  # which only an update reads
         harm(next(cache.rglob(f"*{ending}")))
         write(folder, {f"more{number}{ending}.py": "x" for number in range(1 if ending == ".links" else 9)})

@@ -9,10 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from goldtrace.cli.main import main
+from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.learning.model import read_model
-from goldtrace.plan.build import make_plan
-from goldtrace.plan.loading import make_config
-from goldtrace.tables.version import FORMAT_VERSION
+from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.loading import make_config
 from support.harm import cut
 from support.histories import SHOP, shop
 from support.running import stamps

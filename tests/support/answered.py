@@ -6,24 +6,24 @@ from collections import defaultdict
 
 import pyarrow as pa
 
+from goldtrace.agents.traces.records import Ref, Step, Trace
+from goldtrace.agents.traces.tables import Recorder
 from goldtrace.answering.protocol import Answer, Attempt
 from goldtrace.answering.runner import answer_row
 from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
-from goldtrace.compare.settings import CompareSettings
-from goldtrace.grading.metrics import DIRECTIONS
-from goldtrace.jobs import compare, draw, grade, page, read_corpus, summarise
-from goldtrace.jobs.job import Job
-from goldtrace.jobs.question_files import SUMMARIES
-from goldtrace.judging.catalog import directions
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.plan.checking import as_plain
-from goldtrace.plan.config import Config
-from goldtrace.plan.question_wiring import QuestionPlan
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows, read_rows, read_table, write_table
+from goldtrace.score.catalog import directions
+from goldtrace.score.compare.settings import CompareSettings
+from goldtrace.score.grading.metrics import DIRECTIONS
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows, read_rows, read_table, write_table
-from goldtrace.traces.records import Ref, Step, Trace
-from goldtrace.traces.tables import Recorder
+from goldtrace.workflow.jobs import compare, draw, grade, page, read_corpus, summarise
+from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.question_files import SUMMARIES
+from goldtrace.workflow.plan.checking import as_plain
+from goldtrace.workflow.plan.config import Config
+from goldtrace.workflow.plan.question_wiring import QuestionPlan
 
 HOSTILE = "</script><img src=x onerror=alert(1)> [a](b) | \x1b[2J"
 HARD, EASY = range(8), range(8, 16)

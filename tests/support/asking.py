@@ -5,12 +5,12 @@ from contextlib import chdir
 
 import pyarrow.parquet as pq
 
-from goldtrace.jobs import answer, read_corpus
-from goldtrace.jobs.job import Job
-from goldtrace.plan.build import make_plan
-from goldtrace.plan.folder import claim_folder
-from goldtrace.plan.loading import make_config
-from goldtrace.plan.question_wiring import QuestionPlan
+from goldtrace.workflow.folder import claim_folder
+from goldtrace.workflow.jobs import answer, read_corpus
+from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.loading import make_config
+from goldtrace.workflow.plan.question_wiring import QuestionPlan
 from support.corpora import OFFICE, written
 
 QUESTIONS = [

@@ -1,8 +1,8 @@
 """A corpus small enough to hold in one's head."""
 
-from goldtrace.documents.folders import read_corpus
-from goldtrace.documents.library import Library
-from goldtrace.documents.tables import corpus_tables
+from goldtrace.answering.documents.folders import read_corpus
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.tables import corpus_tables
 
 OFFICE = {
     "leave.md": "---\nversion: 1.10\ndate: 2025-01-31\nsupersedes: old/leave.md\n---\n\n# Leave\n\n"

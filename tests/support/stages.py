@@ -2,23 +2,23 @@
 
 from contextlib import ExitStack
 
-from goldtrace.arms import past
+from goldtrace.arms import history as past
 from goldtrace.arms.catalog import load_ranker
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.blobs.store import BlobStore
-from goldtrace.git.repository import Repository
-from goldtrace.history.stage import read_history
+from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.history import read_history
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
+from goldtrace.index.scope import Scope
 from goldtrace.index.stage import build_index
-from goldtrace.mine.settings import MineSettings
-from goldtrace.mine.stage import mine
-from goldtrace.paths.scope import Scope
-from goldtrace.tables.parquet import write_table
-from goldtrace.validate.settings import SplitSettings
-from goldtrace.validate.stage import Selection, validate
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.parquet import write_table
+from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.mine.stage import mine
+from goldtrace.tasks.validate.settings import SplitSettings
+from goldtrace.tasks.validate.stage import Selection, validate
 from support.histories import History
 
 MAX_BYTES = 100_000

@@ -6,8 +6,8 @@ import re
 import pandas as pd
 import pytest
 
-from goldtrace.plan.build import make_plan
-from goldtrace.plan.loading import make_config
+from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.loading import make_config
 from support.histories import shop
 from support.running import ROOT, goldtrace, python
 

@@ -6,8 +6,8 @@ import zipfile
 import pandas as pd
 import pytest
 
+from goldtrace.answering.documents.catalog import shipped_corpora
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.documents.catalog import shipped_corpora
 from support.histories import History
 from support.running import copy_checkout, goldtrace, jobs_run, python
 

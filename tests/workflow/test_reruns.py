@@ -100,10 +100,10 @@ def test_changing_an_arms_setting_reruns_only_that_arm_and_what_follows(again):
         ("matching/pagerank.py", work_of("repomap", "rrf") | REPORTING),
         ("matching/query.py", work_of(*ARMS.split(",")) | REPORTING),
         (
-            "metrics/ndcg.py",
+            "score/metrics/ndcg.py",
             {job for job in work_of(*ARMS.split(",")) if not job.startswith("run")} | REPORTING,
         ),
-        ("compare/statistics.py", REPORTING),
+        ("score/compare/statistics.py", REPORTING),
         ("report/templates/report.css", REPORTING - {"compare arms"}),
         ("rankers/lexical.py", set()),
         ("cli/progress.py", set()),
@@ -117,7 +117,7 @@ def test_editing_a_shared_module_reruns_what_imports_it(again, module, jobs):
 
 
 def test_editing_the_parser_reindexes_without_mining_again(again):
-    again.edit("syntax/chunks.py")
+    again.edit("index/syntax/chunks.py")
     done = again.command("--arms", "bm25")
     assert {"validate shop", "index shop"} <= jobs_run(again.out)
     assert "mine shop" not in jobs_run(again.out)
@@ -218,11 +218,11 @@ def test_a_job_that_dies_or_crashes_is_named_and_its_old_results_are_not_reporte
     again.edit(
         "rankers/grep.py", "        __import__('os')._exit(9)\n", "        scores = exact.scores + 1\n"
     )
-    again.edit("compare/stage.py", "    tasks = sorted(", "    1 / 0\n    tasks = sorted(")
+    again.edit("score/compare/stage.py", "    tasks = sorted(", "    1 / 0\n    tasks = sorted(")
     assert "could not compare arms (ZeroDivisionError: division by zero)" in again.command(status=1).stderr
     assert jobs_run(again.out) == work_of("grep") | {"compare arms"}
 
-    again.edit("compare/stage.py", "    1 / 0\n", "")
+    again.edit("score/compare/stage.py", "    1 / 0\n", "")
     assert again.run() == REPORTING
     assert not pd.read_parquet(again.out / "rankings" / "grep.parquet").equals(old)
 
@@ -231,7 +231,7 @@ def test_a_terminated_run_leaves_no_job_behind(again, finished, tmp_path):
     marker = tmp_path / "pid"
     stall = f"__import__('pathlib').Path({str(marker)!r}).write_text(str(__import__('os').getpid()))"
     again.edit(
-        "compare/stage.py",
+        "score/compare/stage.py",
         "    tasks = sorted(",
         f"    {stall}\n    __import__('time').sleep(300)\n    tasks = sorted(",
     )

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from goldtrace.plan.build import make_plan
-from goldtrace.plan.loading import make_config
-from goldtrace.plan.sources import slug
+from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.loading import make_config
+from goldtrace.workflow.plan.sources import slug
 from support.running import ROOT, goldtrace, python, tables
 from support.slurm import slurm_shell
 

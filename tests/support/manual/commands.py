@@ -13,13 +13,13 @@ import tree_sitter_bash
 import yaml
 from tree_sitter import Language, Parser
 
+from goldtrace.answering.documents.catalog import shipped_suite_files
+from goldtrace.answering.documents.suites import read_suite_file
 from goldtrace.cli.options import configured
-from goldtrace.documents.catalog import shipped_suite_files
-from goldtrace.documents.suites import read_suite_file
 from goldtrace.errors import InputError
-from goldtrace.plan.arms import line_up
-from goldtrace.plan.config import Config
-from goldtrace.plan.loading import make_config, read_config
+from goldtrace.workflow.plan.arms import line_up
+from goldtrace.workflow.plan.config import Config
+from goldtrace.workflow.plan.loading import make_config, read_config
 from support.manual.parsers import RefusedError, goldtrace_arguments, script_arguments, snakemake_arguments
 from support.running import ROOT
 

@@ -9,7 +9,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
-from goldtrace.documents.catalog import shipped_corpora
+from goldtrace.answering.documents.catalog import shipped_corpora
 from support.histories import History
 from support.manual.commands import PIPELINES, config_text
 from support.running import ROOT, copy_checkout

@@ -12,12 +12,13 @@ from goldtrace.agents.protocol import Assignment, Search
 from goldtrace.agents.recording import Recording
 from goldtrace.agents.settings import Count
 from goldtrace.agents.tools import ToolError
-from goldtrace.agents.workspace import Kind, Workspace, is_of_kind
+from goldtrace.agents.traces.records import Ref, line_refs
+from goldtrace.agents.workspace import Kind, SnapshotText, is_of_kind
 from goldtrace.arms.faults import Fault
-from goldtrace.tasks import query_text, stable_id
-from goldtrace.text.decoding import split_lines
-from goldtrace.text.tokens import count_tokens
-from goldtrace.traces.records import Ref, line_refs
+from goldtrace.index.tokens import count_tokens
+from goldtrace.io.ids import stable_id
+from goldtrace.io.text import split_lines
+from goldtrace.tasks.candidate import query_text
 
 Text = Annotated[str, MinLen(1)]
 
@@ -43,11 +44,11 @@ class Lead(NamedTuple):
     matches: int = 0
 
 
-class Environment(Recording):
+class CodeTools(Recording):
     """`leads` has the rows that the last call showed, and `total` how many there were in all."""
 
     def __init__(
-        self, assignment: Assignment, budgets: Budgets, workspace: Workspace, search: Search | None
+        self, assignment: Assignment, budgets: Budgets, workspace: SnapshotText, search: Search | None
     ) -> None:
         names = ["list_dir", "grep", "read_file", *["search"] * bool(search), "submit"]
         seeded = sum(count_tokens(step.output) for step in assignment.seed)

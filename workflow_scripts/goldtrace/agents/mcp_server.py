@@ -10,10 +10,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from goldtrace import __version__
-from goldtrace.arms.results import Found
-from goldtrace.arms.searching import BUDGET, DESCRIPTION, LIMIT, Searches
+from goldtrace.arms.search import BUDGET, DESCRIPTION, LIMIT, Found, Searches
 from goldtrace.errors import InputError
-from goldtrace.tasks import Want
+from goldtrace.tasks.candidate import Want
 
 _READS_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 

@@ -1,29 +1,97 @@
-"""The deterministic policy: look for leads, read around the best of them, look wider, and answer.
+"""The scripted agents' policy: choose terms, look for leads, read around the best, look wider, and answer.
 
 It knows only what its tools have shown it. With a `search` tool it finds its leads with that, and
 otherwise with grep and file names. All else is the same.
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from goldtrace.agents.environment import Budgets, Environment, Lead
+from goldtrace.agents.environment import Budgets, CodeTools, Lead
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.agents.settings import AgentSettings, Count
-from goldtrace.agents.terms import search_terms
-from goldtrace.agents.workspace import Kind, Workspace
-from goldtrace.arms.places import DECIMALS
+from goldtrace.agents.traces.records import Trace
+from goldtrace.agents.workspace import Kind, SnapshotText
 from goldtrace.arms.protocol import Request
-from goldtrace.tasks import Want, query_text
-from goldtrace.traces.records import Trace
+from goldtrace.arms.top_k import DECIMALS
+from goldtrace.index.mentions import identifiers, literals, mentions
+from goldtrace.index.words import STOPWORDS, parts, words
+from goldtrace.tasks.candidate import Want, query_text
+
+_MAX_TERMS = 12
+_MAX_NAMES = 6
+_ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|es|s)$")
+_TEST_AFFIX = re.compile(r"^tests?_|[._-]?(?:[tT]ests?|[sS]pec)$")
+_CHANGED_LINE = re.compile(r"^[-+](?![-+]{2}).*", re.MULTILINE)
+# They say that something changes, not what.
+_OF_ANY_CHANGE = frozenset(
+    [
+        "add",
+        "allow",
+        "avoid",
+        "bug",
+        "change",
+        "chore",
+        "correct",
+        "ensure",
+        "feat",
+        "fix",
+        "handle",
+        "implement",
+        "improve",
+        "make",
+        "move",
+        "new",
+        "prevent",
+        "refactor",
+        "remove",
+        "rename",
+        "support",
+        "update",
+        "use",
+    ]
+)
 
 _KINDS: dict[Want, Kind] = {"source": "source", "tests": "tests", "related": "code"}
 _LINES_BEFORE = 10
 _ANSWER_FILES = 20
 _TYPICAL_FILES = 1000  # against which a count of matching files is judged common or rare
 _NAMES_A_ROUND = 2
+
+
+def search_terms(request: Request) -> tuple[list[str], list[str]]:
+    """What to look for in file names, and in files."""
+    prose = f"{request.title}\n{request.body}"
+    stems = [_stem(path) for path in (*request.given, *mentions(prose))]
+    exact = [*identifiers(request.title), *literals(request.title), *identifiers(request.body)]
+    changed = identifiers("\n".join(_CHANGED_LINE.findall(request.diff)))
+    plain = [*sorted(_plain(request.title), key=len, reverse=True), *_plain(request.body)]
+    pieces = [part.lower() for name in exact[:2] for part in parts(name) if len(part) > 3]
+    names = [*stems, *(name for name in exact[:1] if name.isidentifier()), *plain, *pieces]
+    terms = [*exact[:3], *changed[:2], *plain[:4], *stems[:2], *exact[3:], *changed[2:], *plain[4:]]
+    return _first(names, _MAX_NAMES), _first(terms, _MAX_TERMS)
+
+
+def _stem(path: str) -> str:
+    *folders, name = path.split("/")
+    stem = _TEST_AFFIX.sub("", name.rpartition(".")[0] or name)
+    return folders[-1] if folders and stem in ("__init__", "index", "mod", "") else stem
+
+
+def _plain(text: str) -> list[str]:
+    found = (word.lower() for word in words(text) if len(word) > 2 and not word[0].isdigit())
+    roots = (_ENDING.sub("", word) for word in found if word not in STOPWORDS)
+    return [root for root in roots if _OF_ANY_CHANGE.isdisjoint((root, f"{root}e", root[:-1], root[:-2]))]
+
+
+def _first(terms: list[str], count: int) -> list[str]:
+    distinct: dict[str, str] = {}
+    for term in filter(None, terms):
+        distinct.setdefault(term.lower(), term)
+    return list(distinct.values())[:count]
 
 
 @dataclass(frozen=True)
@@ -40,16 +108,16 @@ class PolicySettings(Budgets, AgentSettings):
 
 class Policy:
     def __init__(self, settings: PolicySettings, context: AgentContext) -> None:
-        self._settings, self._search, self._workspace = settings, context.search, Workspace()
+        self._settings, self._search, self._workspace = settings, context.search, SnapshotText()
 
     def attempt(self, assignment: Assignment) -> Trace:
-        environment = Environment(assignment, self._settings, self._workspace, self._search)
+        environment = CodeTools(assignment, self._settings, self._workspace, self._search)
         _Run(environment, assignment, self._settings).carry_out()
         return environment.trace
 
 
 class _Run:
-    def __init__(self, environment: Environment, assignment: Assignment, settings: PolicySettings) -> None:
+    def __init__(self, environment: CodeTools, assignment: Assignment, settings: PolicySettings) -> None:
         self._environment, self._request, self._settings = environment, assignment.request, settings
         self._seeded = [ref.path for step in assignment.seed for ref in step.refs]
         self._read = {*self._request.given, *self._seeded}

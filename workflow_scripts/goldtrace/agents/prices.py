@@ -5,7 +5,7 @@ from typing import Annotated
 
 from annotated_types import Ge, Le
 
-from goldtrace.traces.records import Usage
+from goldtrace.agents.traces.records import Usage
 
 Price = Annotated[float, Ge(0), Le(10**6)]
 

@@ -1,7 +1,7 @@
 """A task as a model is told it. The same words go to every agent, so that only the tools differ."""
 
 from goldtrace.agents.protocol import Assignment
-from goldtrace.tasks import query_text
+from goldtrace.tasks.candidate import query_text
 
 _WANTED = {
     "source": "the source files that must change",

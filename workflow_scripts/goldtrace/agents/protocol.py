@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, TypeVar
 
+from goldtrace.agents.traces.records import Step, Trace
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.traces.records import Step, Trace
 
 T = TypeVar("T")
 A_contra = TypeVar("A_contra", contravariant=True)
@@ -74,7 +74,7 @@ class CannotPay(Exception):
     """The spending cap does not cover the run's next request."""
 
 
-class Purse:
+class RunBudget:
     """What a run pays from. This one has no cap, and keeps no account."""
 
     is_capped = False
@@ -104,7 +104,7 @@ class PaidAgent(Protocol[A_contra]):
     @property
     def limited(self) -> Limited: ...
 
-    def perform(self, assignment: A_contra, log: Path, on_main: OnMain, purse: Purse) -> None:
+    def perform(self, assignment: A_contra, log: Path, on_main: OnMain, purse: RunBudget) -> None:
         """In a worker thread: run the agent and write its raw log, even if it fails. Raises `ApiFailure`."""
 
     def read(self, assignment: A_contra, log: Path) -> Trace:

@@ -10,9 +10,9 @@ from typing import Any, cast
 from pydantic import TypeAdapter, ValidationError
 
 from goldtrace.agents.tools import Tool, ToolError, describe
+from goldtrace.agents.traces.records import Step, Trace
 from goldtrace.errors import nearest
-from goldtrace.text.tokens import count_tokens
-from goldtrace.traces.records import Step, Trace
+from goldtrace.index.tokens import count_tokens
 
 _LAST_CALL = "The budget is spent. Give your answer now, with {closers}."
 _tokens_in = lru_cache(maxsize=256)(count_tokens)  # a sweep makes the same calls again

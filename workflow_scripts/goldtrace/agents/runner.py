@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from goldtrace.agents.protocol import Agent, Assignment
 from goldtrace.agents.seeds import seed_step
-from goldtrace.arms.deadline import Overdue, deadline
+from goldtrace.agents.traces.records import Trace
+from goldtrace.agents.traces.tables import Recorder, Tables
+from goldtrace.arms.faults import Overdue, deadline
 from goldtrace.arms.runner import describe_error, request_of
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import Matrices
-from goldtrace.tables.parquet import group_rows
-from goldtrace.traces.records import Trace
-from goldtrace.traces.tables import Recorder, Tables
+from goldtrace.io.parquet import group_rows
 
 Assigned = tuple[str, Assignment]
 """With its task's id, which is not for the agent."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
+from goldtrace.agents.traces.records import SEED, Ref, Step, line_refs
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.paths.roles import CODE_ROLES, role_of
-from goldtrace.tasks import stable_id
-from goldtrace.text.decoding import split_lines
-from goldtrace.text.tokens import count_tokens
-from goldtrace.traces.records import SEED, Ref, Step, line_refs
+from goldtrace.index.roles import CODE_ROLES, role_of
+from goldtrace.index.tokens import count_tokens
+from goldtrace.io.ids import stable_id
+from goldtrace.io.text import split_lines
 
 
 def random_files(paths: Sequence[str], left_out: Collection[str], task_id: str, count: int) -> list[str]:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from goldtrace.traces.records import Step, Trace
+from goldtrace.agents.traces.records import Step, Trace
 
 
 class ToolError(Exception):

@@ -9,7 +9,7 @@ import regex
 
 from goldtrace.agents.tools import ToolError
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.paths.roles import role_of
+from goldtrace.index.roles import role_of
 
 Kind = Literal["any", "code", "source", "tests"]
 
@@ -22,7 +22,7 @@ def is_of_kind(path: str, kind: Kind) -> bool:
     return kind == "any" or _role(path) in _ROLES[kind]
 
 
-class Workspace:
+class SnapshotText:
     def __init__(self) -> None:
         self._commit = ""
         self._blobs: dict[str, int] = {}

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
+from goldtrace.answering.documents.records import FENCE
 from goldtrace.answering.hits import terms_in
-from goldtrace.documents.records import FENCE
 
 
 class Kind(NamedTuple):

@@ -8,11 +8,18 @@ from annotated_types import Interval
 from goldtrace.agents.recording import Recording
 from goldtrace.agents.settings import Count
 from goldtrace.agents.tools import ToolError
-from goldtrace.answering.hits import Hit, frequencies, hits_of
-from goldtrace.answering.lookups import Naming, Verdict, named_entities, sorted_rows, verdict_on, versions
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.hits import PassageHit, frequencies, hits_of
+from goldtrace.answering.lookups import (
+    CitationCheck,
+    Naming,
+    named_entities,
+    sorted_rows,
+    verdict_on,
+    versions,
+)
 from goldtrace.answering.protocol import Answer, Attempt
 from goldtrace.answering.searching import by_hybrid, by_text, rows_by_text, within
-from goldtrace.documents.library import Library
 from goldtrace.errors import nearest
 
 NO_ANSWER = "neither answered nor abstained"
@@ -42,18 +49,18 @@ _NEIGHBOURS = 2
 _PER_VERSION = 2
 
 
-class Environment(Recording):
+class DocumentTools(Recording):
     """Use the tools through `call`, or through a `Desk`. A call that is refused costs nothing."""
 
     def __init__(self, library: Library, question: str, budget: int, without: Sequence[str] = ()) -> None:
         names = [name for name in COSTS if name not in without]
         super().__init__(names, _CLOSERS, max(_MAX_TURNS, budget + 1), _MAX_TOKENS)
         self._library, self.question, self.budget, self.spent = library, question, budget, 0
-        self.shown: Sequence[Hit] = ()
+        self.shown: Sequence[PassageHit] = ()
         """By the last call, as are `named` and `verdict`."""
         self.named: Sequence[Naming] = ()
-        self.verdict: Verdict | None = None
-        self.seen: dict[str, Hit] = {}
+        self.verdict: CitationCheck | None = None
+        self.seen: dict[str, PassageHit] = {}
         """By id, all that any call has shown."""
         self.frequencies: dict[str, int] = {}
         """For each term that was searched for, how many passages hold it."""
@@ -174,7 +181,7 @@ class Environment(Recording):
         self.step.cost = COSTS[name]
         self.spent += COSTS[name]
 
-    def _known(self, ids: Iterable[str]) -> list[Hit]:
+    def _known(self, ids: Iterable[str]) -> list[PassageHit]:
         try:
             return [self.seen[name] for name in ids]
         except KeyError as error:
@@ -194,7 +201,7 @@ class Environment(Recording):
         listed = ", ".join(f"{term} {count}" for term, count in counts.items())
         return f"Of {self.size} passages, these many hold each term: {listed}"
 
-    def _show(self, hits: Sequence[Hit], *notes: str) -> None:
+    def _show(self, hits: Sequence[PassageHit], *notes: str) -> None:
         self.shown = hits
         self.seen.update((hit.id, hit) for hit in hits)
         self.step.output = "\n\n".join((*([hit.shown for hit in hits] or ["Nothing found."]), *notes))

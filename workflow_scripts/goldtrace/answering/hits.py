@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from itertools import chain
 
-from goldtrace.documents.library import Library
-from goldtrace.documents.records import Document, Passage
-from goldtrace.documents.wording import tokens
+from goldtrace.agents.traces.records import Ref
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.records import Document, Passage
+from goldtrace.answering.documents.wording import tokens
 from goldtrace.index.stems import stems
+from goldtrace.index.words import words
 from goldtrace.matching.query import content_terms
-from goldtrace.text.words import words
-from goldtrace.traces.records import Ref
 
 
 @lru_cache(maxsize=1 << 15)
@@ -26,7 +26,7 @@ def _stems_of(word: str) -> list[str]:
     return stems(content_terms(word))
 
 
-class Hit:
+class PassageHit:
     """There is one for each passage of a library, so it is cheap to compare and to use as a key."""
 
     def __init__(self, passage: Passage, document: Document, is_undated: bool = False) -> None:
@@ -70,12 +70,14 @@ class Hit:
 
 
 @lru_cache(maxsize=16)
-def hits_of(library: Library) -> Mapping[str, Hit]:
+def hits_of(library: Library) -> Mapping[str, PassageHit]:
     """By id, in the order of the library's passages."""
     pages = [document for document in library.documents.values() if not document.is_table]
     bare = {page.path for page in pages if not (page.date or page.version)}
     undated = bare if len(bare) < len(pages) / 2 else set()
-    return {one.id: Hit(one, library.documents[one.path], one.path in undated) for one in library.passages}
+    return {
+        one.id: PassageHit(one, library.documents[one.path], one.path in undated) for one in library.passages
+    }
 
 
 @lru_cache(maxsize=4096)

@@ -6,18 +6,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from goldtrace.agents.tools import ToolError
-from goldtrace.answering.hits import Hit, hits_of, terms_in
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.records import Entity
+from goldtrace.answering.documents.wording import tokens
+from goldtrace.answering.hits import PassageHit, hits_of, terms_in
 from goldtrace.answering.searching import within
-from goldtrace.documents.library import Library
-from goldtrace.documents.records import Entity
-from goldtrace.documents.wording import tokens
 from goldtrace.errors import nearest
 from goldtrace.index.stems import stems
 
 _NUMBER = re.compile(r"\W{0,2}?(-?\d[\d,]*(?:\.\d+)?)(?:-(\d\d)-(\d\d))?")
 
 
-class Verdict(NamedTuple):
+class CitationCheck(NamedTuple):
     unsupported: frozenset[str]
     """The claim's terms that no cited passage holds."""
     absent: frozenset[str]
@@ -67,7 +67,9 @@ def number_in(cell: str) -> float | None:
 
 
 @lru_cache(maxsize=1024)
-def sorted_rows(library: Library, path: str, query: str, column: str, descending: bool) -> Sequence[Hit]:
+def sorted_rows(
+    library: Library, path: str, query: str, column: str, descending: bool
+) -> Sequence[PassageHit]:
     """Of the rows that have a number in `column`, those whose cells hold most of the query's terms."""
     rows = [hit for hit in within(library, (path,), "") if hit.passage.cells]
     columns = {tokens(name): name for hit in rows for name in hit.passage.columns}
@@ -80,10 +82,10 @@ def sorted_rows(library: Library, path: str, query: str, column: str, descending
     return sorted((hit for hit in values if held[hit] == most), key=values.__getitem__, reverse=descending)
 
 
-def verdict_on(library: Library, claim: str, cited: Sequence[Hit]) -> Verdict:
+def verdict_on(library: Library, claim: str, cited: Sequence[PassageHit]) -> CitationCheck:
     unsupported = frozenset(terms_in(claim)).difference(*(hit.terms for hit in cited))
     absent = unsupported.difference(*(_page_terms(library, hit.path) for hit in cited))
-    return Verdict(unsupported, absent, [hit.id for hit in cited if not hit.document.is_current])
+    return CitationCheck(unsupported, absent, [hit.id for hit in cited if not hit.document.is_current])
 
 
 @lru_cache(maxsize=1024)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from goldtrace.agents.paid.dispatch import dispatch
-from goldtrace.agents.paid.runs import Order, RetrieverWatch, Runs
+from goldtrace.agents.paid.runs import Order, PaidRuns, RetrieverWatch
 from goldtrace.agents.paid.store import question_key
 from goldtrace.agents.protocol import PaidAgent
+from goldtrace.agents.traces.records import Trace
+from goldtrace.answering.documents.library import Library
 from goldtrace.answering.protocol import Answer, Attempt
-from goldtrace.documents.library import Library
-from goldtrace.tables.parquet import Row
-from goldtrace.tasks import stable_id
-from goldtrace.traces.records import Trace
+from goldtrace.io.ids import stable_id
+from goldtrace.io.parquet import Row
 
 
 class Posed(NamedTuple):
@@ -24,7 +24,7 @@ class Posed(NamedTuple):
 
 
 @dataclass
-class Answered(Trace):
+class PaidAnswer(Trace):
     """What it reads from that run's log."""
 
     given: Answer = Answer()  # noqa: RUF009
@@ -45,10 +45,10 @@ def paid_attempts(
                 key = question_key(posed.question, posed.budget, revisions[asked["corpus"]], repeat)
                 yield Order(asked["task_id"], posed, repeat, key)
 
-    results = dispatch(agent, spec, orders(), Runs(spec, {spec["folder"]: list(rows)}), RetrieverWatch())
+    results = dispatch(agent, spec, orders(), PaidRuns(spec, {spec["folder"]: list(rows)}), RetrieverWatch())
     traces = {(order.task_id, order.repeat): trace for order, trace in results}
     for task_id, asked in rows.items():
         for repeat in range(settings["repeats"]):
             trace = traces[task_id, repeat]
-            answer = trace.given if isinstance(trace, Answered) else Answer()
+            answer = trace.given if isinstance(trace, PaidAnswer) else Answer()
             yield asked, repeat, Attempt(answer, trace, sum(step.cost for step in trace.steps))

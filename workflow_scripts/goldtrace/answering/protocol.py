@@ -8,10 +8,10 @@ lists `TOOLS` must learn of its budget and tools only through `can` and `allows`
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from goldtrace.traces.records import Trace
+from goldtrace.agents.traces.records import Trace
 
 if TYPE_CHECKING:
-    from goldtrace.answering.environment import Environment
+    from goldtrace.answering.environment import DocumentTools
 
 
 class Answer(NamedTuple):
@@ -32,5 +32,5 @@ class Attempt(NamedTuple):
 
 
 class Answerer(Protocol):
-    def answer(self, tools: "Environment") -> None:
+    def answer(self, tools: "DocumentTools") -> None:
         """Work on `tools.question`, and end by calling `final_answer` or `abstain`."""

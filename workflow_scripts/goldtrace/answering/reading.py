@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from goldtrace.answering.asking import Need
-from goldtrace.answering.hits import Hit, terms_in
+from goldtrace.answering.documents.wording import states
+from goldtrace.answering.hits import PassageHit, terms_in
+from goldtrace.answering.question_analysis import Need
+from goldtrace.answering.statement_scoring import ScoredStatement, phrasing, standing, weighed
 from goldtrace.answering.statements import Statement, row_name
-from goldtrace.answering.weighing import Finding, phrasing, standing, weighed
-from goldtrace.documents.wording import states
 
 _BRIDGES = 6
 _LEAST_GAIN = 0.08  # of the question
@@ -23,17 +23,17 @@ _EVIDENCE = 5
 
 
 @lru_cache(maxsize=1 << 13)
-def findings(need: Need, hits: tuple[Hit, ...]) -> Sequence[Finding]:
+def findings(need: Need, hits: tuple[PassageHit, ...]) -> Sequence[ScoredStatement]:
     """The best for each passage, best first. A chain has two links, or three if the second is a row."""
     best = {hit: weighed(need, hit)[0] for hit in hits}
 
-    def extend(starts: list[Finding]) -> None:
+    def extend(starts: list[ScoredStatement]) -> None:
         for start in starts:
             for end in hits:
                 if (joined := _hop(need, start, end)) and joined.score > best[end].score:
                     best[end] = joined
 
-    def ranked() -> list[Finding]:
+    def ranked() -> list[ScoredStatement]:
         return sorted(best.values(), key=lambda one: -one.score)
 
     prose = [one for one in ranked() if not one.hit.passage.cells]
@@ -43,7 +43,9 @@ def findings(need: Need, hits: tuple[Hit, ...]) -> Sequence[Finding]:
 
 
 @lru_cache(maxsize=1 << 13)
-def evidence(need: Need, found: tuple[Hit, ...], cited: tuple[Hit, ...]) -> Sequence[Hit]:
+def evidence(
+    need: Need, found: tuple[PassageHit, ...], cited: tuple[PassageHit, ...]
+) -> Sequence[PassageHit]:
     """What is `cited`, then the rows that the best statements name, then the best of the rest."""
     texts = [weighed(need, hit)[0].statement.text for hit in (*cited, *found[:2]) if not hit.passage.cells]
     rows = [row for text in texts for row in found if row_name(row) and states(text, row_name(row))]
@@ -56,7 +58,7 @@ def new_keys(need: Need, statement: Statement) -> Sequence[str]:
 
 
 @lru_cache(maxsize=1 << 17)
-def _hop(need: Need, start: Finding, end: Hit) -> Finding | None:
+def _hop(need: Need, start: ScoredStatement, end: PassageHit) -> ScoredStatement | None:
     if end in start.cited or (end.passage.cells and end.passage.columns == start.hit.passage.columns):
         return None
     if need.kind and need.kind.name == "method" and not (start.hit.passage.cells or end.passage.cells):
@@ -68,11 +70,11 @@ def _hop(need: Need, start: Finding, end: Hit) -> Finding | None:
     return max(options, key=lambda one: one.score, default=None)
 
 
-def _holds(hit: Hit, key: str) -> bool:
+def _holds(hit: PassageHit, key: str) -> bool:
     return hit.terms.issuperset(terms_in(key))
 
 
-def _continued(need: Need, bridge: Finding, end: Hit) -> Iterator[Finding]:
+def _continued(need: Need, bridge: ScoredStatement, end: PassageHit) -> Iterator[ScoredStatement]:
     """The statements of `end` that `bridge` leads to, by a name or a link, if each adds to the other."""
     keys = [key for key in new_keys(need, bridge.statement) if _holds(end, key)]
     name, is_linked = row_name(end), end.path in bridge.hit.linked

@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from goldtrace.answering.environment import NO_ANSWER, Environment
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.environment import NO_ANSWER, DocumentTools
 from goldtrace.answering.protocol import Answer, Answerer, Attempt
-from goldtrace.arms.deadline import Overdue, deadline
+from goldtrace.arms.faults import Overdue, deadline
 from goldtrace.arms.runner import describe_error
-from goldtrace.documents.library import Library
-from goldtrace.tables.parquet import Row
+from goldtrace.io.parquet import Row
 
 _STARVED = (
     "IndexError",
@@ -32,7 +32,7 @@ def attempt(
     timeout_s: float = 300,
 ) -> Attempt:
     """Whatever the agent does, this returns."""
-    tools, started = Environment(library, question, budget, without), time.perf_counter()
+    tools, started = DocumentTools(library, question, budget, without), time.perf_counter()
     try:
         with deadline(timeout_s):
             agent.answer(tools)

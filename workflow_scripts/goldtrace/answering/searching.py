@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from goldtrace.answering.hits import Hit, hits_of
-from goldtrace.arms.places import DECIMALS, leaders
-from goldtrace.documents.library import Library
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.hits import PassageHit, hits_of
+from goldtrace.arms.top_k import DECIMALS, leaders
 from goldtrace.index.arrays import Floats
 from goldtrace.index.stems import stems
 from goldtrace.matching.query import content_terms
@@ -18,12 +18,12 @@ _WEIGHT_IF_NOT_CURRENT = 0.7
 
 
 @lru_cache(maxsize=4096)
-def by_text(library: Library, query: str) -> Sequence[Hit]:
+def by_text(library: Library, query: str) -> Sequence[PassageHit]:
     return _best(library, _bm25(library, query))
 
 
 @lru_cache(maxsize=4096)
-def by_hybrid(library: Library, query: str) -> Sequence[Hit]:
+def by_hybrid(library: Library, query: str) -> Sequence[PassageHit]:
     """BM25 and TF-IDF, each as a share of its best score, with passages that are not current marked down."""
     field = library.stems
     postings, idf = weigh(field, _weights(query))
@@ -33,7 +33,7 @@ def by_hybrid(library: Library, query: str) -> Sequence[Hit]:
 
 
 @lru_cache(maxsize=4096)
-def within(library: Library, paths: tuple[str, ...], query: str) -> Sequence[Hit]:
+def within(library: Library, paths: tuple[str, ...], query: str) -> Sequence[PassageHit]:
     """Every passage of these documents, best first, and otherwise in their order."""
     scores, hits, places = _bm25(library, query), hits_of(library), _places(library)
     found = (hits[passage.id] for path in paths for passage in library.by_path[path])
@@ -41,7 +41,7 @@ def within(library: Library, paths: tuple[str, ...], query: str) -> Sequence[Hit
 
 
 @lru_cache(maxsize=4096)
-def rows_by_text(library: Library, query: str) -> Sequence[Hit]:
+def rows_by_text(library: Library, query: str) -> Sequence[PassageHit]:
     return _best(library, _bm25(library, query) * _is_row(library) * _currency(library))
 
 
@@ -62,7 +62,7 @@ def _is_row(library: Library) -> Floats:
 
 
 @lru_cache(maxsize=16)
-def _places(library: Library) -> dict[Hit, int]:
+def _places(library: Library) -> dict[PassageHit, int]:
     hits = hits_of(library)
     return {hits[passage.id]: at for at, passage in enumerate(library.passages)}
 
@@ -71,6 +71,6 @@ def _weights(query: str) -> dict[str, float]:
     return tally(stems(content_terms(query)), damped=True)
 
 
-def _best(library: Library, scores: Floats) -> list[Hit]:
+def _best(library: Library, scores: Floats) -> list[PassageHit]:
     hits = hits_of(library)
     return [hits[library.passages[at].id] for at in leaders(np.round(scores, DECIMALS), _DEPTH, 0.0)]

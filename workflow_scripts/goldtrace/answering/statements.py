@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from goldtrace.answering.asking import names_in, pairs_in
+from goldtrace.answering.documents.records import FENCE
 from goldtrace.answering.english import CONDITION, COUNTED, REFERS_BACK
-from goldtrace.answering.hits import Hit, terms_in
-from goldtrace.documents.records import FENCE
+from goldtrace.answering.hits import PassageHit, terms_in
+from goldtrace.answering.question_analysis import names_in, pairs_in
 
 _LINE_OR_CODE = re.compile(rf"^{FENCE}\n.*?\n{FENCE}$|[^\n]+", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<=[.!?])\s+(?![a-z]+\b[^_(.])")
@@ -30,7 +30,7 @@ class Statement:
 
 
 @lru_cache(maxsize=1 << 14)
-def statements(hit: Hit) -> Sequence[Statement]:
+def statements(hit: PassageHit) -> Sequence[Statement]:
     if not (cells := hit.passage.cells):
         return list(_sentences(hit.text)) or [Statement(hit.text)]
     keys = [cell for cell in cells if 0 < len(terms_in(cell)) <= _TERMS_IN_A_KEY and cell[0].isalpha()]
@@ -39,7 +39,7 @@ def statements(hit: Hit) -> Sequence[Statement]:
 
 
 @lru_cache(maxsize=1 << 14)
-def row_name(hit: Hit) -> str:
+def row_name(hit: PassageHit) -> str:
     """The first cell of a row, if it is a name or a code."""
     cell = "".join(hit.passage.cells[:1])
     return cell if any(map(str.isalpha, cell)) and terms_in(cell) else ""

@@ -1,20 +1,20 @@
-"""Find rankers by name. A ranker is a module of goldtrace.rankers, so adding one is adding a file."""
+"""Find built-in arms by name. Each is one module of the packages below, so adding one is adding a file."""
 
 import importlib
 import pkgutil
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-_PACKAGE = "goldtrace.rankers"
+_PACKAGES = ("rankers", "agents.builtin", "answering.builtin")
 
 
 def ranker_names() -> list[str]:
-    folder = Path(__file__).parents[1] / "rankers"
-    return sorted(module.name for module in pkgutil.iter_modules([str(folder)]) if module.name[0] != "_")
+    return sorted(_modules())
 
 
 def module_name(ranker: str) -> str:
-    return f"{_PACKAGE}.{ranker}"
+    return _modules()[ranker]
 
 
 def description(ranker: str) -> str:
@@ -23,3 +23,14 @@ def description(ranker: str) -> str:
 
 def load_ranker(ranker: str) -> ModuleType:
     return importlib.import_module(module_name(ranker))
+
+
+@cache
+def _modules() -> dict[str, str]:
+    root = Path(__file__).parents[1]
+    return {
+        module.name: f"goldtrace.{package}.{module.name}"
+        for package in _PACKAGES
+        for module in pkgutil.iter_modules([str(root.joinpath(*package.split(".")))])
+        if module.name[0] != "_"
+    }

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from goldtrace.arms.places import runs
+from goldtrace.arms.top_k import runs
 from goldtrace.index.arrays import Counts, Floats, Ints
 
 if TYPE_CHECKING:

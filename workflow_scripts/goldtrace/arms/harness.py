@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from goldtrace.arms.past import History, Past
+from goldtrace.arms.history import History, Past
 from goldtrace.arms.protocol import Hit, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import FieldName, Matrices
-from goldtrace.tables.parquet import group_rows
-from goldtrace.tasks import stable_id
+from goldtrace.io.ids import stable_id
+from goldtrace.io.parquet import group_rows
 
 
 class Site(NamedTuple):

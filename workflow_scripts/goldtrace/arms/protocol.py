@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from goldtrace.tasks import Want, query_text
+from goldtrace.tasks.candidate import Want, query_text
 
 if TYPE_CHECKING:
-    from goldtrace.arms.past import Past
+    from goldtrace.arms.history import Past
     from goldtrace.arms.snapshot import Snapshot
     from goldtrace.index.matrices import FieldName
 

@@ -9,18 +9,17 @@ from typing import NamedTuple, Self
 
 import pyarrow as pa
 
-from goldtrace.arms.deadline import Overdue, deadline
-from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady
+from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady, Overdue, deadline
 from goldtrace.arms.harness import Harness, request_id
-from goldtrace.arms.past import History
+from goldtrace.arms.history import History
 from goldtrace.arms.protocol import Context, Hit, Ranker, Request
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.disk import stop_if_full
 from goldtrace.index.matrices import Matrices
-from goldtrace.paths.roles import CODE_ROLES, role_of
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import Row, from_rows, group_rows
+from goldtrace.index.roles import CODE_ROLES, role_of
+from goldtrace.io import schemas
+from goldtrace.io.disk import stop_if_full
+from goldtrace.io.parquet import Row, from_rows, group_rows
 
 EMPTY_ANSWERS = ("returned nothing", "returned no file of the snapshot")
 """The errors of an arm that worked, and missed."""
@@ -36,7 +35,7 @@ def is_failure(outcome: Row) -> bool:
     return outcome["status"] in ("failed", "not_run") and outcome["error"] not in EMPTY_ANSWERS
 
 
-class Run(NamedTuple):
+class ArmTables(NamedTuple):
     rankings: pa.Table
     outcomes: pa.Table
     prepare_ms: float
@@ -89,14 +88,14 @@ class RunningArm:
         hits, outcome = _ask(self.ranker, self._snapshot, request, self._settings)
         return hits, outcome | {"ms": getattr(self.ranker, "last_ms", outcome["ms"])}
 
-    def ask_all(self, arm: str, requests: pa.Table) -> Run:
+    def ask_all(self, arm: str, requests: pa.Table) -> ArmTables:
         rankings, outcomes = [], []
         for row in chain.from_iterable(group_rows(requests.to_pylist(), "base_commit").values()):
             hits, outcome = self.ask(row)
             names = {"task_id": row["task_id"], "arm": arm}
             outcomes.append(names | outcome)
             rankings += [{**names, "rank": rank, **hit._asdict()} for rank, hit in enumerate(hits, start=1)]
-        return Run(
+        return ArmTables(
             from_rows(rankings, schemas.RANKINGS),
             from_rows(outcomes, schemas.OUTCOMES),
             self.prepare_ms,
@@ -119,7 +118,7 @@ def run_arm(
     settings: RunSettings,
     stored: Mapping[str, pa.Table] | None = None,
     history: History | None = None,
-) -> Run:
+) -> ArmTables:
     """`requests` must be in the order to ask them, which is oldest snapshot first."""
     with RunningArm(build, Harness(matrices, stored or {}, history), settings) as running:
         return running.ask_all(arm, requests)

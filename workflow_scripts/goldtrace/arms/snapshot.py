@@ -10,11 +10,11 @@ from scipy import sparse
 
 from goldtrace.arms.edges import link_edges, reference_edges
 from goldtrace.arms.fields import Field
-from goldtrace.arms.places import DECIMALS, rounded_leaders
 from goldtrace.arms.protocol import Hit
+from goldtrace.arms.top_k import DECIMALS, rounded_leaders
 from goldtrace.index.matrices import FieldName, Floats, Ints, Matrices
-from goldtrace.paths.mentions import names
-from goldtrace.syntax.records import Chunk, Definition
+from goldtrace.index.mentions import names
+from goldtrace.index.syntax.records import Chunk, Definition
 
 
 class Snapshot:

@@ -6,20 +6,19 @@ import os
 import sys
 from pathlib import Path
 
+from goldtrace.answering.documents.catalog import corpus_folder
+from goldtrace.answering.documents.folders import read_corpus
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.suites import DEFAULT_BUDGET, require_short
+from goldtrace.answering.documents.tables import corpus_tables
 from goldtrace.answering.protocol import Attempt
 from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.arms.catalog import load_ranker
-from goldtrace.arms.results import withheld_line
-from goldtrace.documents.catalog import corpus_folder
-from goldtrace.documents.folders import read_corpus
-from goldtrace.documents.library import Library
-from goldtrace.documents.suites import DEFAULT_BUDGET, require_short
-from goldtrace.documents.tables import corpus_tables
+from goldtrace.arms.search import withheld_line
 from goldtrace.errors import InputError, nearest
-from goldtrace.jobs.signals import ERROR
-from goldtrace.text.decoding import decode
-from goldtrace.text.printing import printable
+from goldtrace.io.text import decode, printable
+from goldtrace.workflow.jobs.signals import ERROR
 
 DEFAULT_AGENT = "verify_then_answer"
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from goldtrace.cli.finished import on_code, read_finished
 from goldtrace.errors import InputError
-from goldtrace.frozen.audit import audit_sheet
-from goldtrace.tables.atomic import write_text
+from goldtrace.io.atomic import write_text
+from goldtrace.tasks.audit import audit_sheet
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

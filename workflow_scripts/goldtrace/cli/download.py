@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from goldtrace.errors import InputError, nearest
-from goldtrace.formats.releases import DATASET, Hub, samples_path
+from goldtrace.tasks.formats.releases import DATASET, Hub, samples_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

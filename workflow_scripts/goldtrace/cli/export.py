@@ -3,18 +3,73 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from goldtrace.cli.finished import on_code, unfinished
 from goldtrace.errors import InputError, nearest
-from goldtrace.formats.arb_writer import sample_lines
-from goldtrace.formats.trec import qrels_lines, run_lines
-from goldtrace.frozen.task_set import is_part_of_set
-from goldtrace.plan.folder import readable_version
+from goldtrace.index.reader import Index
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.git.revisions import require_repository
+from goldtrace.io.manifest import Manifest
+from goldtrace.io.parquet import Row, group_rows, read_rows
 from goldtrace.report.wording import counted
-from goldtrace.tables.manifest import Manifest
-from goldtrace.tables.parquet import Row, read_rows
+from goldtrace.tasks.formats.arb import sample_lines
+from goldtrace.tasks.formats.beir import write_dataset
+from goldtrace.tasks.formats.trec import qrels_lines, run_lines
+from goldtrace.tasks.frozen import is_part_of_set
+from goldtrace.workflow.folder import readable_version
+from goldtrace.workflow.plan.locations import from_source
+from goldtrace.workflow.plan.sources import slug
+from goldtrace.workflow.wiring import PLAN_KEY
+
+
+def export_beir(
+    run: Path, tasks: Sequence[Row], gold: Sequence[Row], target: Path, source: str | None
+) -> int:
+    """A data set for each snapshot, since a pooled corpus would show a task its future. Returns how many."""
+    by_repo, gold_by_task = group_rows(tasks, "repo"), group_rows(gold, "task_id")
+    places = {repo: (_index_folder(run, repo), _location(run, repo, source)) for repo in by_repo}
+    count = len({(task["repo"], task["base_commit"]) for task in tasks})
+    for repo, (index_folder, location) in places.items():
+        with Repository(location) as repository:
+            index = Index(index_folder, repository)
+            for commit, members in group_rows(by_repo[repo], "base_commit").items():
+                files = ((str(index.paths[row]), index.text(row)) for row in index.files(commit).tolist())
+                folder = target if count == 1 else target / f"{slug(repo)}-{commit[:12]}"
+                try:
+                    write_dataset(folder, files, members, gold_by_task)
+                except LookupError:
+                    raise InputError(
+                        f"{location}: lacks files of {repo} at {commit[:12]}; correct --source"
+                    ) from None
+    return count
+
+
+def _index_folder(run: Path, repo: str) -> Path:
+    folder = run / "work" / "repos" / slug(repo) / "index"
+    if not (folder / "snapshots.parquet").is_file():
+        raise InputError(
+            f"{run}: has no index of {repo}, which BEIR's corpus needs; use `goldtrace run` first"
+        )
+    return folder
+
+
+def _location(run: Path, repo: str, source: str | None) -> Path:
+    if source:
+        folder = from_source(repo, source).folder
+    else:
+        try:
+            plan = json.loads((run / "logs" / "plan.json").read_bytes())[PLAN_KEY]
+            folder = Path(plan["repos"][slug(repo)]["index"]["location"])
+        except (OSError, ValueError, KeyError):
+            folder = None
+    if folder is None or not folder.is_dir():
+        raise InputError(
+            f"where is the clone of {repo}? Give its folder, or a pattern of folders, with --source"
+        )
+    require_repository(folder, str(folder))
+    return folder
 
 
 class _Export:
@@ -55,7 +110,6 @@ class _Export:
         return f"{counted(len(arms), 'run')} and the qrels of {self._judged_tasks()}"
 
     def beir(self) -> str:
-        from goldtrace.cli.beir_export import export_beir  # late: it loads git access and the planner
 
         target, tasks = self._target_folder(), self._judged_tasks()
         if target.is_dir() and any(target.iterdir()):

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goldtrace.errors import InputError
-from goldtrace.plan.folder import readable_version
-from goldtrace.tables.parquet import Row, read_rows
-from goldtrace.tasks import QUESTION
+from goldtrace.io.parquet import Row, read_rows
+from goldtrace.tasks.candidate import QUESTION
+from goldtrace.workflow.folder import readable_version
 
 
 class Finished(NamedTuple):

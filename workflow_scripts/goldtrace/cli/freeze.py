@@ -6,20 +6,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from goldtrace.cli.finished import Finished, on_code, read_finished
-from goldtrace.cli.scoring.folder import RUNS_KEY
 from goldtrace.errors import InputError, nearest
-from goldtrace.formats.arb_writer import sample_lines
-from goldtrace.frozen.audit import read_marks
-from goldtrace.frozen.quotas import split_by_quota
-from goldtrace.frozen.task_set import write_set
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.plan.agents import agent_baseline
-from goldtrace.plan.arms import VARIES, line_up
-from goldtrace.plan.frozen import PLANNED_SECTIONS
-from goldtrace.plan.loading import names_in
-from goldtrace.reasons.history import DROPPED_IN_AUDIT
+from goldtrace.io.parquet import Row
 from goldtrace.score.directions import run_directions
-from goldtrace.tables.parquet import Row
+from goldtrace.score.settings import ScoreSettings
+from goldtrace.tasks.audit import read_marks
+from goldtrace.tasks.formats.arb import sample_lines
+from goldtrace.tasks.frozen import split_by_quota, write_set
+from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
+from goldtrace.workflow.folder import RUNS_KEY
+from goldtrace.workflow.plan.agents import agent_baseline
+from goldtrace.workflow.plan.arms import VARIES, line_up
+from goldtrace.workflow.plan.frozen import PLANNED_SECTIONS
+from goldtrace.workflow.plan.loading import names_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

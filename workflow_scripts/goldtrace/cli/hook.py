@@ -10,7 +10,7 @@ from pathlib import Path
 from goldtrace.agents.claude.hooks import Event, hand_results, query_of, steer
 from goldtrace.agents.claude.plugin import PLUGIN_SEARCH_TOOL
 from goldtrace.cli.search import add_folder_arguments
-from goldtrace.paths.cache import default_cache
+from goldtrace.io.cache import default_cache
 from goldtrace.serve.searcher import Searcher
 from goldtrace.serve.startup import short_lived
 

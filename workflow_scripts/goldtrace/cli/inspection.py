@@ -8,6 +8,8 @@ from pathlib import Path
 
 from goldtrace.cli.finished import read_finished
 from goldtrace.errors import InputError, nearest
+from goldtrace.io.parquet import Row
+from goldtrace.io.text import printable
 from goldtrace.report.folder import tracks_in
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
@@ -15,9 +17,7 @@ from goldtrace.report.results import Results
 from goldtrace.report.task_view import arm_view, task_view
 from goldtrace.report.trace_view import gold_in_words, reads_gold, step_remarks
 from goldtrace.report.wording import counted, metric_label, number, shortened
-from goldtrace.tables.parquet import Row
-from goldtrace.tasks import QUESTION
-from goldtrace.text.printing import printable
+from goldtrace.tasks.candidate import QUESTION
 
 _QUERY_LINES, _OUTPUT_LINES, _LINE_CHARS, _TOP_FILES, _EXAMPLES = 12, 4, 160, 10, 3
 _WRAP_CHARS = 100

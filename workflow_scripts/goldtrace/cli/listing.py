@@ -5,20 +5,20 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 
+from goldtrace.agents.traces.records import CENSORED
+from goldtrace.answering.documents.catalog import ORIGIN, shipped_corpora, shipped_suite_files
+from goldtrace.answering.documents.folders import read_corpus
+from goldtrace.answering.documents.suites import read_suite_file
 from goldtrace.arms.catalog import description, load_ranker, ranker_names
-from goldtrace.cli.validate_documents import corpus_size
-from goldtrace.documents.catalog import ORIGIN, shipped_corpora, shipped_suite_files
-from goldtrace.documents.folders import read_corpus
-from goldtrace.documents.suites import read_suite_file
-from goldtrace.grading.metrics import DIRECTIONS
-from goldtrace.judging.catalog import directions
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.plan.arms import Arm
-from goldtrace.plan.checking import as_plain
-from goldtrace.plan.outside_keys import OUTSIDE_RANKERS
+from goldtrace.cli.validate import corpus_size
 from goldtrace.report.wording import counted
+from goldtrace.score.catalog import directions
+from goldtrace.score.grading.metrics import DIRECTIONS
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
-from goldtrace.traces.records import CENSORED
+from goldtrace.workflow.plan.arms import PlannedArm
+from goldtrace.workflow.plan.checking import as_plain
+from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 
 _COLUMN = 22
 _WIDTH = 110
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    arms = {name: Arm(name, {}) for name in ranker_names()}
+    arms = {name: PlannedArm(name, {}) for name in ranker_names()}
     _arms("Arms: rankers", (name for name, arm in arms.items() if not (arm.is_agent or arm.is_answerer)))
     _arms("Arms: agents on code", (name for name, arm in arms.items() if arm.is_agent))
     _arms("Arms: agents on documents", (name for name, arm in arms.items() if arm.is_answerer))

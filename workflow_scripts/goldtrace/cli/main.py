@@ -9,17 +9,17 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from goldtrace import __version__
-from goldtrace.disk import writing_to
 from goldtrace.errors import EXIT_BAD_INPUT, InputError, nearest
-from goldtrace.garbage import collect_rarely
-from goldtrace.jobs.signals import ERROR
+from goldtrace.io.disk import writing_to
+from goldtrace.io.garbage import collect_rarely
+from goldtrace.workflow.jobs.signals import ERROR
 
 EXIT_INTERRUPTED = 130
 
 # Each command's module, which has `add_arguments` and `execute`, and its line of the help.
 _COMMANDS = {
     "run": ("run", "mine tasks, run the arms and write a report"),
-    "gate": ("gate", "compare your retriever with an earlier version of itself, for CI"),
+    "gate": ("gate.command", "compare your retriever with an earlier version of itself, for CI"),
     "train": ("train", "fit the learned ranker to your own tasks"),
     "score": ("score", "score an existing run file, with no repository"),
     "inspect": ("inspection", "show one task, and an agent's steps or a ranker's files on it"),

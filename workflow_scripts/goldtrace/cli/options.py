@@ -8,9 +8,9 @@ from typing import Any
 
 from goldtrace.cli.scheduler import Scheduler
 from goldtrace.errors import InputError
-from goldtrace.paths.scope import subtree
-from goldtrace.plan.config import Config
-from goldtrace.plan.loading import long_form, make_config, names_in, read_config
+from goldtrace.index.scope import subtree
+from goldtrace.workflow.plan.config import Config
+from goldtrace.workflow.plan.loading import long_form, make_config, names_in, read_config
 
 
 def add_pipeline_arguments(parser: argparse.ArgumentParser, default_out: str = "results") -> None:

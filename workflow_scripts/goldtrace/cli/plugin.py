@@ -10,7 +10,7 @@ from pathlib import Path
 
 from goldtrace.agents.claude.plugin import MANIFEST, NAME, plugin_files
 from goldtrace.errors import InputError
-from goldtrace.tables.manifest import Manifest
+from goldtrace.io.manifest import Manifest
 
 _HOOK_SECONDS = 30
 

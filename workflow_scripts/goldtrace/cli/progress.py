@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Self
 
-from goldtrace.disk import tells_of_full_disk
-from goldtrace.jobs.signals import ERROR, NEWS
-from goldtrace.text.printing import printable
+from goldtrace.io.disk import tells_of_full_disk
+from goldtrace.io.text import printable
+from goldtrace.workflow.jobs.signals import ERROR, NEWS
 
 _STARTED = re.compile(r"Job (\d+): (.+)")
 _FINISHED = re.compile(r"Finished jobid: (\d+)")

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
-from goldtrace.plan.build import make_plan
-from goldtrace.plan.folder import COMMON_RESULTS, check_outputs
-from goldtrace.plan.loading import names_in
 from goldtrace.report.terminal import closing_words
+from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs
+from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.loading import names_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

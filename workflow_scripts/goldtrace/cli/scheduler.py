@@ -1,6 +1,7 @@
-"""Call Snakemake on a plan. Its log goes to a file; the terminal gets progress."""
+"""Run Snakemake on a plan, with the chosen profile and conda options. Its log goes to a file."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,26 +9,71 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 import psutil
 
-from goldtrace import garbage
-from goldtrace.cli.conda import conda_options
-from goldtrace.cli.profiles import profile_options
 from goldtrace.cli.progress import UP_TO_DATE, Progress, job_in
-from goldtrace.disk import DiskFull, writing_to
 from goldtrace.errors import InputError
-from goldtrace.frozen.uses import record_use
-from goldtrace.jobs.signals import ERROR
-from goldtrace.orphans import die_with
-from goldtrace.plan.folder import check_run, claim_folder, run_log
-from goldtrace.plan.forecast import forecast
-from goldtrace.plan.mending import warn_of_damage
-from goldtrace.plan.paid import paid_arms, requests_file, require_credentials
-from goldtrace.plan.wiring import save_plan
-from goldtrace.plan.workflow import workflow_root
+from goldtrace.io import garbage
+from goldtrace.io.cache import default_cache
+from goldtrace.io.disk import DiskFull, writing_to
+from goldtrace.io.orphans import die_with
+from goldtrace.tasks.frozen import record_use
+from goldtrace.workflow.folder import check_run, claim_folder, run_log
+from goldtrace.workflow.jobs.signals import ERROR
+from goldtrace.workflow.location import workflow_root
+from goldtrace.workflow.plan.forecast import forecast
+from goldtrace.workflow.plan.loading import read_config
+from goldtrace.workflow.plan.paid import paid_arms, requests_file, require_credentials
+from goldtrace.workflow.recovery import warn_of_damage
+from goldtrace.workflow.wiring import save_plan
+
+_OWN_EXECUTORS = ("local", "dryrun", "touch")
+
+
+def conda_options() -> list[str]:
+    if not shutil.which("conda"):
+        raise InputError("--sdm conda needs conda on PATH; install it, as Miniforge does, or leave that out")
+    # Left to itself, Snakemake would make the environments again in every output folder.
+    folder = Path(os.getenv("SNAKEMAKE_CONDA_PREFIX") or Path(default_cache(), "conda"))
+    return ["--software-deployment-method", "conda", "--conda-prefix", str(folder.expanduser().absolute())]
+
+
+def profile_options(name: str | None, cores: int) -> list[str]:
+    if not name:
+        return ["--cores", str(cores)]
+    folder = _find(name)
+    settings = {
+        key: value for path in sorted(folder.glob("config*.yaml")) for key, value in read_config(path).items()
+    }
+    executor = str(settings.get("executor", "local"))
+    if executor in _OWN_EXECUTORS:
+        return ["--profile", str(folder), "--cores", str(cores)]
+    if not find_spec(f"snakemake_executor_plugin_{executor.replace('-', '_').replace('.', '_')}"):
+        raise InputError(
+            f"profile '{name}' needs a plugin; run `pip install snakemake-executor-plugin-{executor}`"
+        )
+    if executor == "slurm" and not shutil.which("sbatch"):
+        raise InputError(f"profile '{name}' needs Slurm, but there is no sbatch; run this on a login node")
+    # `--cores` would hold the whole cluster to the size of this machine.
+    return ["--profile", str(folder), "--local-cores", str(cores)]
+
+
+def _find(name: str) -> Path:
+    """A folder; or one of goldtrace's profiles; or one where Snakemake looks for the user's."""
+    homes = (
+        workflow_root() / "profiles",
+        platformdirs.user_config_path("snakemake"),
+        platformdirs.site_config_path("snakemake"),
+    )
+    for folder in (Path(name), *(home / name for home in homes)):
+        if any(folder.glob("*.yaml")):
+            return folder.resolve()
+    raise InputError(f"unknown profile '{name}'; give the folder that holds its config.yaml")
 
 
 class Scheduler:

@@ -11,31 +11,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldtrace import __version__
+from goldtrace.agents.traces.records import CENSORED
 from goldtrace.arms.settings import RunSettings
-from goldtrace.cli.scoring.folder import RUNS_KEY, check_score_folder, write_scored
-from goldtrace.cli.scoring.inputs import Run, listed_tasks, named_runs
+from goldtrace.cli.scoring.folder import check_score_folder, write_scored
+from goldtrace.cli.scoring.inputs import RunFile, listed_tasks, named_runs
 from goldtrace.cli.scoring.logs import Logs
 from goldtrace.cli.scoring.paths import match_paths
 from goldtrace.cli.scoring.words import closing_words
-from goldtrace.compare.settings import CompareSettings
-from goldtrace.compare.stage import compare
 from goldtrace.errors import InputError, nearest
-from goldtrace.formats.task_files import read_samples
-from goldtrace.frozen.uses import record_scoring
-from goldtrace.judging.catalog import module_names
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.plan.checking import as_plain
-from goldtrace.plan.config import Config
-from goldtrace.plan.fingerprint import fingerprint
+from goldtrace.io.parquet import Row, group_rows
+from goldtrace.io.version import FORMAT_VERSION
+from goldtrace.score.catalog import module_names
+from goldtrace.score.compare.settings import CompareSettings
+from goldtrace.score.compare.stage import compare
 from goldtrace.score.directions import run_directions
-from goldtrace.score.outside import arm_tables, gold_table, task_table
+from goldtrace.score.external import arm_tables, gold_table, task_table
 from goldtrace.score.selective import METRIC_BY_SORT, selective_scores
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.textless import TextlessScorer
 from goldtrace.score.traces import score_traces, trace_directions
-from goldtrace.tables.parquet import Row, group_rows
-from goldtrace.tables.version import FORMAT_VERSION
-from goldtrace.tasks import Candidate
-from goldtrace.traces.records import CENSORED
+from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.formats.task_files import read_samples
+from goldtrace.tasks.frozen import record_scoring
+from goldtrace.workflow.fingerprint import fingerprint
+from goldtrace.workflow.folder import RUNS_KEY
+from goldtrace.workflow.plan.checking import as_plain
+from goldtrace.workflow.plan.config import Config
 
 _TRACE_METRIC = "log_tokens_to_gold"
 
@@ -78,7 +79,7 @@ def execute(arguments: argparse.Namespace) -> int:
     files = [Path(name).expanduser() for name in arguments.tasks]
     every = [sample.candidate for sample in read_samples(files, to_run=False)]
     runs = named_runs(arguments.runs, [task.task_id for task in every])
-    every = match_paths(every, {name: run for name, run in runs.items() if isinstance(run, Run)})
+    every = match_paths(every, {name: run for name, run in runs.items() if isinstance(run, RunFile)})
     tasks = listed_tasks(every, Path(arguments.ids).expanduser()) if arguments.ids else every
     agents = [name for name, run in runs.items() if isinstance(run, Logs)]
     config = _config(arguments, runs, agents)
@@ -109,7 +110,9 @@ def _check_metric(metric: str | None, known: set[str], left_out: Sequence[str]) 
         raise InputError(f"unknown metric '{metric}'; {nearest(metric, known.difference(left_out))}")
 
 
-def _config(arguments: argparse.Namespace, runs: Mapping[str, Run | Logs], agents: Sequence[str]) -> Config:
+def _config(
+    arguments: argparse.Namespace, runs: Mapping[str, RunFile | Logs], agents: Sequence[str]
+) -> Config:
     """That of a run which could have made these."""
     baseline = arguments.baseline or next(iter(runs))
     if baseline not in runs:
@@ -118,7 +121,7 @@ def _config(arguments: argparse.Namespace, runs: Mapping[str, Run | Logs], agent
     if metric in trace_directions(ScoreSettings()) and baseline not in agents:
         raise InputError(f"only agents have '{metric}'; give --logs, and make them the --baseline")
     first_agent = baseline if baseline in agents else next(iter(agents), None)
-    answers = (answer for run in runs.values() if isinstance(run, Run) for answer in run.answers.values())
+    answers = (answer for run in runs.values() if isinstance(run, RunFile) for answer in run.answers.values())
     depth = max([RunSettings().depth if agents else 1, *(len(answer.hits) for answer in answers)])
     return Config(
         tasks=tuple(arguments.tasks),
@@ -130,7 +133,7 @@ def _config(arguments: argparse.Namespace, runs: Mapping[str, Run | Logs], agent
 
 def _tables(
     tasks: Sequence[Candidate],
-    runs: Mapping[str, Run | Logs],
+    runs: Mapping[str, RunFile | Logs],
     scorer: TextlessScorer,
     config: Config,
     signs: Mapping[str, int],
@@ -154,7 +157,7 @@ def _tables(
     return tables | {"scores": scores} | compare(rows, averaged, list(runs), signs, config.compare)._asdict()
 
 
-def _provenance(config: Config, tasks: pa.Table, runs: Mapping[str, Run | Logs]) -> Row:
+def _provenance(config: Config, tasks: pa.Table, runs: Mapping[str, RunFile | Logs]) -> Row:
     by_repo = group_rows(tasks.select(["repo"]).to_pylist(), "repo")
     return {
         "format_version": FORMAT_VERSION,
@@ -170,13 +173,13 @@ def _provenance(config: Config, tasks: pa.Table, runs: Mapping[str, Run | Logs])
     }
 
 
-def _description(run: Run | Logs) -> str:
+def _description(run: RunFile | Logs) -> str:
     if isinstance(run, Logs):
         return f"An agent's logs, read from {run.found.path.resolve().name}."
     return f"Rankings read from {run.file.name}."
 
 
-def _record(run: Run | Logs, every: Sequence[Candidate], chosen: Sequence[Candidate]) -> Row:
+def _record(run: RunFile | Logs, every: Sequence[Candidate], chosen: Sequence[Candidate]) -> Row:
     if isinstance(run, Logs):
         return {
             "file": str(run.found.path),

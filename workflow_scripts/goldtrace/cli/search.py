@@ -8,13 +8,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
-from goldtrace.arms.searching import BUDGET, LIMIT
+from goldtrace.arms.search import BUDGET, LIMIT
 from goldtrace.errors import InputError
+from goldtrace.io.text import decode
 from goldtrace.serve.searcher import Searcher
 from goldtrace.serve.startup import short_lived
-from goldtrace.tasks import Want
-from goldtrace.text.cutting import MAX_QUERY_CHARS
-from goldtrace.text.decoding import decode
+from goldtrace.tasks.candidate import Want
+from goldtrace.tasks.queries import MAX_QUERY_CHARS
 
 _WORTH_SAYING = 500  # files: fewer are indexed before anyone wonders
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from goldtrace.answering.settings import QuestionSettings
 from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
-from goldtrace.compare.settings import CompareSettings
 from goldtrace.errors import InputError
-from goldtrace.plan.build import make_plan
+from goldtrace.score.compare.settings import CompareSettings
+from goldtrace.workflow.plan.build import make_plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

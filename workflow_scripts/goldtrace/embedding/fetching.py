@@ -15,7 +15,7 @@ _OLD_WEIGHTS = "pytorch_model*.bin"
 _HUB_TIMEOUT_S = 20
 
 
-class Model(NamedTuple):
+class FetchedModel(NamedTuple):
     folder: Path
     revision: str
     """The hub's commit, or a hash of the folder's content."""
@@ -48,21 +48,21 @@ class Model(NamedTuple):
         return [*named, *(name for name in types if not name.startswith("sentence_transformers."))]
 
 
-def fetch_model(name: str, revision: str | None) -> Model:
+def fetch_model(name: str, revision: str | None) -> FetchedModel:
     folder = Path(name).expanduser()
     if folder.is_dir():
         if revision:
             raise InputError(f"model {name} is a folder, which has no revisions; leave `revision` out")
         if not _weights(folder):
             raise InputError(f"model folder {name} holds no weights; give one that `save` has written")
-        return Model(folder.resolve(), _content_hash(folder))
+        return FetchedModel(folder.resolve(), _content_hash(folder))
     if name.count("/") != 1 or name[0] in "./~":
         raise InputError(f"model {name} is no folder; give a folder, or a name on the hub as owner/name")
     folder = _snapshot(name, revision, code_only=False)
-    return Model(folder, folder.name)
+    return FetchedModel(folder, folder.name)
 
 
-def fetch_borrowed_code(model: Model) -> dict[str, str]:
+def fetch_borrowed_code(model: FetchedModel) -> dict[str, str]:
     """Fetch the other hub repositories whose code `model` runs. Returns their commits."""
     names = sorted({entry.partition("--")[0] for entry in model.own_code() if "--" in entry})
     return {name: _snapshot(name, None, code_only=True).name for name in names}

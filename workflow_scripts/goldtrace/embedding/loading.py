@@ -6,7 +6,7 @@ from importlib import metadata
 from pathlib import Path
 
 from goldtrace.embedding.encoder import Encoder, Recipe
-from goldtrace.tasks import stable_id
+from goldtrace.io.ids import stable_id
 
 _LIBRARIES = ("onnxruntime", "sentence-transformers", "tokenizers", "torch", "transformers")
 

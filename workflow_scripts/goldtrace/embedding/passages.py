@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from goldtrace.embedding.schemas import CHUNK_KEYS, PASSAGES
 from goldtrace.index.matrices import Matrices
-from goldtrace.tasks import stable_id
-from goldtrace.text.decoding import split_lines
+from goldtrace.io.ids import stable_id
+from goldtrace.io.text import split_lines
 
 
 class Passages(NamedTuple):

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from goldtrace.embedding.encoder import Encoder, Rows, unit_length
 from goldtrace.embedding.schemas import VECTORS
-from goldtrace.tables.parquet import DamagedTable, concatenate, read_table, write_table
-from goldtrace.tasks import stable_id
+from goldtrace.io.ids import stable_id
+from goldtrace.io.parquet import DamagedTable, concatenate, read_table, write_table
 
 
 class VectorStore:

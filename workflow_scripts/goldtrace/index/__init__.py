@@ -1,1 +1,1 @@
-"""Describe every snapshot of a repository as rows of shared, per-blob tables."""
+"""The index of a repository's snapshots: file roles, syntax, words, links and history."""

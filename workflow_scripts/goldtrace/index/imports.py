@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from goldtrace.paths.languages import language_of, split_name
+from goldtrace.index.languages import language_of, split_name
 
 _FAMILIES = dict.fromkeys(("typescript", "tsx", "vue", "svelte"), "javascript") | {
     "cpp": "c",

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from goldtrace.index.imports import family_of, offered_keys, tried_keys
-from goldtrace.paths.languages import split_name
-from goldtrace.paths.roles import role_of
-from goldtrace.tables import schemas
-from goldtrace.text.words import parts, words
+from goldtrace.index.languages import split_name
+from goldtrace.index.roles import role_of
+from goldtrace.index.words import parts, words
+from goldtrace.io import schemas
 
 _TEST_WORDS = frozenset({"test", "tests", "spec", "specs", "unittest", "it"})
 _FOLDER_STEMS = frozenset({"index", "mod", "init", "lib", "main"})

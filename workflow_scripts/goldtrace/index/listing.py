@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from goldtrace.blobs.parsing import BlobKey
-from goldtrace.git.repository import Repository
-from goldtrace.git.trees import SUBMODULE, steps
-from goldtrace.paths.languages import language_of
-from goldtrace.paths.scope import Scope
+from goldtrace.index.blobs import BlobKey
+from goldtrace.index.languages import language_of
+from goldtrace.index.scope import Scope
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.git.trees import SUBMODULE, steps
 
 
 class Listing(NamedTuple):

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from goldtrace.git.repository import Repository
-from goldtrace.tables.parquet import Row, read_table
-from goldtrace.text.decoding import decode
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.parquet import Row, read_table
+from goldtrace.io.text import decode
 
 _CACHED_TEXTS = 512
 

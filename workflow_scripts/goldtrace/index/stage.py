@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from goldtrace.blobs.parsing import BlobKey
-from goldtrace.blobs.store import BlobStore
+from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.blobs import BlobKey
 from goldtrace.index.contents import file_tables
 from goldtrace.index.links import link_table
 from goldtrace.index.listing import list_snapshots
-from goldtrace.paths.scope import Scope
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows
+from goldtrace.index.scope import Scope
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows
 
 
 class IndexTables(NamedTuple):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from goldtrace.index.arrays import Floats
+from goldtrace.index.languages import split_name
+from goldtrace.index.roles import role_of
+from goldtrace.index.syntax.records import Definition
+from goldtrace.index.words import words
 from goldtrace.learning.query import Query
-from goldtrace.learning.survey import Survey
-from goldtrace.learning.traces import Frame
-from goldtrace.paths.languages import split_name
-from goldtrace.paths.roles import role_of
-from goldtrace.syntax.records import Definition
-from goldtrace.text.words import words
+from goldtrace.learning.stack_traces import Frame
+from goldtrace.learning.statistics import SnapshotStatistics
 
 _MAX_ANCHORS = 8
 _MAX_FRAMES = 40
@@ -23,7 +23,7 @@ _LINES_BEFORE, _LINES_AFTER = 12, 4
 class Anchors:
     """An anchor is a given file or, in a test's output, the test that failed."""
 
-    def __init__(self, survey: Survey, query: Query) -> None:
+    def __init__(self, survey: SnapshotStatistics, query: Query) -> None:
         self._survey, self._query = survey, query
         self.named_folders = survey.folders.among(*query.mentions)
         self.frames: list[tuple[Frame, list[int]]] = [

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from goldtrace.arms.places import leaders
+from goldtrace.arms.top_k import leaders
 from goldtrace.index.arrays import Floats, Ints
 from goldtrace.learning.anchors import Anchors
+from goldtrace.learning.features import VALUE, Features, Table
 from goldtrace.learning.query import Query
-from goldtrace.learning.sheet import VALUE, Sheet, Table
 from goldtrace.learning.signals.changes import add_changes
 from goldtrace.learning.signals.matches import add_matches
 from goldtrace.learning.signals.neighbours import add_neighbours
 from goldtrace.learning.signals.pointers import add_pointers
 from goldtrace.learning.signals.priors import add_priors
-from goldtrace.learning.survey import Survey
+from goldtrace.learning.statistics import SnapshotStatistics
 
 FROM_TREE, FROM_HISTORY = 120, 25
 _UNWANTED = 0.5  # what is left of a file's promise when its role is not the one asked for
@@ -63,11 +63,11 @@ class Candidates(NamedTuple):
     """By file of the snapshot: the rough score that chose the candidates."""
     chunks: Floats
     anchors: Anchors
-    sheet: Sheet
+    sheet: Features
 
 
-def find_candidates(survey: Survey, query: Query) -> Candidates:
-    sheet, anchors = Sheet(), Anchors(survey, query)
+def find_candidates(survey: SnapshotStatistics, query: Query) -> Candidates:
+    sheet, anchors = Features(), Anchors(survey, query)
     matched = add_matches(sheet, survey, query, anchors)
     add_pointers(sheet, survey, query, anchors, matched.text)
     leads = add_neighbours(sheet, survey, anchors, matched.chunks)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from goldtrace.index.arrays import Floats, Ints
-from goldtrace.paths.languages import language_of, split_name
-from goldtrace.paths.roles import role_of
+from goldtrace.index.languages import language_of, split_name
+from goldtrace.index.roles import role_of
 
 FOLDER_STEMS = frozenset({"__init__", "index", "mod", "lib"})
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from goldtrace.errors import InputError
+from goldtrace.io.atomic import replacing
+from goldtrace.io.version import FORMAT_VERSION, require_readable
 from goldtrace.learning.families import families_of
 from goldtrace.learning.forest import Forest
-from goldtrace.tables.atomic import replacing
-from goldtrace.tables.version import FORMAT_VERSION, require_readable
 
 _SHIPPED = Path(__file__).parent / "models"
 

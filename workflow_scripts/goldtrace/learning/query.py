@@ -1,4 +1,4 @@
-"""A request read into its parts, whether it is a title, an issue, a diff or a test's output."""
+"""Parse a request into its parts, whether it is a title, an issue, a diff or a test's output."""
 
 import math
 import re
@@ -6,15 +6,16 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from goldtrace.arms.protocol import Request
+from goldtrace.index.mentions import identifiers, mentions
 from goldtrace.index.stems import stems
-from goldtrace.learning.diffs import read_change
-from goldtrace.learning.traces import is_test_output, read_trace, without_chatter
-from goldtrace.matching.query import identifiers
-from goldtrace.paths.mentions import mentions
-from goldtrace.text.stopwords import STOPWORDS
-from goldtrace.text.words import terms_of, words
+from goldtrace.index.words import STOPWORDS, terms_of, words
+from goldtrace.learning.stack_traces import is_test_output, read_trace, without_chatter
+
+_HEADER = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+[\d,]+ @@(.*)")
+_NEAR = 2  # lines of context that count as part of a change
 
 Weights = dict[str, float]
 
@@ -29,6 +30,35 @@ _BLOCK = re.compile(r"```.*?(?:```|\Z)|^(?: {4}|\t|>>> |\.\.\. |In \[)[^\n]*", r
 _ERROR = re.compile(r"(?:(?:Error|Exception|Warning|panic|\berror)(?:\[\w+\])?: |panicked at )(.+)")
 _OPENING_CHARS = 400
 _TEST_WORD = re.compile(r"(?<![a-z])[Tt]ests?_?|_[Tt]est\b")
+
+
+class DiffChanges(NamedTuple):
+    added: str
+    removed: str
+    near: str
+    """Hunk headings, and the lines next to those changed."""
+    lines: list[int]
+    """Where it changes the old file."""
+
+
+def read_change(diff: str) -> DiffChanges:
+    rows = [row for row in diff.split("\n") if not row.startswith(("+++ ", "--- ", "diff --git"))]
+    changed = [at for at, row in enumerate(rows) if row.startswith(("+", "-"))]
+    close = {at + step for at in changed for step in range(-_NEAR, _NEAR + 1)}
+    near, lines, number = [], [], 0
+    for at, row in enumerate(rows):
+        if header := _HEADER.match(row):
+            number = int(header[1])
+            near.append(header[2])
+            continue
+        # An excerpt with no changed line is about all of its lines.
+        if row.startswith(("+", "-")) or not changed:
+            lines.append(number)
+        if not row.startswith(("+", "-")) and (at in close or not changed):
+            near.append(row)
+        number += bool(number) and not row.startswith("+")
+    added, removed = ("\n".join(rows[at][1:] for at in changed if rows[at][0] == mark) for mark in "+-")
+    return DiffChanges(added, removed, "\n".join(near), sorted(set(lines) - {0}))
 
 
 class Query:

@@ -9,11 +9,11 @@ from annotated_types import Ge, Le
 
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.learning.answer import SPANS, answer
 from goldtrace.learning.model import Model, read_model, shipped_file
+from goldtrace.learning.prediction import SPANS, answer
 from goldtrace.learning.query import MAX_CHARS, Query
-from goldtrace.learning.survey import FIELDS, Survey
-from goldtrace.learning.surveying import survey_of
+from goldtrace.learning.statistics import FIELDS, SnapshotStatistics
+from goldtrace.learning.statistics_builder import survey_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class LearnedRanker:
             return Ranking(confidence=ranking.confidence, abstain=True)
         return ranking
 
-    def _prepare(self, snapshot: Snapshot) -> tuple[Model, Survey]:
+    def _prepare(self, snapshot: Snapshot) -> tuple[Model, SnapshotStatistics]:
         model = self._own if self._own and self._is_past(self._own, snapshot) else self._shipped
         return model, survey_of(snapshot, self._context.past(snapshot) if model.reads_history else None)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goldtrace.arms.fields import Field
-from goldtrace.arms.places import leaders, runs
+from goldtrace.arms.top_k import leaders, runs
 from goldtrace.index.arrays import Floats, Ints
 from goldtrace.matching.weighting import idf
 
@@ -15,7 +15,7 @@ _K1, _B = 1.2, 0.75
 _SLOWER = 10  # times _K1
 
 
-class Lookup:
+class TermPostings:
     """The postings of some terms, fetched once to serve every view that draws on them."""
 
     def __init__(self, scorer: "Scorer", terms: Sequence[str]) -> None:
@@ -86,8 +86,8 @@ class Scorer:
         lengths = self.field.lengths
         return np.asarray(_K1 * (1 - _B + _B * lengths / (lengths.mean() if lengths.any() else 1)))
 
-    def look_up(self, *views: Mapping[str, float]) -> Lookup:
-        return Lookup(self, list(dict.fromkeys(term for view in views for term in view)))
+    def look_up(self, *views: Mapping[str, float]) -> TermPostings:
+        return TermPostings(self, list(dict.fromkeys(term for view in views for term in view)))
 
 
 class Edges(NamedTuple):

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from goldtrace.arms.external.answers import Order
+from goldtrace.arms.external.hosting import HostedArm
+from goldtrace.arms.external.settings import Hosted
+from goldtrace.arms.external.templates import as_text, filled
 from goldtrace.arms.harness import Harness
-from goldtrace.outside.answers import Order
-from goldtrace.outside.hosting import HostedArm
-from goldtrace.outside.settings import Hosted
-from goldtrace.outside.templates import as_text, filled
 
 
 @dataclass(frozen=True)

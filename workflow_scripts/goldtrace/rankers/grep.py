@@ -9,9 +9,10 @@ from annotated_types import Ge
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import Floats
-from goldtrace.matching.query import content_terms, identifiers, literals
+from goldtrace.index.mentions import identifiers, literals
+from goldtrace.index.words import words
+from goldtrace.matching.query import content_terms
 from goldtrace.matching.weighting import bm25
-from goldtrace.text.words import words
 
 
 @dataclass(frozen=True)

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from goldtrace.arms.places import DECIMALS
 from goldtrace.arms.protocol import Context, Hit, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.fusion import diversity, retrievers
-from goldtrace.fusion.guessing import MAX_GUESSED_WORDS, Names, exact_names, unfound_words
-from goldtrace.fusion.lookup import Lookup, field_name, term_weights
-from goldtrace.fusion.presets import PRESETS
-from goldtrace.fusion.priors import Priors, with_priors
-from goldtrace.fusion.reciprocal import Candidate, Retrieved, fuse
-from goldtrace.fusion.settings import Settings
+from goldtrace.arms.top_k import DECIMALS
+from goldtrace.index.words import words
+from goldtrace.matching.fusion import diversity, retrievers
+from goldtrace.matching.fusion.lookup import SearchTerms, field_name, term_weights
+from goldtrace.matching.fusion.priors import Priors, with_priors
+from goldtrace.matching.fusion.reciprocal import FusedHit, Retrieved, fuse
+from goldtrace.matching.fusion.settings import PRESETS
+from goldtrace.matching.fusion.settings import HybridSettings as Settings
+from goldtrace.matching.fusion.spelling import MAX_GUESSED_WORDS, DefinedNames, exact_names, unfound_words
 from goldtrace.matching.query import named_files
-from goldtrace.text.words import words
 
 __all__ = ["OF_IS_OPTIONAL", "PRESETS", "Arm", "Settings"]
 
@@ -26,7 +26,7 @@ OF_IS_OPTIONAL = True
 class Arm:
     def __init__(self, settings: Settings, context: Context) -> None:
         self.settings, self.context = settings, context
-        self._names: Names | None = None
+        self._names: DefinedNames | None = None
         self._priors = Priors(
             settings.documentation_prior * settings.lower_documentation,
             settings.generated_prior * settings.lower_generated,
@@ -49,7 +49,7 @@ class Arm:
             hits = self._diversified(snapshot, request, hits)
         return Ranking(hits[: request.limit], round(candidates[0].score, DECIMALS) if candidates else 0.0)
 
-    def _lookup(self, snapshot: Snapshot, request: Request) -> Lookup:
+    def _lookup(self, snapshot: Snapshot, request: Request) -> SearchTerms:
         settings = self.settings
         stated = (replace(request, diff="") if settings.diff_in_text_only else request).text
         guessed = self._guesses(snapshot, stated)
@@ -58,7 +58,7 @@ class Arm:
             for text in (request.text, stated)
         )
         exact = exact_names(stated) if settings.exact_symbols else []
-        return Lookup(in_text, in_names, exact, guessed, settings.stems)
+        return SearchTerms(in_text, in_names, exact, guessed, settings.stems)
 
     def _guesses(self, snapshot: Snapshot, text: str) -> list[str]:
         settings = self.settings
@@ -68,7 +68,7 @@ class Arm:
         if not unfound:
             return []
         if self._names is None or self._names.snapshot is not snapshot:
-            self._names = Names(snapshot)
+            self._names = DefinedNames(snapshot)
         self.context.note("typo_and_acronym_search", "exact_lookup_failed")
         self.context.note("words_not_guessed", "too_many", max(len(unfound) - MAX_GUESSED_WORDS, 0))
         guessed = []
@@ -77,7 +77,7 @@ class Arm:
             guessed += self._names.shortened_as(word) if settings.acronyms else []
         return list(dict.fromkeys(guessed))
 
-    def _retrieve(self, snapshot: Snapshot, request: Request, lookup: Lookup) -> list[Retrieved]:
+    def _retrieve(self, snapshot: Snapshot, request: Request, lookup: SearchTerms) -> list[Retrieved]:
         settings, lists = self.settings, []
         pool = request.limit * settings.candidate_pool_multiplier
         if settings.text:
@@ -115,7 +115,7 @@ def _words_of(snapshot: Snapshot, hit: Hit) -> list[str]:
     return words("\n".join(line for start, end in spans for line in lines[start - 1 : end]))
 
 
-def _by_file(candidates: Sequence[Candidate]) -> list[Hit]:
+def _by_file(candidates: Sequence[FusedHit]) -> list[Hit]:
     """A file stands where its first candidate does, and hands over the lines of its first few."""
     spans: dict[str, list[tuple[int, int]]] = {}
     scores: dict[str, float] = {}

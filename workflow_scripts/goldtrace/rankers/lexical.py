@@ -9,7 +9,8 @@ from annotated_types import Ge
 from goldtrace.arms.fields import Field
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.matching.query import content_terms, identifiers, named_files
+from goldtrace.index.mentions import identifiers
+from goldtrace.matching.query import content_terms, named_files
 from goldtrace.matching.weighting import Match, coverage, share_of_best, tally, weigh
 
 PIVOT_SLOPE = 0.5  # 1 is the plain cosine, which favours tiny files

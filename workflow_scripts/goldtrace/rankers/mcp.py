@@ -8,15 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from goldtrace.arms.external.hosting import HostedArm
+from goldtrace.arms.external.settings import Hosted, server_url
+from goldtrace.arms.external.templates import filled
 from goldtrace.arms.faults import Fault
-from goldtrace.disk import locked
-from goldtrace.outside.hosting import HostedArm
-from goldtrace.outside.settings import Hosted, server_url
-from goldtrace.outside.templates import filled
-from goldtrace.tasks import stable_id
+from goldtrace.io.disk import locked
+from goldtrace.io.ids import stable_id
 
 if TYPE_CHECKING:
-    from goldtrace.outside.mcp_client import Connection
+    from goldtrace.arms.external.mcp_client import Connection
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Arm(HostedArm[Settings]):
         return folder
 
     def start(self) -> None:
-        from goldtrace.outside.mcp_client import Connection  # the SDK takes a second to import
+        from goldtrace.arms.external.mcp_client import Connection
 
         garbage = partial(self.context.note, "output_ignored", "not an MCP message")
         self._connection = Connection(self.place.max_bytes, garbage)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from goldtrace.outside.json_lines import JsonLinesArm
-from goldtrace.outside.settings import Hosted
+from goldtrace.arms.external.json_lines import JsonLinesArm
+from goldtrace.arms.external.settings import Hosted
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from goldtrace.outside import worker
-from goldtrace.outside.json_lines import JsonLinesArm
-from goldtrace.outside.loaded import PACKAGE
-from goldtrace.outside.settings import Hosted
-from goldtrace.outside.workplace import own_module
+from goldtrace.arms.external import worker
+from goldtrace.arms.external.json_lines import JsonLinesArm
+from goldtrace.arms.external.loaded import PACKAGE
+from goldtrace.arms.external.settings import Hosted
+from goldtrace.arms.external.workspace import own_module
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,9 @@ from scipy import sparse
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import Floats
+from goldtrace.index.mentions import identifiers
 from goldtrace.matching.pagerank import by_row_share, pagerank
-from goldtrace.matching.query import content_terms, identifiers, named_files
+from goldtrace.matching.query import content_terms, named_files
 from goldtrace.matching.weighting import bm25, coverage, share_of_best, tally
 
 PATH_WEIGHT = 0.4  # of a match in the path, beside 1 for the text

@@ -14,9 +14,9 @@ from goldtrace.embedding.context import ModelContext
 from goldtrace.embedding.passages import passage
 from goldtrace.embedding.settings import PairSettings
 from goldtrace.index.matrices import Floats
+from goldtrace.io.text import split_lines
 from goldtrace.matching.query import content_terms
 from goldtrace.matching.weighting import bm25, tally
-from goldtrace.text.decoding import split_lines
 
 
 @dataclass(frozen=True)

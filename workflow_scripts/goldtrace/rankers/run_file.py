@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from goldtrace.arms.external.answers import Reader
+from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.settings import ResultKeys
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.formats.roots import are_absolute, is_absolute, likeliest_root, respelt
-from goldtrace.formats.run_files import read_one_run
-from goldtrace.outside.answers import Reader
-from goldtrace.outside.locating import Locator
-from goldtrace.outside.settings import Results
+from goldtrace.tasks.formats.roots import are_absolute, is_absolute, likeliest_root, respelt
+from goldtrace.tasks.formats.run_files import read_one_run
 
 _PATHS_TRIED = 200
 
@@ -51,7 +51,7 @@ class Arm:
         found = likeliest_root(tried, paths, lambda path: locate(path) is not None)
         hits = [{"path": respelt(hit.path, found, exists), "score": hit.score} for hit in answer.hits]
         said = {"hits": hits, "confidence": answer.confidence, "abstain": answer.abstain}
-        ranking = Reader(Results(), Locator(exists, [self._root]))(said).ranking("output")
+        ranking = Reader(ResultKeys(), Locator(exists, [self._root]))(said).ranking("output")
         if len({hit.score for hit in ranking.hits}) < len(ranking.hits):  # ties would be put in path order
             return Ranking(
                 [hit._replace(score=None) for hit in ranking.hits], answer.confidence, answer.abstain

@@ -5,11 +5,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from goldtrace.compare.strata import ALL
+from goldtrace.io import schemas
+from goldtrace.io.parquet import Row, from_rows
 from goldtrace.report.results import Results
 from goldtrace.report.wording import MARKS, interval, metric_label, number, p_value, stratum_label
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import Row, from_rows
+from goldtrace.score.compare.strata import ALL
 
 ORACLE = "oracle_mrr"
 ABLATIONS = pa.schema(

@@ -5,10 +5,10 @@ from statistics import fmean
 
 import pyarrow.compute as pc
 
-from goldtrace.report.medians import median_of
+from goldtrace.agents.traces.records import CENSORED, HOOK
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results, is_of_traces
-from goldtrace.tables.parquet import Row
-from goldtrace.traces.records import CENSORED, HOOK
+from goldtrace.report.tokens_to_gold import median_of
 
 
 def agent_rows(results: Results) -> list[Row]:

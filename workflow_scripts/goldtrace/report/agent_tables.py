@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 
-from goldtrace.judging.settings import budget_label
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
 from goldtrace.report.retriever_join import CELLS, CUTOFFS
-from goldtrace.report.sooner import TESTED, ratio_interval
+from goldtrace.report.tokens_to_gold import TESTED, ratio_interval
 from goldtrace.report.wording import MARKS, MISSING, UNDEFINED, amount, money, number, p_value, percent
-from goldtrace.tables.parquet import Row
+from goldtrace.score.settings import budget_label
 
 Table = list[list[str]]
 Column = Callable[[Row], str]

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
-from goldtrace.report import agent_tables, sooner
+from goldtrace.io.parquet import Row
+from goldtrace.report import agent_tables, tokens_to_gold
 from goldtrace.report.agent_figures import agent_rows
 from goldtrace.report.results import Results, is_of_traces
 from goldtrace.report.retriever_join import CUTOFFS, joined
 from goldtrace.report.wording import counted, listed
-from goldtrace.tables.parquet import Row
 
 _SCRIPTS = ("grep_agent", "search_agent")
 FLAGS = {
@@ -60,10 +60,10 @@ _CAPTIONS = {
 def agents_section(results: Results) -> Row | None:
     if not results.agents:
         return None
-    rows, findings, join = agent_rows(results), sooner.findings(results), joined(results)
+    rows, findings, join = agent_rows(results), tokens_to_gold.findings(results), joined(results)
     return {
         "baseline": results.agent_baseline,
-        "headline": sooner.headline(results, findings),
+        "headline": tokens_to_gold.headline(results, findings),
         "exploratory": not is_of_traces(results.primary),
         "notes": _notes(results),
         "findings": findings,

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from goldtrace.compare.strata import ALL, MACRO
 from goldtrace.report.questions.track import SUITE
 from goldtrace.report.results import Results
 from goldtrace.report.wording import (
@@ -15,6 +14,7 @@ from goldtrace.report.wording import (
     p_value,
     stratum_label,
 )
+from goldtrace.score.compare.strata import ALL, MACRO
 
 _HEADINGS = {
     "kind": "Kind of task",

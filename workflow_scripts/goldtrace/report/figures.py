@@ -6,22 +6,24 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from fontTools import subset  # type: ignore[import-untyped]
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
-from goldtrace.compare.strata import ALL
-from goldtrace.judging.settings import budget_label
-from goldtrace.report.fonts import embed_glyphs_only
+from goldtrace.io.atomic import replacing
+from goldtrace.io.parquet import group_rows
 from goldtrace.report.funnel import funnel
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.trials import sweep
 from goldtrace.report.results import Results
 from goldtrace.report.wording import metric_label, stratum_label
-from goldtrace.tables.atomic import replacing
-from goldtrace.tables.parquet import group_rows
+from goldtrace.score.compare.strata import ALL
+from goldtrace.score.settings import budget_label
+
+_LAYOUT_TABLES = ("GDEF", "GPOS", "GSUB", "MATH", "kern")
 
 SWEEP = "budget_sweep"
 
@@ -57,6 +59,24 @@ _STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def embed_glyphs_only() -> None:
+    """Text in a PDF is already laid out, so no viewer reads a font's layout tables.
+
+    Trimming them to the glyphs in use takes as long as drawing the figure, and Matplotlib has no option
+    to drop them instead.
+    """
+    load_whole = subset.load_font
+
+    def load_font(*arguments: Any, **options: Any) -> Any:
+        font = load_whole(*arguments, **options)
+        for table in filter(font.__contains__, _LAYOUT_TABLES):
+            del font[table]
+        return font
+
+    subset.load_font = load_font
+
 
 embed_glyphs_only()
 

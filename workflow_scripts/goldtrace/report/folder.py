@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from goldtrace.judging.settings import ScoreSettings
+from goldtrace.io.parquet import Row
 from goldtrace.report.questions.track import BY_AGENT, QuestionResults, tracks
 from goldtrace.report.results import Results
 from goldtrace.score.directions import run_directions
-from goldtrace.tables.parquet import Row
+from goldtrace.score.settings import ScoreSettings
 
 _SHARED = ("tasks", "gold", "rejects", "notes", "funnel", "scores", "means", "comparisons", "timings")
 _OF_QUESTIONS = ("questions", "trials", "failures")

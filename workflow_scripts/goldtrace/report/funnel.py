@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from goldtrace.reasons.catalog import STEPS
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
-from goldtrace.tables.parquet import Row
-from goldtrace.tasks import WANT_BY_KIND
+from goldtrace.tasks.candidate import WANT_BY_KIND
+from goldtrace.tasks.reasons import STEPS
 
 _EVENTS = {
     "file_skipped": "Files left out of the index",
@@ -24,7 +24,7 @@ class Drop(NamedTuple):
     counts: list[int]
 
 
-class Step(NamedTuple):
+class FunnelStep(NamedTuple):
     name: str
     remaining: list[int]
     drops: list[Drop]
@@ -33,7 +33,7 @@ class Step(NamedTuple):
 
 class Funnel(NamedTuple):
     kinds: list[str]
-    steps: list[Step]
+    steps: list[FunnelStep]
 
 
 def funnel(rows: Sequence[Row]) -> Funnel:
@@ -43,14 +43,14 @@ def funnel(rows: Sequence[Row]) -> Funnel:
         counts[row["kind"], row["reason"]] += row["count"]
     kinds = [kind for kind in WANT_BY_KIND if any(found == kind for found, _ in counts)]
     remaining = [sum(count for (found, _), count in counts.items() if found == kind) for kind in kinds]
-    steps = [Step("Candidates", remaining, [])]
+    steps = [FunnelStep("Candidates", remaining, [])]
     for name, reasons in STEPS.items():
         drops = [
             Drop(reason, meaning, [counts[kind, reason] for kind in kinds])
             for reason, meaning in reasons.items()
         ]
         remaining = [left - sum(drop.counts[at] for drop in drops) for at, left in enumerate(remaining)]
-        steps.append(Step(name, remaining, [drop for drop in drops if any(drop.counts)]))
+        steps.append(FunnelStep(name, remaining, [drop for drop in drops if any(drop.counts)]))
     return Funnel(kinds, steps)
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
 from goldtrace.report.wording import interval, metric_label, number, p_value
-from goldtrace.tables.parquet import Row
 
 _COMPARED = ("delta", "ci_low", "ci_high", "p", "p_holm", "wins", "ties", "losses", "detectable")
 _HEADLINE_METRICS = (

@@ -2,7 +2,7 @@
 
 import re
 
-from goldtrace.text.printing import printable
+from goldtrace.io.text import printable
 
 
 def markdown_table(table: list[list[str]]) -> str:

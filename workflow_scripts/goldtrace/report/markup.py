@@ -6,7 +6,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from goldtrace.report import room, wording
+from goldtrace.report import limits, wording
 from goldtrace.report.results import is_of_traces
 
 # Each would reverse the page's own words after it, and can disguise a path.
@@ -22,11 +22,11 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.policies["json.dumps_kwargs"] = room.COMPACT_JSON
+    made.policies["json.dumps_kwargs"] = limits.COMPACT_JSON
     made.filters |= {name: getattr(wording, name) for name in ("number", "metric_label", "metric_meaning")}
     made.filters["grouped"] = "{:,}".format
     made.filters["with_code"] = _with_code
-    made.globals["room"] = room
+    made.globals["room"] = limits
     made.tests["of_traces"] = is_of_traces
     return made
 
@@ -45,7 +45,7 @@ def _with_code(text: str) -> Markup:
 
 def inline_svg(name: str, svg: str) -> Markup:
     """An SVG document as an element of the page: it scales with its column, and its ids are its own."""
-    if len(svg) > room.MAX_FIGURE_BYTES:
+    if len(svg) > limits.MAX_FIGURE_BYTES:
         return Markup('<p class="note">Too large for this page: see {}.svg.</p>').format(name)
     svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
     svg = re.sub(r'<svg[^>]*( viewBox="[^"]*")[^>]*>', r"<svg\1>", svg, count=1)

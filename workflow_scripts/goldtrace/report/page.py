@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from goldtrace.report import breakdown, room
+from goldtrace.io.parquet import Row
+from goldtrace.report import breakdown, limits
 from goldtrace.report.ablations import ablation_tables
 from goldtrace.report.agents import agents_section
-from goldtrace.report.browser import browser_data
-from goldtrace.report.browser_traces import trace_data
+from goldtrace.report.browser import browser_data, trace_data
 from goldtrace.report.funnel import funnel, incidents
 from goldtrace.report.leaderboard import leaderboard, short_table
 from goldtrace.report.markup import environment, inline_svg
@@ -17,7 +17,6 @@ from goldtrace.report.questions.view import question_browser
 from goldtrace.report.results import Results
 from goldtrace.report.summary import scope_sentence
 from goldtrace.report.verdict import verdict
-from goldtrace.tables.parquet import Row
 
 _STEPS_GET_ONE_IN = 10  # bytes, however many tasks there are
 _KINDS = {
@@ -59,7 +58,7 @@ def render(
         )
 
     # The browsers get what all else leaves: tasks before steps, and questions a share that code cannot take.
-    left = room.MAX_PAGE_BYTES - len(page().encode())
+    left = limits.MAX_PAGE_BYTES - len(page().encode())
     if documents:
         share = left // 4 if results else left
         left -= _fill(on_questions, partial(question_browser, documents.results), share)
@@ -72,10 +71,10 @@ def _fill(track: Row, browser: Callable[[int], Row], size: int) -> int:
     """Give the track its tasks and steps, in about `size` bytes at most. Returns how many they took."""
     results = track["results"]
     track["browser"] = browser(size - (size // _STEPS_GET_ONE_IN if results.agents else 0))
-    used = room.embedded_size(track["browser"])
+    used = limits.embedded_size(track["browser"])
     if results.agents:
         track["traces"] = trace_data(results, [task["id"] for task in track["browser"]["tasks"]], size - used)
-    return used + room.embedded_size(track["traces"])
+    return used + limits.embedded_size(track["traces"])
 
 
 def _of_track(results: Results) -> Row:

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from goldtrace.compare.settings import variants_among
-from goldtrace.compare.statistics import groups_needed
-from goldtrace.compare.strata import ALL
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.report.room import MAX_COLUMNS
+from goldtrace.agents.traces.records import CENSORED
+from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
+from goldtrace.report.limits import MAX_COLUMNS
 from goldtrace.report.trace_view import marked_steps, run_in_words
+from goldtrace.score.compare.settings import variants_among
+from goldtrace.score.compare.statistics import groups_needed
+from goldtrace.score.compare.strata import ALL
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
-from goldtrace.tables.parquet import Row, group_rows, read_rows, read_table
-from goldtrace.tasks import QUESTION
-from goldtrace.traces.records import CENSORED
+from goldtrace.tasks.candidate import QUESTION
 
 _OF_CORPORA = "broken_in_corpus"
 _OF_TRACES = {metric.partition("@")[0] for metric in trace_directions(ScoreSettings())}

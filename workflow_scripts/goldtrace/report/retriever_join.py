@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
-from goldtrace.tables.parquet import Row
 
 CUTOFFS = (5, 20)
 CELLS = {

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from goldtrace.agents.paid.ledger import Ledger
-from goldtrace.tables.parquet import Row
+from goldtrace.agents.paid.spending import Ledger
+from goldtrace.io.parquet import Row
 
 
 def spending(logs: str, max_usd: float | None) -> Row:

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from goldtrace.io.parquet import Row
+from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.ablations import ablation_tables
 from goldtrace.report.agents import agents_section
 from goldtrace.report.funnel import incidents
@@ -16,8 +18,6 @@ from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.results import Results
 from goldtrace.report.verdict import verdict
 from goldtrace.report.wording import counted, listed
-from goldtrace.tables.parquet import Row
-from goldtrace.tables.version import FORMAT_VERSION
 
 _MAX_NAMED_REPOSITORIES = 6
 

@@ -4,10 +4,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldtrace.errors import InputError
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
 from goldtrace.report.trace_view import chosen_run
 from goldtrace.report.wording import listed
-from goldtrace.tables.parquet import Row
 
 
 def task_view(results: Results, task: Row) -> Row:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from goldtrace.text.printing import printable
+from goldtrace.io.text import printable
 
 _MAX_WIDTH = 110
 _SHORT = {"Abstention accuracy": "Abstention", "Forbidden source": "Forbidden", "Current source": "Current"}

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from itertools import accumulate
 from typing import get_args
 
+from goldtrace.agents.traces.records import Shown
+from goldtrace.io.parquet import Row
 from goldtrace.report.wording import amount, counted, money
-from goldtrace.tables.parquet import Row
-from goldtrace.traces.records import Shown
 
 _DEPTHS = get_args(Shown)
 _ENDS = {"turn_limit": "reached its turn limit", "token_limit": "reached its token limit"}

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from goldtrace.reasons.history import DROPPED_IN_AUDIT
+from goldtrace.io.parquet import Row
 from goldtrace.report.agents import flag_cautions
 from goldtrace.report.questions.section import question_cautions
 from goldtrace.report.questions.track import QuestionResults
@@ -17,7 +17,7 @@ from goldtrace.report.wording import (
     p_clause,
     too_few_evidence,
 )
-from goldtrace.tables.parquet import Row
+from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
 
 
 class Finding(NamedTuple):

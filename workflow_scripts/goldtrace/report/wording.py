@@ -2,8 +2,8 @@
 
 import math
 
-from goldtrace.compare.strata import ALL, MACRO
-from goldtrace.tables.parquet import Row
+from goldtrace.io.parquet import Row
+from goldtrace.score.compare.strata import ALL, MACRO
 
 UNDEFINED = "undefined"
 MISSING = "–"

@@ -1,1 +1,1 @@
-"""Judge stored rankings against gold."""
+"""Scoring: metrics for rankings, traces and answers, and paired comparisons of them."""

@@ -1,8 +1,8 @@
 """Which way is better, for every metric that a run on code can have."""
 
-from goldtrace.judging.catalog import directions
-from goldtrace.judging.settings import ScoreSettings
+from goldtrace.score.catalog import directions
 from goldtrace.score.selective import METRIC_BY_SORT
+from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
 
 

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import Row, from_rows
-from goldtrace.tasks import stable_id
+from goldtrace.io import schemas
+from goldtrace.io.ids import stable_id
+from goldtrace.io.parquet import Row, from_rows
 
 DEPTH = 20
 FOLDS = 5

@@ -6,12 +6,12 @@ from typing import Any
 import pyarrow as pa
 
 from goldtrace.index.reader import Index
-from goldtrace.judging.case import Case
-from goldtrace.judging.catalog import measure
-from goldtrace.judging.packing import Excerpt, file_excerpt
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import Row, from_rows, group_rows
+from goldtrace.io import schemas
+from goldtrace.io.parquet import Row, from_rows, group_rows
+from goldtrace.score.case import Case
+from goldtrace.score.catalog import measure
+from goldtrace.score.packing import Excerpt, file_excerpt
+from goldtrace.score.settings import ScoreSettings
 
 _CACHED_FILES = 512
 

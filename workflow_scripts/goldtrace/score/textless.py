@@ -6,11 +6,11 @@ from typing import NoReturn
 
 import pyarrow as pa
 
-from goldtrace.judging.case import Case
-from goldtrace.judging.catalog import module_names
-from goldtrace.judging.settings import ScoreSettings
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows, group_rows
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows, group_rows
+from goldtrace.score.case import Case
+from goldtrace.score.catalog import module_names
+from goldtrace.score.settings import ScoreSettings
 
 
 class _NeedsText(Exception):

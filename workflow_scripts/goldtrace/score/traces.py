@@ -7,10 +7,10 @@ from statistics import fmean, median
 
 import pyarrow as pa
 
-from goldtrace.judging.settings import ScoreSettings, budget_label
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import Row, from_rows, group_rows
-from goldtrace.traces.records import CENSORED, HOOK, SEED
+from goldtrace.agents.traces.records import CENSORED, HOOK, SEED
+from goldtrace.io import schemas
+from goldtrace.io.parquet import Row, from_rows, group_rows
+from goldtrace.score.settings import ScoreSettings, budget_label
 
 _GAINS = (
     *(f"{what}_{how}" for what in ("answer", "read_file", "read_line") for how in ("precision", "recall")),

@@ -1,19 +1,55 @@
-"""From a request to results: the index, the ranker that the benchmark measures, reasons and snippets."""
+"""The search engine: rank a folder's files, keep those that match, and add reasons and snippets."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 
+import numpy as np
+from numpy.typing import NDArray
+
 from goldtrace.arms.protocol import Request
-from goldtrace.arms.results import Found, Result, snippets
-from goldtrace.learning.answer import answer
+from goldtrace.arms.search import Found, Result, snippets
+from goldtrace.index.words import words
+from goldtrace.learning.candidates import Candidates
 from goldtrace.learning.model import Model, read_model, shipped_file
+from goldtrace.learning.prediction import answer
 from goldtrace.learning.query import Query
-from goldtrace.serve.evidence import matching
+from goldtrace.learning.scoring import spread
+from goldtrace.learning.statistics import SnapshotStatistics
 from goldtrace.serve.folder import Folder
 from goldtrace.serve.index import FolderIndex
 from goldtrace.serve.reasons import reasons_for
 
+_OF_THE_QUERY = (
+    *("lexical.prose", "lexical.phrases", "path.prose", "path.name_code", "symbol.defines_title"),
+    *("path.named", "path.folder_named", "path.module_named", "trace.frames", "trace.missing_text"),
+)
+_OF_A_GIVEN_FILE = (
+    *("given.change_text", "given.name_text", "given.touched_text", "given.defined_text"),
+    *("path+given.name", "path+given.name_change", "symbol+given.defines_focus", "tests+given.paired"),
+    *(f"graph+given.{relation}" for relation in ("imports", "imported", "refers", "referred")),
+)
+
 UNSURE_BELOW = 0.8
+
+
+def matching(query: Query, survey: SnapshotStatistics, found: Candidates) -> NDArray[np.bool_]:
+    """By file: it shares a word with the request, is named in it, or is tied to a given file."""
+    sheet = found.sheet
+    matches: NDArray[np.bool_] = np.any(
+        [sheet[name] > 0 for name in _OF_THE_QUERY + _OF_A_GIVEN_FILE], axis=0
+    )
+    if not matches.any():  # the ranker leaves numbers out, but a search may be for one, like 404
+        numbers = dict.fromkeys(filter(str.isdigit, words(query.prose)), 1.0)
+        matches = survey.text.look_up(numbers).coverage(numbers) > 0
+    # The tests of a matching source file, if tests are wanted, and the other way round.
+    matches |= (sheet["tests.lead_paired"] > 0) & sheet["file.is_wanted"].astype(bool)
+    if survey.changes:
+        shared = spread(survey.changes.by_file, found.anchors.weights)
+        shared[-1:] = 0  # to have come with the first commit is no tie
+        matches |= spread(survey.changes.files, shared) > 0
+        if not matches.any():  # the words may still be in a commit's message
+            matches = sheet["history.most_similar"] > 0
+    return matches
 
 
 class Engine:

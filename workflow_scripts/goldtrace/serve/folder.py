@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goldtrace.errors import InputError
-from goldtrace.git.process import GitError, user_git
+from goldtrace.io.git.process import GitError, user_git
+from goldtrace.io.text import decode
 from goldtrace.serve.ignoring import inherited_patterns
-from goldtrace.text.decoding import decode
 
 _QUIET = ("-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs")
 

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from goldtrace.arms.edges import link_edges, reference_edges
 from goldtrace.index.arrays import Ints, Links
-from goldtrace.learning.surveying import graph_of
-from goldtrace.serve.packs import Pack, Strings, inner, nested
+from goldtrace.learning.statistics_builder import graph_of
+from goldtrace.serve.arrays import Pack, Strings, inner, nested
 
 
 def graph_pack(segments: Sequence[Pack], segment: Ints, row: Ints) -> Pack:

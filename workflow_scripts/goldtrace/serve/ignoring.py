@@ -9,7 +9,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from goldtrace.git.process import GitError, user_git
+from goldtrace.io.git.process import GitError, user_git
 
 
 def inherited_patterns(folder: Path, *, with_own_repository: bool) -> list[str]:

@@ -14,12 +14,12 @@ import numpy as np
 from goldtrace.index.arrays import Ints
 from goldtrace.learning.labels import Labels, Layout, layout_of
 from goldtrace.learning.scoring import Edges
-from goldtrace.learning.survey import Changes, Graph, Survey
+from goldtrace.learning.statistics import Changes, Graph, SnapshotStatistics
+from goldtrace.serve.arrays import Damaged, Pack, Strings, inner, nested, pack_strings
+from goldtrace.serve.cache import IndexCache, cache_folder, digest
 from goldtrace.serve.folder import Folder, Head
-from goldtrace.serve.ledger import NOWHERE, Ledger, blank, carried_over, unpacked
-from goldtrace.serve.packs import Damaged, Pack, Strings, inner, nested, pack_strings
+from goldtrace.serve.manifest import NOWHERE, IndexManifest, blank, carried_over, unpacked
 from goldtrace.serve.scanning import Scan, scan
-from goldtrace.serve.shelf import Shelf, cache_folder, digest
 from goldtrace.serve.tree import FolderTree, stored_field
 
 _LEDGER = "ledger"
@@ -46,12 +46,12 @@ class FolderIndex:
 
     def __init__(self, folder: Folder, ignore: bool, announce: Callable[[int], None]) -> None:
         self._folder, self._cache, self._announce = folder, cache_folder(), announce
-        self._shelf = Shelf(self._cache / digest(os.fsencode(folder.root), bytes([ignore])))
-        self._last: tuple[_PackNames, Survey] | None = None
+        self._shelf = IndexCache(self._cache / digest(os.fsencode(folder.root), bytes([ignore])))
+        self._last: tuple[_PackNames, SnapshotStatistics] | None = None
         self.withheld = 0
         """How many secret files the last survey left out."""
 
-    def survey(self, names: Iterable[bytes]) -> Survey | None:
+    def survey(self, names: Iterable[bytes]) -> SnapshotStatistics | None:
         """Of these files of the folder, as they are now. None if none is text."""
         root = self._folder.root
         with self._shelf.locked():
@@ -67,7 +67,7 @@ class FolderIndex:
                 self._last = None
                 return self._survey(blank([]), now, head)
 
-    def _survey(self, old: Ledger, now: Scan, head: Head | None) -> Survey | None:
+    def _survey(self, old: IndexManifest, now: Scan, head: Head | None) -> SnapshotStatistics | None:
         ledger = self._caught_up(old, now)
         self.withheld = int(ledger.secret.sum())
         is_text = ledger.segment != NOWHERE
@@ -79,7 +79,7 @@ class FolderIndex:
         elif self._last is None or self._last[0] != packs:
             terms = [self._shelf.held(f"{name}.terms") for name in packs.segments]
             segment, row = ledger.segment[is_text], ledger.row[is_text]
-            survey = Survey(
+            survey = SnapshotStatistics(
                 FolderTree(self._folder.root, paths, names, terms, segment, row),
                 _layout(self._shelf.held(packs.layout, lambda: _layout_pack(paths))),
                 self._graph(packs, segment, row),
@@ -89,7 +89,7 @@ class FolderIndex:
         self._shelf.keep_only(packs.files)
         return self._last[1] if self._last else None
 
-    def _caught_up(self, old: Ledger, now: Scan) -> Ledger:
+    def _caught_up(self, old: IndexManifest, now: Scan) -> IndexManifest:
         ledger = carried_over(old, now, self._folder.root)
         if count := int(ledger.unindexed.sum()):
             from goldtrace.serve.updating import release_memory, updated
@@ -114,7 +114,7 @@ class FolderIndex:
 
     def _changes(self, packs: _PackNames, head: Head, paths: list[str]) -> Changes | None:
         def make() -> Pack:
-            from goldtrace.serve.past import past_pack
+            from goldtrace.serve.history import past_pack
 
             return past_pack(self._folder.root, head.commit, paths, self._shelf, packs.log)
 
@@ -124,7 +124,7 @@ class FolderIndex:
         return Changes(stored_field(inner(pack, "messages"), pack["rows"]), pack["days"], **matrices)
 
 
-def _pack_names(ledger: Ledger, paths: list[str], head: Head | None) -> _PackNames:
+def _pack_names(ledger: IndexManifest, paths: list[str], head: Head | None) -> _PackNames:
     listing = digest("\0".join(paths).encode()).encode()
     return _PackNames(
         [name for name, _ in ledger.segments],

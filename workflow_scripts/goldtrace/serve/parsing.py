@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from goldtrace.blobs.parsing import BlobKey, parse_blob
 from goldtrace.errors import InputError
-from goldtrace.git.trees import decode_path
-from goldtrace.paths.languages import language_of
+from goldtrace.index.blobs import BlobKey, parse_blob
+from goldtrace.index.languages import language_of
+from goldtrace.io import schemas
+from goldtrace.io.git.trees import decode_path
+from goldtrace.io.parquet import from_rows
 from goldtrace.serve.scanning import blob_of, read_file
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import from_rows
 
 _BATCH = 256  # files whose rows are held as Python objects at once
 _MAX_WORKERS = 8

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from goldtrace.blobs.settings import IndexSettings
-from goldtrace.git.trees import decode_path
-from goldtrace.paths.secrets import is_secret
-from goldtrace.text.decoding import decode, is_binary
+from goldtrace.index.secrets import is_secret
+from goldtrace.index.settings import IndexSettings
+from goldtrace.io.git.trees import decode_path
+from goldtrace.io.text import decode, is_binary
 
 MAX_BYTES = IndexSettings().max_file_bytes
 SETTLED_NS = 2_000_000_000  # the coarsest clock of any common file system

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from goldtrace.arms.results import Found
-from goldtrace.arms.searching import BUDGET, LIMIT, checked_request
+from goldtrace.arms.search import BUDGET, LIMIT, Found, checked_request
 from goldtrace.errors import InputError
-from goldtrace.paths.secrets import is_secret
+from goldtrace.index.secrets import is_secret
+from goldtrace.io.text import decode
 from goldtrace.serve.folder import find_folder
-from goldtrace.tasks import Want
-from goldtrace.text.decoding import decode
+from goldtrace.tasks.candidate import Want
 
 if TYPE_CHECKING:
     from goldtrace.serve.engine import Engine

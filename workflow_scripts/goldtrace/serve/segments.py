@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from goldtrace.blobs.parsing import BlobKey
 from goldtrace.index.arrays import Counts, Ints, Links
+from goldtrace.index.blobs import BlobKey
 from goldtrace.index.contents import file_tables
 from goldtrace.index.links import RELATIONS, links_of
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import HeldIndex, Index
-from goldtrace.learning.survey import FIELDS
-from goldtrace.serve.packs import Pack, nested, pack_bytes, pack_strings
+from goldtrace.learning.statistics import FIELDS
+from goldtrace.serve.arrays import Pack, nested, pack_bytes, pack_strings
 
 
 def tables_of(files: Sequence[tuple[str, BlobKey]], parsed: pa.Table) -> dict[str, pa.Table]:

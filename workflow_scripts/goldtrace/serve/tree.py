@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from goldtrace.arms.fields import Field, Postings
-from goldtrace.arms.places import runs
+from goldtrace.arms.top_k import runs
 from goldtrace.index.arrays import Counts, FieldName, Ints
-from goldtrace.learning.survey import FIELDS
-from goldtrace.serve.packs import Pack, Strings, inner
+from goldtrace.index.syntax.records import Definition
+from goldtrace.io.text import decode
+from goldtrace.learning.statistics import FIELDS
+from goldtrace.serve.arrays import Pack, Strings, inner
 from goldtrace.serve.scanning import read_file
-from goldtrace.syntax.records import Definition
-from goldtrace.text.decoding import decode
 
 
 class _Columns(NamedTuple):

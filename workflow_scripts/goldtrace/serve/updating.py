@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from goldtrace.blobs.parsing import BlobKey
-from goldtrace.paths.languages import language_of
-from goldtrace.serve.ledger import NOWHERE, Ledger
+from goldtrace.index.blobs import BlobKey
+from goldtrace.index.languages import language_of
+from goldtrace.serve.cache import IndexCache
+from goldtrace.serve.manifest import NOWHERE, IndexManifest
 from goldtrace.serve.parsing import from_bytes, parse_files, to_bytes
 from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, Scan
 from goldtrace.serve.segments import segment_packs, tables_of
-from goldtrace.serve.shelf import Shelf
 
 _GROWTH = 2  # a segment is this many times the size of the next, so there are few, and merges are rare
 
 
-def updated(ledger: Ledger, now: Scan, root: Path, shelf: Shelf) -> Ledger:
+def updated(ledger: IndexManifest, now: Scan, root: Path, shelf: IndexCache) -> IndexManifest:
     """Fills in `ledger`'s arrays. The files of merged segments are not parsed again."""
     kept = _segments_to_keep(ledger)
     ledger.segment[ledger.segment >= kept] = NOWHERE
@@ -54,7 +54,7 @@ def release_memory() -> None:
     pa.system_memory_pool().release_unused()
 
 
-def _segments_to_keep(ledger: Ledger) -> int:
+def _segments_to_keep(ledger: IndexManifest) -> int:
     live = np.bincount(ledger.segment[ledger.segment != NOWHERE], minlength=len(ledger.segments)).tolist()
     mostly_dead = (at for at, (_, rows) in enumerate(ledger.segments) if 2 * live[at] < rows)
     kept = next(mostly_dead, len(live))
@@ -63,7 +63,7 @@ def _segments_to_keep(ledger: Ledger) -> int:
     return kept
 
 
-def _key(ledger: Ledger, at: int) -> BlobKey:
+def _key(ledger: IndexManifest, at: int) -> BlobKey:
     return BlobKey(ledger.blobs[at].decode(), language_of(ledger.paths[at]))
 
 

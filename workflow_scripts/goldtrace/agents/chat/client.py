@@ -1,4 +1,4 @@
-"""Requests to a chat-completions endpoint, which tell the provider's faults from the model's."""
+"""Requests to a chat-completions endpoint: what each can cost, and whose fault a failure is."""
 
 import json
 import os
@@ -13,11 +13,11 @@ from typing import Any
 
 import httpx
 
-from goldtrace.agents.chat.meter import Meter
-from goldtrace.agents.chat.replies import Reply, reply_in, usage_in
+from goldtrace.agents.chat.replies import Completion, reply_in, usage_in
 from goldtrace.agents.chat.settings import ChatSettings
-from goldtrace.agents.protocol import ApiFailure
+from goldtrace.agents.protocol import ApiFailure, RunBudget
 from goldtrace.agents.tools import Tool
+from goldtrace.agents.traces.records import Usage
 from goldtrace.errors import InputError
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1, 60
@@ -42,6 +42,45 @@ _FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt", 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)
 
 
+class Meter:
+    """One serves one conversation. Each `reserve` is followed by `pay` or `release`."""
+
+    def __init__(self, settings: ChatSettings, purse: RunBudget) -> None:
+        self._settings, self._purse = settings, purse
+        self._per_token = (settings.cost(Usage(output=1)) or 0) * settings.choices
+        self._bytes = self._counted_bytes = self._counted_tokens = 0
+        self._bound = self._surcharge = 0.0
+
+    @property
+    def needs_limit(self) -> bool:
+        """Whether a cap needs a limit on output that the settings do not give."""
+        return self._purse.is_capped and bool(self._per_token) and not self._settings.output_limit
+
+    def reserve(self, size: int, least: int, most: int) -> int:
+        """How many output tokens, from `least` to `most`, a request of `size` bytes may ask for."""
+        # The server has counted the last request, and no token of what is new is shorter than a byte.
+        tokens = self._counted_tokens + size - self._counted_bytes
+        fixed = self._settings.highest_input_cost(tokens)
+        costs = [fixed + self._surcharge + count * self._per_token for count in (least, most)]
+        granted = self._purse.reserve(*costs)
+        if granted < costs[1]:
+            most = least + int((granted - costs[0]) / self._per_token)
+        self._bytes, self._bound = size, fixed + most * self._per_token
+        return most
+
+    def pay(self, usage: Usage | None) -> None:
+        """Without `usage`, the request counts at all that was set aside."""
+        self._purse.pay(usd := self._settings.cost(usage))
+        if usage and (tokens := usage.input + usage.cache_read + usage.cache_write):
+            self._counted_bytes, self._counted_tokens = self._bytes, tokens
+        # A server that bills more than it was asked for will do so again.
+        self._surcharge = max(self._surcharge, (usd or 0) - self._bound)
+
+    def release(self) -> None:
+        """The request was not billed."""
+        self._purse.pay(0)
+
+
 class DeadEnd(Exception):
     """The conversation itself is refused, which is the agent's own failure."""
 
@@ -64,7 +103,9 @@ class ChatClient:
         self._has_worked = False
         self._limit_key = "max_tokens"
 
-    def complete(self, messages: Sequence[Mapping[str, Any]], tools: Sequence[Tool], meter: Meter) -> Reply:
+    def complete(
+        self, messages: Sequence[Mapping[str, Any]], tools: Sequence[Tool], meter: Meter
+    ) -> Completion:
         """Raises `DeadEnd`, `ApiFailure` or `CannotPay`."""
         offered = [{"type": "function", "function": tool._asdict()} for tool in tools]
         body = self._settings.body | {"messages": messages, "tools": offered}
@@ -76,7 +117,7 @@ class ChatClient:
         self._closed.set()
         self._http.close()
 
-    def _complete_under_cap(self, body: dict[str, Any], meter: Meter) -> Reply:
+    def _complete_under_cap(self, body: dict[str, Any], meter: Meter) -> Completion:
         """The limit on output is there for the cap alone, so a reply that it cuts is asked for again."""
         least, most, cut, cut_at = _LEAST_OUTPUT, _USUAL_OUTPUT, None, 0
         while True:
@@ -92,7 +133,7 @@ class ChatClient:
                 return reply
             least, most, cut, cut_at = 2 * limit, max(4 * limit, _USUAL_OUTPUT), reply, limit
 
-    def _send(self, body: dict[str, Any], meter: Meter, least: int, most: int) -> tuple[Reply, int]:
+    def _send(self, body: dict[str, Any], meter: Meter, least: int, most: int) -> tuple[Completion, int]:
         """The reply, and the limit on output that it had. Each try is paid for on its own."""
         size, tries = len(json.dumps(body, ensure_ascii=False).encode(errors="replace")), 0
         while True:
@@ -107,7 +148,7 @@ class ChatClient:
                 if (tries := tries + 1) > self._settings.request_retries or self._closed.wait(pause):
                     raise
 
-    def _ask(self, body: dict[str, Any], limits: dict[str, int], meter: Meter, tries: int) -> Reply:
+    def _ask(self, body: dict[str, Any], limits: dict[str, int], meter: Meter, tries: int) -> Completion:
         is_last = tries >= self._settings.request_retries
         try:
             response = self._http.post(self._settings.endpoint, content=json.dumps(body | limits))
@@ -141,7 +182,7 @@ class ChatClient:
         if limit > _LEAST_OUTPUT and (_OF_LIMIT.search(said) or _OVERFLOW.search(said)):
             raise _LimitRefused(max(limit // 2, _LEAST_OUTPUT))
 
-    def _explained(self, response: httpx.Response, is_last: bool) -> Reply:
+    def _explained(self, response: httpx.Response, is_last: bool) -> Completion:
         status, said = response.status_code, response.text
         cause, wait = self._tidy(f"{status} {said or response.reason_phrase}"), _told_wait(response)
         if status in _HOPELESS or response.is_redirect or _NO_CREDIT.search(said):
@@ -151,7 +192,7 @@ class ChatClient:
         if status not in _PASSING:
             # Ollama and llama.cpp answer 500 when the model writes a call that they cannot parse.
             if _UNPARSED_CALL.search(said):
-                return Reply({"role": "assistant", "content": ""}, [], None, cause)
+                return Completion({"role": "assistant", "content": ""}, [], None, cause)
             # With a 5xx, it may be other runs that have filled a context which they share.
             if _OVERFLOW.search(said) and (response.is_client_error or is_last):
                 raise DeadEnd(f"context overflow: {cause}")

@@ -5,8 +5,8 @@ import secrets
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from goldtrace.traces.logs.values import chat_usage
-from goldtrace.traces.records import Usage
+from goldtrace.agents.traces.records import Usage
+from goldtrace.agents.traces.values import chat_usage
 
 Message = dict[str, Any]
 
@@ -16,17 +16,17 @@ _SERVER_FAULTS = ("error", "abort", "insufficient_system_resource", "network_err
 _ID_CHARS = 9  # the only length that Mistral's template takes
 
 
-class Call(NamedTuple):
+class ToolCall(NamedTuple):
     id: str
     name: str
     arguments: str
     """Just as the model wrote them."""
 
 
-class Reply(NamedTuple):
+class Completion(NamedTuple):
     message: Message
     """Fit to be sent back."""
-    calls: list[Call]
+    calls: list[ToolCall]
     usage: Usage | None
     unparsed: str = ""
     """The server's complaint, if it kept back a call that it could not parse."""
@@ -34,7 +34,7 @@ class Reply(NamedTuple):
     """Whether it ended at a limit on its length."""
 
 
-def reply_in(text: str) -> Reply | None:
+def reply_in(text: str) -> Completion | None:
     """None if `text` is no completion. Some gateways report an error with status 200."""
     try:
         choice = json.loads(text)["choices"][0]
@@ -52,20 +52,20 @@ def reply_in(text: str) -> Reply | None:
         message["tool_calls"] = [
             _echo(call) | _reasoning(raw) for call, raw in zip(calls, written, strict=True)
         ]
-    return Reply(message, calls, usage, is_cut=reason == "length")
+    return Completion(message, calls, usage, is_cut=reason == "length")
 
 
-def _call(written: Message) -> Call:
+def _call(written: Message) -> ToolCall:
     function = found if isinstance(found := written.get("function"), dict) else {}
     arguments = function.get("arguments") or "{}"
-    return Call(
+    return ToolCall(
         str(written.get("id") or secrets.token_hex(_ID_CHARS)[:_ID_CHARS]),
         str(function.get("name") or "unnamed"),
         arguments if isinstance(arguments, str) else json.dumps(arguments),
     )
 
 
-def _echo(call: Call) -> Message:
+def _echo(call: ToolCall) -> Message:
     """vLLM and llama.cpp refuse every later request if its history has arguments that are no JSON object."""
     arguments = "{}"
     with suppress(ValueError, RecursionError):

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from goldtrace.agents.claude import hooks
 from goldtrace.agents.claude.plugin import NAME, SEARCH_TOOL, hook_settings, server_config
-from goldtrace.arms.searching import DESCRIPTION
+from goldtrace.arms.search import DESCRIPTION
 
 Letter = Literal["A", "B", "F", "H", "P"]
 

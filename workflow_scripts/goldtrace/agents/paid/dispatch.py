@@ -7,19 +7,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from goldtrace.agents.paid.ledger import Ledger, State
-from goldtrace.agents.paid.purse import LedgerPurse
-from goldtrace.agents.paid.runs import A, Halt, Order, RetrieverWatch, Run, Runs
+from goldtrace.agents.paid.allocation import NO_COST
+from goldtrace.agents.paid.budget import LedgerBudget
+from goldtrace.agents.paid.runs import A, Halt, Order, PaidRun, PaidRuns, RetrieverWatch
 from goldtrace.agents.paid.settings import SpendingSettings
-from goldtrace.agents.paid.shares import NO_COST
+from goldtrace.agents.paid.spending import Ledger, State
 from goldtrace.agents.paid.store import LogStore, task_key
 from goldtrace.agents.paid.threads import Crew
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
 from goldtrace.agents.runner import Assigned
+from goldtrace.agents.traces.records import Trace
 from goldtrace.arms.runner import describe_error
-from goldtrace.tables.atomic import write_text
-from goldtrace.tables.parquet import read_table
-from goldtrace.traces.records import Trace
+from goldtrace.io.atomic import write_text
+from goldtrace.io.parquet import read_table
 
 T = TypeVar("T")
 
@@ -44,7 +44,7 @@ def run_paid(
 
     ids = {repo: read_table(Path(path))["task_id"].to_pylist() for repo, path in paid["requests"].items()}
     orders = (order_of(*item) for item in assigned)
-    for order, trace in dispatch(agent, spec, orders, Runs(spec, ids), RetrieverWatch(context)):
+    for order, trace in dispatch(agent, spec, orders, PaidRuns(spec, ids), RetrieverWatch(context)):
         yield (order.task_id, order.assignment), trace
 
 
@@ -52,7 +52,7 @@ def dispatch(
     agent: PaidAgent[A],
     spec: Mapping[str, Any],
     orders: Iterable[Order[A]],
-    runs: Runs,
+    runs: PaidRuns,
     watch: RetrieverWatch,
 ) -> Iterator[tuple[Order[A], Trace]]:
     """A trace for each order, as they finish."""
@@ -76,7 +76,7 @@ class _Dispatcher(Generic[A]):
     """All but `agent.perform` happens in the main thread, so an interrupted job keeps no run half done."""
 
     def __init__(
-        self, agent: PaidAgent[A], spec: Mapping[str, Any], runs: Runs, watch: RetrieverWatch
+        self, agent: PaidAgent[A], spec: Mapping[str, Any], runs: PaidRuns, watch: RetrieverWatch
     ) -> None:
         self._agent, self._arm, self._runs, self._watch = agent, spec["arm"], runs, watch
         self._settings = SpendingSettings(**spec["paid"]["settings"])
@@ -84,8 +84,8 @@ class _Dispatcher(Generic[A]):
         folder = Path(spec["paid"]["logs"])
         self._store, self._ledger, self._crew = LogStore(folder), Ledger(folder), Crew()
         self._replayed: str | None = spec["paid"].get("replayed")
-        self._waiting: list[Run[A]] = []
-        self._flying: list[Run[A]] = []
+        self._waiting: list[PaidRun[A]] = []
+        self._flying: list[PaidRun[A]] = []
         self._done: list[tuple[Order[A], Trace]] = []
         self._halt, self._capped = Halt(spec), ""
         self._failures = 0
@@ -99,7 +99,7 @@ class _Dispatcher(Generic[A]):
         while self._waiting or self._flying:
             yield from self._step()
 
-    def _has_room_for(self, run: Run[A]) -> bool:
+    def _has_room_for(self, run: PaidRun[A]) -> bool:
         begun = [*self._waiting, *self._flying]
         if self._one_snapshot and any(other.order.commit != run.order.commit for other in begun):
             return False
@@ -112,7 +112,7 @@ class _Dispatcher(Generic[A]):
         done, self._done = self._done, []
         yield from done
 
-    def _take_up(self, run: Run[A]) -> bool:
+    def _take_up(self, run: PaidRun[A]) -> bool:
         """Score it, refuse it or start it. False if it must wait."""
         if trace := self._stored(run):
             return self._end(run, trace)
@@ -137,7 +137,7 @@ class _Dispatcher(Generic[A]):
         )
         return True
 
-    def _stored(self, run: Run[A]) -> Trace | None:
+    def _stored(self, run: PaidRun[A]) -> Trace | None:
         """The trace of its own log, or of one whose searches another version answered the same."""
         keys, run.earlier_keys = [run.entry.key, *run.earlier_keys], []
         for key in keys:
@@ -154,7 +154,7 @@ class _Dispatcher(Generic[A]):
                 self._store.set_aside(key)
         return None
 
-    def _searches_match(self, run: Run[A], key: str, log: Path) -> bool:
+    def _searches_match(self, run: PaidRun[A], key: str, log: Path) -> bool:
         if self._replayed:
             is_known = Path(self._replayed, f"{run.entry.key}-{key}").exists()
         else:
@@ -164,11 +164,11 @@ class _Dispatcher(Generic[A]):
             self._note_replayed(run, key)
         return matches
 
-    def _note_replayed(self, run: Run[A], key: str) -> None:
+    def _note_replayed(self, run: PaidRun[A], key: str) -> None:
         if self._replayed and not (mark := Path(self._replayed, f"{run.entry.key}-{key}")).exists():
             write_text(mark, "")
 
-    def _claim(self, run: Run[A]) -> LedgerPurse | None:
+    def _claim(self, run: PaidRun[A]) -> LedgerBudget | None:
         live, key = self._ledger.in_flight(), run.entry.key
         if (
             len(live) >= self._settings.concurrency
@@ -192,12 +192,12 @@ class _Dispatcher(Generic[A]):
             if live and (limited == "not" or reserved < 2 * (share or 0)):
                 return None
         self._ledger.open(entry := replace(entry, reserved=reserved))
-        return LedgerPurse(self._ledger, entry, self._settings.max_usd, share, self._crew.on_main)
+        return LedgerBudget(self._ledger, entry, self._settings.max_usd, share, self._crew.on_main)
 
-    def _on_main(self, run: Run[A], function: Callable[[], T], /) -> T:
+    def _on_main(self, run: PaidRun[A], function: Callable[[], T], /) -> T:
         return self._crew.on_main(partial(self._watch.during, run, function))
 
-    def _land(self, run: Run[A], purse: LedgerPurse, error: BaseException | None) -> None:
+    def _land(self, run: PaidRun[A], purse: LedgerBudget, error: BaseException | None) -> None:
         self._flying.remove(run)
         trace = Trace() if error else self._read(run, self._store.drafted(run.entry.key))
         if isinstance(error := error or _api_failure_in(trace), ApiFailure):
@@ -225,7 +225,7 @@ class _Dispatcher(Generic[A]):
             self._failures = 0
             self._end(run, trace)
 
-    def _settle(self, purse: LedgerPurse, state: State, usd: float | None) -> None:
+    def _settle(self, purse: LedgerBudget, state: State, usd: float | None) -> None:
         """`usd` is what the run itself says that it cost."""
         entry = purse.entry
         if self._agent.limited == "by_request":
@@ -240,7 +240,7 @@ class _Dispatcher(Generic[A]):
         with self._ledger.locked():
             self._ledger.settle(entry, state, usd)
 
-    def _retry(self, run: Run[A], failure: ApiFailure) -> None:
+    def _retry(self, run: PaidRun[A], failure: ApiFailure) -> None:
         if failure.final or run.attempts > self._settings.retries:
             self._give_up(run, f"API failure: {' '.join(str(failure).split())}", failure.final)
             return
@@ -248,22 +248,22 @@ class _Dispatcher(Generic[A]):
         run.not_before = time.monotonic() + pause
         self._waiting.insert(0, run)
 
-    def _give_up(self, run: Run[A], cause: str, final: bool = False) -> None:
+    def _give_up(self, run: PaidRun[A], cause: str, final: bool = False) -> None:
         self._failures += 1
         if final or self._failures >= _FAILURES_IN_A_ROW:
             self._halt.call(cause)
         self._skip(run, cause)
 
-    def _read(self, run: Run[A], log: Path) -> Trace:
+    def _read(self, run: PaidRun[A], log: Path) -> Trace:
         try:
             return self._agent.read(run.order.assignment, log)
         except Exception as error:
             cause = f"log {log.parent.name} cannot be read: {describe_error(error)}"
             return _Unreadable(end="not_run", error=cause)
 
-    def _skip(self, run: Run[A], cause: str) -> bool:
+    def _skip(self, run: PaidRun[A], cause: str) -> bool:
         return self._end(run, Trace(end="not_run", error=cause))
 
-    def _end(self, run: Run[A], trace: Trace) -> bool:
+    def _end(self, run: PaidRun[A], trace: Trace) -> bool:
         self._done.append((run.order, trace))
         return True

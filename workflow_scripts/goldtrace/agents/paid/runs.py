@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from goldtrace.agents.paid.ledger import Entry
+from goldtrace.agents.paid.allocation import Cap, chosen_tasks
 from goldtrace.agents.paid.settings import SpendingSettings
-from goldtrace.agents.paid.shares import Cap, chosen_tasks
+from goldtrace.agents.paid.spending import Charge
 from goldtrace.agents.paid.store import LogStore, run_key
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.arms.faults import COULD_NOT_START, NOT_READY, Fault
-from goldtrace.tables.atomic import write_text
-from goldtrace.tables.retry import ask_for_retry
+from goldtrace.io.atomic import write_text
+from goldtrace.io.retry import ask_for_retry
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -34,9 +34,9 @@ class Order(NamedTuple, Generic[A]):
 
 
 @dataclass(eq=False)
-class Run(Generic[A]):
+class PaidRun(Generic[A]):
     order: Order[A]
-    entry: Entry
+    entry: Charge
     place: int
     """Its task's number among those of the repository that are to run, from 1."""
     refusal: str = ""
@@ -45,11 +45,11 @@ class Run(Generic[A]):
     earlier_keys: list[str] = field(default_factory=list)
     """Its keys under other versions of the retriever, as far as they are yet to be looked up."""
 
-    def next_attempt(self) -> Entry:
-        return Entry(self.entry.key, self.entry.series, self.entry.repo, self.entry.task)
+    def next_attempt(self) -> Charge:
+        return Charge(self.entry.key, self.entry.series, self.entry.repo, self.entry.task)
 
 
-class Runs:
+class PaidRuns:
     """Makes the runs of one job, whose orders must come in the order of their tasks."""
 
     def __init__(self, spec: Mapping[str, Any], task_ids: Mapping[str, Sequence[str]]) -> None:
@@ -70,13 +70,15 @@ class Runs:
                 store.add_versions(family[part], versions[part])
         self._agents = store.versions(family["agent"], versions["agent"])
 
-    def of(self, order: Order[A]) -> Run[A]:
+    def of(self, order: Order[A]) -> PaidRun[A]:
         key, *earlier = (run_key(agent, order.task, order.seed) for agent in self._agents)
-        entry = Entry(key, self._paid["series"], self._repo, order.task)
+        entry = Charge(key, self._paid["series"], self._repo, order.task)
         if self._pilot and order.task_id not in self._chosen:
-            return Run(order, entry, 0, f"pilot: not one of its {self._pilot} tasks", earlier_keys=earlier)
+            return PaidRun(
+                order, entry, 0, f"pilot: not one of its {self._pilot} tasks", earlier_keys=earlier
+            )
         self._met.add(order.task_id)
-        return Run(order, entry, len(self._met), earlier_keys=earlier)
+        return PaidRun(order, entry, len(self._met), earlier_keys=earlier)
 
 
 class Halt:
@@ -114,7 +116,7 @@ class RetrieverWatch:
             self._commit, self._outage = assignment.snapshot.commit, self._since(before)
         return self._outage
 
-    def during(self, run: Run[Any], function: Callable[[], T]) -> T:
+    def during(self, run: PaidRun[Any], function: Callable[[], T]) -> T:
         before = self._outages()
         try:
             return function()

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import InputError
-from goldtrace.tables.version import FORMAT_VERSION, require_readable
-from goldtrace.tasks import stable_id
+from goldtrace.io.ids import stable_id
+from goldtrace.io.version import FORMAT_VERSION, require_readable
 
 _LOG, _STAMP = "log.jsonl", "run.json"
 

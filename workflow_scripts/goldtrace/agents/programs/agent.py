@@ -16,15 +16,15 @@ from annotated_types import Gt, Le
 from goldtrace.agents.programs import installed
 from goldtrace.agents.programs.arm_searcher import SEARCHES, ArmSearcher
 from goldtrace.agents.programs.bridge import PYTHON
-from goldtrace.agents.programs.cell import ROOT, Cell, Exit, Walls
 from goldtrace.agents.programs.replay import Searched, answers_as_before, called_searches, recorded_searches
+from goldtrace.agents.programs.sandbox import ROOT, AgentSandbox, Exit, Walls
 from goldtrace.agents.prompts import wording
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings
+from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.reading import read_log
+from goldtrace.agents.traces.records import UNREAD, Trace
 from goldtrace.errors import InputError
-from goldtrace.traces.attribution import attribute
-from goldtrace.traces.reading import read_log
-from goldtrace.traces.records import UNREAD, Trace
 
 CLOSING = "End your answer with the paths of those files, one to a line, the most likely first."
 
@@ -101,19 +101,19 @@ def stored_trace(log: Path, log_format: str | None) -> Trace:
 class ProgramAgent:
     def __init__(self, settings: ProgramSettings, context: AgentContext, log_format: str | None) -> None:
         self._shared, self._context, self._format = settings, context, log_format
-        self._cells: set[Cell] = set()
+        self._cells: set[AgentSandbox] = set()
         self._is_closed = False
         names = (*settings.credentials, *settings.variables, *_PROXIES, *_CERTIFICATES)
         self._passed = {name: os.environ[name] for name in names if os.getenv(name)}
 
     @contextmanager
-    def cell(self, assignment: Assignment, program: Path) -> Iterator[Cell]:
+    def cell(self, assignment: Assignment, program: Path) -> Iterator[AgentSandbox]:
         readable = [*installed.needs(program), *map(Path, self._shared.readable)]
         readable += [Path(self._passed[name]).absolute() for name in _CERTIFICATES if name in self._passed]
         hidden = [*self._context.hidden, *installed.unneeded_libraries(Path(PYTHON), readable)]
         if self._context.search:
             readable += installed.needs(Path(PYTHON))
-        cell = Cell(Walls(self._bubblewrap(), readable, hidden))
+        cell = AgentSandbox(Walls(self._bubblewrap(), readable, hidden))
         self._cells.add(cell)
         try:
             assert self._context.harness.site
@@ -123,7 +123,9 @@ class ProgramAgent:
             self._cells.discard(cell)
             cell.close()
 
-    def searcher(self, assignment: Assignment, on_main: OnMain, cell: Cell, log: Path) -> ArmSearcher | None:
+    def searcher(
+        self, assignment: Assignment, on_main: OnMain, cell: AgentSandbox, log: Path
+    ) -> ArmSearcher | None:
         """It records its searches beside `log`."""
         if not (ask := self._context.search):
             return None
@@ -147,7 +149,9 @@ class ProgramAgent:
         """The searches that a log shows, or None if it may not show them all."""
         return None if trace.unread else list(called_searches(trace))
 
-    def run(self, cell: Cell, command: Sequence[str], variables: Mapping[str, str], stdin: str) -> Exit:
+    def run(
+        self, cell: AgentSandbox, command: Sequence[str], variables: Mapping[str, str], stdin: str
+    ) -> Exit:
         program = Path(command[0])
         environment = {"PATH": installed.path_for(program), **variables, **self._passed}
         words = [str(installed.entry_point(program)), *command[1:]]

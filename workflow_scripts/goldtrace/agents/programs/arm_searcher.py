@@ -9,10 +9,9 @@ from typing import Any
 from goldtrace.agents.protocol import Assignment, OnMain, Search
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.protocol import Request
-from goldtrace.arms.results import Found, Result, snippets
-from goldtrace.arms.searching import BUDGET, LIMIT, checked_request
+from goldtrace.arms.search import BUDGET, LIMIT, Found, Result, checked_request, snippets
 from goldtrace.errors import InputError
-from goldtrace.tasks import Want
+from goldtrace.tasks.candidate import Want
 
 SEARCHES = "searches.jsonl"
 """Beside a run's log: each search's arguments and results."""

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 
 from goldtrace import __version__
 from goldtrace.agents.programs import relay
-from goldtrace.agents.programs.cell import Cell
-from goldtrace.arms.searching import Searches
+from goldtrace.agents.programs.sandbox import AgentSandbox
+from goldtrace.arms.search import Searches
 from goldtrace.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,13 +33,13 @@ _POLL_SECONDS = 0.05
 _MAX_FOLDER_BYTES = 96
 
 
-def client(cell: Cell, service: str) -> list[str]:
+def client(cell: AgentSandbox, service: str) -> list[str]:
     """The command that reaches `service` from inside the cell."""
     return [PYTHON, "-I", "-S", cell.inside(_RELAY), cell.inside(_SOCKET), service]
 
 
 @contextmanager
-def bridged(cell: Cell, services: Mapping[str, Service]) -> Iterator[None]:
+def bridged(cell: AgentSandbox, services: Mapping[str, Service]) -> Iterator[None]:
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
             # A hook that gives no reply lets the call go ahead.
@@ -81,7 +81,7 @@ def hook_service(reply: Callable[[Any], str]) -> Service:
 
 def mcp_service(searcher: Searches) -> Service:
     """The tools of `goldtrace mcp --text`. The library has no transport for a socket, so this frames them."""
-    from goldtrace.agents.mcp_server import make_server  # slow to import, and no plan needs it
+    from goldtrace.agents.mcp_server import make_server
 
     def serve(connection: BufferedIOBase) -> Iterator[str]:
         server = make_server(searcher, structured=False)

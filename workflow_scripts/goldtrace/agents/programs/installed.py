@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from goldtrace.agents.programs.cell import ISOLATION
+from goldtrace.agents.programs.sandbox import ISOLATION
+from goldtrace.arms.external.workspace import search_path
 from goldtrace.errors import InputError
-from goldtrace.outside.workplace import search_path
-from goldtrace.reproduce.sandbox import SYSTEM_PATH
+from goldtrace.tasks.reproduce.sandbox import SYSTEM_PATH
 
 _SECONDS = 60
 _FIRST_LINE_BYTES = 512

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.agents.claude import hooks
-from goldtrace.agents.claude.greps import searched_for
+from goldtrace.agents.claude.hooks import searched_for
 from goldtrace.agents.programs.arm_searcher import SEARCHES, ArmSearcher
+from goldtrace.agents.traces.records import HOOK, Trace
 from goldtrace.errors import InputError
-from goldtrace.traces.records import HOOK, Trace
 
 Searched = tuple[dict[str, Any], str | None]
 """A search's arguments, and its results as text: empty if there were none, and None if it failed."""

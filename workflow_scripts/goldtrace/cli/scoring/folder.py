@@ -7,15 +7,21 @@ from pathlib import Path
 import pyarrow as pa
 
 from goldtrace.errors import InputError
-from goldtrace.plan.folder import COMMON_RESULTS, check_folder, check_outputs, claim_folder, provenance_in
-from goldtrace.plan.folder import RUNS_KEY as RUNS_KEY
+from goldtrace.io import schemas
+from goldtrace.io.atomic import write_text
+from goldtrace.io.manifest import results_manifest
+from goldtrace.io.parquet import Row, write_table
 from goldtrace.report import summary
 from goldtrace.report.leaderboard import leaderboard
 from goldtrace.report.results import Results
-from goldtrace.tables import schemas
-from goldtrace.tables.atomic import write_text
-from goldtrace.tables.manifest import results_manifest
-from goldtrace.tables.parquet import Row, write_table
+from goldtrace.workflow.folder import (
+    COMMON_RESULTS,
+    RUNS_KEY,
+    check_folder,
+    check_outputs,
+    claim_folder,
+    provenance_in,
+)
 
 _PER_ARM = {"rankings": "arms", "outcomes": "arms", "steps": "agents", "runs": "agents"}
 _FIGURES = ("forest", "recall", "found")

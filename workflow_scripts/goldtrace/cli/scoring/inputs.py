@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from goldtrace.agents.traces.reading import is_log
 from goldtrace.cli.scoring.logs import Logs, matched_logs
 from goldtrace.errors import InputError
-from goldtrace.formats.csv_rows import snake_case
-from goldtrace.formats.plain_tasks import ID_KEYS
-from goldtrace.formats.run_files import Answers, read_run
-from goldtrace.formats.text_files import read_text
-from goldtrace.plan.arms import ARM_NAME, MAX_NAME_LENGTH
-from goldtrace.tasks import Candidate
-from goldtrace.traces.reading import is_log
+from goldtrace.io.csv_rows import snake_case
+from goldtrace.io.text_files import read_text
+from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.formats.plain_tasks import ID_KEYS
+from goldtrace.tasks.formats.run_files import Answers, read_run
+from goldtrace.workflow.plan.arms import ARM_NAME, MAX_NAME_LENGTH
 
 
-class Run(NamedTuple):
+class RunFile(NamedTuple):
     file: Path
     answers: Answers
 
@@ -36,19 +36,19 @@ def listed_tasks(tasks: Sequence[Candidate], path: Path) -> list[Candidate]:
     return [task for task in tasks if task.task_id in wanted]
 
 
-def named_runs(options: Sequence[tuple[str, bool]], known: Sequence[str]) -> dict[str, Run | Logs]:
+def named_runs(options: Sequence[tuple[str, bool]], known: Sequence[str]) -> dict[str, RunFile | Logs]:
     """Each option is PATH or NAME=PATH, with whether it is said to be logs.
 
     A run is named after its file, unless the file holds several.
     """
-    runs: dict[str, Run | Logs] = {}
+    runs: dict[str, RunFile | Logs] = {}
     for option, are_logs in options:
         label, equals, rest = option.partition("=")
         is_named = equals and not Path(option).exists()
         file = Path(rest if is_named else option).expanduser()
         if is_named and not ARM_NAME.fullmatch(label):
             raise InputError(f"run name '{label}' must serve as a file name; use letters, digits and _.+-")
-        found: dict[str | None, Run | Logs]
+        found: dict[str | None, RunFile | Logs]
         found = {None: matched_logs(file, known)} if are_logs or is_log(file) else _rankings(file, known)
         stem = file.resolve().name if file.is_dir() else file.stem
         for place, (tag, run) in enumerate(found.items(), start=1):
@@ -62,7 +62,7 @@ def named_runs(options: Sequence[tuple[str, bool]], known: Sequence[str]) -> dic
     return runs
 
 
-def _rankings(file: Path, known: Sequence[str]) -> dict[str | None, Run | Logs]:
+def _rankings(file: Path, known: Sequence[str]) -> dict[str | None, RunFile | Logs]:
     found = read_run(file)
     for answers in found.values():
         if answers.keys().isdisjoint(known):
@@ -70,4 +70,4 @@ def _rankings(file: Path, known: Sequence[str]) -> dict[str | None, Run | Logs]:
                 f"{file}: none of its ids, such as {next(iter(answers))!r:.80}, is a task's, such as "
                 f"{known[0]!r:.80}; check --tasks"
             )
-    return {tag: Run(file, answers) for tag, answers in found.items()}
+    return {tag: RunFile(file, answers) for tag, answers in found.items()}

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from goldtrace.agents.traces.attribution import KnownPaths, attribute
+from goldtrace.agents.traces.log_files import NO_LOG, Log, LogSet
+from goldtrace.agents.traces.records import Trace
+from goldtrace.agents.traces.tables import Recorder, Tables
 from goldtrace.errors import InputError
-from goldtrace.tasks import Candidate
-from goldtrace.traces.attribution import KnownPaths, attribute
-from goldtrace.traces.log_files import NO_LOG, Log, LogSet
-from goldtrace.traces.records import Trace
-from goldtrace.traces.tables import Recorder, Tables
+from goldtrace.tasks.candidate import Candidate
 
 
 class Logs(NamedTuple):

@@ -4,16 +4,16 @@ import posixpath
 import re
 from collections.abc import Mapping, Sequence
 
-from goldtrace.cli.scoring.inputs import Run
+from goldtrace.cli.scoring.inputs import RunFile
 from goldtrace.errors import InputError
-from goldtrace.formats.roots import are_absolute, is_absolute, respelt, respelt_task, task_roots
-from goldtrace.formats.rows import warn
-from goldtrace.tasks import Candidate
+from goldtrace.io.rows import warn
+from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.formats.roots import are_absolute, is_absolute, respelt, respelt_task, task_roots
 
 _PLACE_IN_FILE = re.compile(r"(?<=\.)(\w+)(?::[^/]*|#L\d[^/]*)$")
 
 
-def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, Run]) -> list[Candidate]:
+def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, RunFile]) -> list[Candidate]:
     """The tasks, less any checkout's folder that only they have. The runs are changed in place."""
     if not any(_PLACE_IN_FILE.search(path) for task in tasks for path in task.gold):
         for answer in (answer for run in runs.values() for answer in run.answers.values()):
@@ -38,7 +38,7 @@ def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, Run]) -> list[Can
     return tasks
 
 
-def _paths(run: Run, task: Candidate) -> list[str]:
+def _paths(run: RunFile, task: Candidate) -> list[str]:
     return [hit.path for hit in run.answers[task.task_id].hits] if task.task_id in run.answers else []
 
 
@@ -51,7 +51,7 @@ def _roots(
     return {task: root for own in by_repo.values() for task, root in task_roots(own, known).items()}
 
 
-def _check_spelling(name: str, run: Run, tasks: Sequence[Candidate]) -> None:
+def _check_spelling(name: str, run: RunFile, tasks: Sequence[Candidate]) -> None:
     """Refuse a run that misses gold files by their spelling far more often than it finds them."""
     answered = [(task.gold, paths) for task in tasks if task.gold and (paths := _paths(run, task))]
     missed = [(gold, paths) for gold, paths in answered if set(paths).isdisjoint(gold)]

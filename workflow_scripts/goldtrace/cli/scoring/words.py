@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Sequence
 
+from goldtrace.io.parquet import Row
+from goldtrace.io.text import printable
 from goldtrace.report.wording import listed
-from goldtrace.tables.parquet import Row
-from goldtrace.text.printing import printable
 
 _WIDTH = 100
 

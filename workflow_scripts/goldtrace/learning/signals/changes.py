@@ -4,16 +4,21 @@ import numpy as np
 
 from goldtrace.index.arrays import Floats
 from goldtrace.learning.anchors import Anchors
+from goldtrace.learning.features import BOTH, EVERY, PEERED, RANKED, VALUE, Features
 from goldtrace.learning.scoring import gather, sharpened, spread
-from goldtrace.learning.sheet import BOTH, EVERY, PEERED, RANKED, VALUE, Sheet
 from goldtrace.learning.signals.matches import Views
-from goldtrace.learning.survey import Changes, Survey
+from goldtrace.learning.statistics import Changes, SnapshotStatistics
 
 _SIMILAR, _SIMILAR_POWER = 60, 3
 
 
 def add_changes(
-    sheet: Sheet, survey: Survey, changes: Changes, views: Views, anchors: Anchors, leads: Floats
+    sheet: Features,
+    survey: SnapshotStatistics,
+    changes: Changes,
+    views: Views,
+    anchors: Anchors,
+    leads: Floats,
 ) -> None:
     def files_of(weights: np.ndarray) -> Floats:
         return spread(changes.files, weights * changes.shares)

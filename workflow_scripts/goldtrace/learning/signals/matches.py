@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from goldtrace.index.arrays import Floats
+from goldtrace.index.languages import split_name
+from goldtrace.index.words import words
 from goldtrace.learning.anchors import Anchors
+from goldtrace.learning.features import BOTH, EVERY, PEERED, RANKED, SHARE, VALUE, Features
 from goldtrace.learning.query import Query, Weights, merged, phrases, stems_in, whole_stems
-from goldtrace.learning.scoring import Lookup, best_by
-from goldtrace.learning.sheet import BOTH, EVERY, PEERED, RANKED, SHARE, VALUE, Sheet
-from goldtrace.learning.survey import Survey
-from goldtrace.paths.languages import split_name
-from goldtrace.text.words import words
+from goldtrace.learning.scoring import TermPostings, best_by
+from goldtrace.learning.statistics import SnapshotStatistics
 
 _KEY_TERMS = 32  # chunks and definitions are many, so only a view's most telling terms are looked up in them
 _NO_NAME = ("test", "spec")
@@ -34,12 +34,12 @@ class Views(NamedTuple):
 
 class Matched(NamedTuple):
     views: Views
-    text: Lookup
+    text: TermPostings
     chunks: Floats
     """By chunk, its match with all that the query says."""
 
 
-def add_matches(sheet: Sheet, survey: Survey, query: Query, anchors: Anchors) -> Matched:
+def add_matches(sheet: Features, survey: SnapshotStatistics, query: Query, anchors: Anchors) -> Matched:
     views = _views(query, anchors)
     changed_names = whole_stems(words(query.changed))
     removed = whole_stems(set_apart(query.change.removed, query.change.added))
@@ -107,7 +107,12 @@ def _views(query: Query, anchors: Anchors) -> Views:
 
 
 def _add_chunks(
-    sheet: Sheet, survey: Survey, title: Weights, prose: Weights, change: Weights, errors: Weights
+    sheet: Features,
+    survey: SnapshotStatistics,
+    title: Weights,
+    prose: Weights,
+    change: Weights,
+    errors: Weights,
 ) -> Floats:
     found, owners = survey.chunks.look_up(title, prose, change, errors), survey.snapshot.chunk_files
     by_prose, by_change = found.bm25(prose), found.bm25(change)
@@ -121,7 +126,7 @@ def _add_chunks(
 
 
 def _add_names(
-    sheet: Sheet, survey: Survey, views: Views, title: Weights, prose: Weights, change: Weights
+    sheet: Features, survey: SnapshotStatistics, views: Views, title: Weights, prose: Weights, change: Weights
 ) -> None:
     symbols = survey.symbols.look_up(
         title, prose, change, views.code, views.phrases, views.touched, views.anchor
@@ -143,7 +148,7 @@ def _add_names(
         sheet.add(signal, best_by(owners, names.bm25(view), survey.size), forms)
 
 
-def _add_paths(sheet: Sheet, survey: Survey, views: Views, anchors: Anchors) -> None:
+def _add_paths(sheet: Features, survey: SnapshotStatistics, views: Views, anchors: Anchors) -> None:
     places = stems_in(" ".join(anchors.paths))
     wanted = (views.title, views.prose, views.code, views.phrases, views.change, views.anchor)
     path, name = survey.path.look_up(*wanted[:2], places), survey.name.look_up(*wanted)

@@ -4,14 +4,14 @@ from bisect import bisect_left
 
 import numpy as np
 
-from goldtrace.arms.places import leaders
+from goldtrace.arms.top_k import leaders
 from goldtrace.index.arrays import Floats
+from goldtrace.index.words import words
 from goldtrace.learning.anchors import Anchors
+from goldtrace.learning.features import BOTH, EVERY, RANKED, VALUE, Features
 from goldtrace.learning.scoring import gather, sharpened, spread
-from goldtrace.learning.sheet import BOTH, EVERY, RANKED, VALUE, Sheet
 from goldtrace.learning.signals.pointers import defined_in
-from goldtrace.learning.survey import Survey
-from goldtrace.text.words import words
+from goldtrace.learning.statistics import SnapshotStatistics
 
 _MATCH = {
     "lexical.prose": 1,
@@ -29,7 +29,7 @@ _LEADS, _LEAD_POWER = 8, 6
 _EXAMPLES = 3
 
 
-def add_neighbours(sheet: Sheet, survey: Survey, anchors: Anchors, chunks: Floats) -> Floats:
+def add_neighbours(sheet: Features, survey: SnapshotStatistics, anchors: Anchors, chunks: Floats) -> Floats:
     """Returns the leads: the few source files and tests that match best, with weights."""
     match = sheet.blend(_MATCH, survey.is_source | survey.is_test)
     sheet.add("lexical.match", match, EVERY)
@@ -70,12 +70,12 @@ def add_neighbours(sheet: Sheet, survey: Survey, anchors: Anchors, chunks: Float
     return np.asarray(sources + tests)
 
 
-def _step(survey: Survey, relation: str, weights: Floats) -> Floats:
+def _step(survey: SnapshotStatistics, relation: str, weights: Floats) -> Floats:
     """A file with many edges passes less along each."""
     return spread(survey.edges[relation], weights / np.sqrt(1 + survey.degrees[relation]))
 
 
-def _example_words(survey: Survey, tests: Floats, chunks: Floats) -> list[str]:
+def _example_words(survey: SnapshotStatistics, tests: Floats, chunks: Floats) -> list[str]:
     """The words of the tests' chunks that read most like the query."""
     found: list[str] = []
     for file in leaders(tests, _EXAMPLES):
@@ -87,7 +87,7 @@ def _example_words(survey: Survey, tests: Floats, chunks: Floats) -> list[str]:
     return found
 
 
-def _nearness(survey: Survey, anchors: Anchors) -> Floats:
+def _nearness(survey: SnapshotStatistics, anchors: Anchors) -> Floats:
     """One more than the number of folders that a file's path shares with an anchor's, from the root."""
     shared, paths = np.full(survey.size, float(bool(anchors.paths))), survey.snapshot.paths
     for folder in filter(None, anchors.folders):

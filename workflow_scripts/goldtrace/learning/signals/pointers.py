@@ -7,17 +7,19 @@ from itertools import pairwise
 import numpy as np
 
 from goldtrace.index.arrays import Floats
+from goldtrace.index.words import words
 from goldtrace.learning.anchors import Anchors
+from goldtrace.learning.features import BOTH, EVERY, VALUE, Features
 from goldtrace.learning.query import Query, whole_stems
-from goldtrace.learning.scoring import Lookup
-from goldtrace.learning.sheet import BOTH, EVERY, VALUE, Sheet
-from goldtrace.learning.survey import Survey
-from goldtrace.text.words import words
+from goldtrace.learning.scoring import TermPostings
+from goldtrace.learning.statistics import SnapshotStatistics
 
 _MAX_NAMES = 300
 
 
-def add_pointers(sheet: Sheet, survey: Survey, query: Query, anchors: Anchors, text: Lookup) -> None:
+def add_pointers(
+    sheet: Features, survey: SnapshotStatistics, query: Query, anchors: Anchors, text: TermPostings
+) -> None:
     sheet.add("path.named", anchors.named(query.mentions), VALUE)
     sheet.add("path.named_in_title", anchors.named(query.title_mentions), VALUE)
     sheet.add("path.folder_named", anchors.named_folders, VALUE)
@@ -43,7 +45,7 @@ def add_pointers(sheet: Sheet, survey: Survey, query: Query, anchors: Anchors, t
     sheet.add("symbol+trace.defines_frame", defined_in(survey, functions), VALUE)
 
 
-def defined_in(survey: Survey, names: Iterable[str], text: Lookup | None = None) -> Floats:
+def defined_in(survey: SnapshotStatistics, names: Iterable[str], text: TermPostings | None = None) -> Floats:
     """Each name's weight, divided among the files that define it. With `text`, rare names weigh more."""
     counts = dict(Counter(names).most_common(_MAX_NAMES))
     field = survey.snapshot.field("defines")
@@ -55,7 +57,7 @@ def defined_in(survey: Survey, names: Iterable[str], text: Lookup | None = None)
     return field.total(postings, weights[postings.term])
 
 
-def _pairs_defined(survey: Survey, query: Query) -> Floats:
+def _pairs_defined(survey: SnapshotStatistics, query: Query) -> Floats:
     """Files that define both halves of `Type.method`."""
     both, field = np.zeros(survey.size), survey.snapshot.field("defines")
     pairs = list(dict.fromkeys(pair for name in query.qualified for pair in pairwise(name)))[:_MAX_NAMES]
@@ -66,7 +68,7 @@ def _pairs_defined(survey: Survey, query: Query) -> Floats:
     return both
 
 
-def _add_frames(sheet: Sheet, survey: Survey, query: Query, anchors: Anchors) -> None:
+def _add_frames(sheet: Features, survey: SnapshotStatistics, query: Query, anchors: Anchors) -> None:
     nearness, counts, seen = np.zeros(survey.size), np.zeros(survey.size), 0
     for _, files in anchors.frames:
         if not counts[files].any():

@@ -1,14 +1,16 @@
 """What a file is and what is wanted, whatever the query's words."""
 
+from goldtrace.index.roles import NEVER_GOLD, role_of
 from goldtrace.learning.anchors import Anchors
+from goldtrace.learning.features import BOTH, RANKED, SHARE, VALUE, Features
 from goldtrace.learning.query import Query
-from goldtrace.learning.sheet import BOTH, RANKED, SHARE, VALUE, Sheet
 from goldtrace.learning.signals.matches import Views
-from goldtrace.learning.survey import Survey
-from goldtrace.paths.roles import NEVER_GOLD, role_of
+from goldtrace.learning.statistics import SnapshotStatistics
 
 
-def add_priors(sheet: Sheet, survey: Survey, query: Query, views: Views, anchors: Anchors) -> None:
+def add_priors(
+    sheet: Features, survey: SnapshotStatistics, query: Query, views: Views, anchors: Anchors
+) -> None:
     for role in ("source", "test", "fixture", "example", "docs", "config"):
         sheet.add(f"file.is_{role}", survey.roles.among(role), VALUE)
     sheet.add("file.is_not_written", survey.roles.among(*NEVER_GOLD), VALUE)

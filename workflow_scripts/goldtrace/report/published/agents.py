@@ -3,33 +3,35 @@
 import math
 from collections.abc import Iterator
 
-from goldtrace.compare.strata import ALL
-from goldtrace.report import sooner
+from goldtrace.io.parquet import Row, group_rows
+from goldtrace.report import tokens_to_gold
 from goldtrace.report.agent_figures import agent_rows
 from goldtrace.report.agents import FLAGS, flagged
-from goldtrace.report.medians import median_of
-from goldtrace.report.published.sheet import Sheet, picked
+from goldtrace.report.published.sheet import PublishedTable, picked
 from goldtrace.report.results import Results
 from goldtrace.report.retriever_join import joined
+from goldtrace.report.tokens_to_gold import median_of
 from goldtrace.report.trace_view import chosen_run, reads_gold
-from goldtrace.tables.parquet import Row, group_rows
+from goldtrace.score.compare.strata import ALL
 
 _SEEDS = ("none", "random", "ranker", "oracle")
 
 
-def agent_sheets(results: Results) -> Iterator[Sheet]:
+def agent_sheets(results: Results) -> Iterator[PublishedTable]:
     if not results.agents:
         return
     rows = [_figures(results, row) for row in agent_rows(results)]
-    yield Sheet("agents", "Medians, in which inf is never, and means per task", rows)
-    rows = [_ratio(results, finding) for finding in sooner.findings(results)]
-    yield Sheet("agent_ratios", "Tokens to gold against another agent's", rows)
-    yield Sheet("retriever_by_agent", "Tasks on which a retriever or an agent found gold", joined(results))
+    yield PublishedTable("agents", "Medians, in which inf is never, and means per task", rows)
+    rows = [_ratio(results, finding) for finding in tokens_to_gold.findings(results)]
+    yield PublishedTable("agent_ratios", "Tokens to gold against another agent's", rows)
+    yield PublishedTable(
+        "retriever_by_agent", "Tasks on which a retriever or an agent found gold", joined(results)
+    )
     rows = [
         picked(row, "arm", "runs", "of") | {"flag": row["flag"] if row["flag"] in FLAGS else "other"}
         for row in flagged(results)
     ]
-    yield Sheet("agent_flags", "Runs that may have seen too much, or whose log is cut off", rows)
+    yield PublishedTable("agent_flags", "Runs that may have seen too much, or whose log is cut off", rows)
 
 
 def _figures(results: Results, row: Row) -> Row:
@@ -60,7 +62,7 @@ def _first_read(results: Results, arm: str) -> Row:
 
 
 def _ratio(results: Results, finding: Row) -> Row:
-    tested = results.comparisons[finding["arm"], ALL, sooner.TESTED]
+    tested = results.comparisons[finding["arm"], ALL, tokens_to_gold.TESTED]
     medians = picked(finding, "median", "baseline_median")
     geometric = {"geometric_ratio": "delta", "geometric_low": "ci_low", "geometric_high": "ci_high"}
     is_unbounded = finding["ratio_low"] is not None and finding["ratio_high"] is None

@@ -6,17 +6,17 @@ from statistics import fmean
 import numpy as np
 from scipy.stats import bootstrap, rankdata
 
-from goldtrace.compare.statistics import MIN_GROUPS, Floats
-from goldtrace.report.published.sheet import Sheet
+from goldtrace.io.parquet import Row
+from goldtrace.report.published.sheet import PublishedTable
 from goldtrace.report.results import Results
+from goldtrace.score.compare.statistics import MIN_GROUPS, Floats
 from goldtrace.score.selective import METRIC_BY_SORT
-from goldtrace.tables.parquet import Row
 
 _PARTS = 4
 _DRAWS_AT_ONCE = 200
 
 
-def confidence_sheets(results: Results) -> Iterator[Sheet]:
+def confidence_sheets(results: Results) -> Iterator[PublishedTable]:
     quarters: list[Row] = []
     abstention: list[Row] = []
     for arm in results.ranked_arms:
@@ -27,8 +27,10 @@ def confidence_sheets(results: Results) -> Iterator[Sheet]:
             first = {task: min(ranks[task].values(), default=np.inf) for task in sure if task in ranks}
             quarters += ({"arm": arm} | row for row in _quarters(sure, first))
             abstention += _abstention(results, arm, sure, first)
-    yield Sheet("confidence", "Tasks with gold in quarters, from the least confident", quarters)
-    yield Sheet("abstention", "How well confidence tells tasks with gold from those without", abstention)
+    yield PublishedTable("confidence", "Tasks with gold in quarters, from the least confident", quarters)
+    yield PublishedTable(
+        "abstention", "How well confidence tells tasks with gold from those without", abstention
+    )
 
 
 def _quarters(sure: dict[str, float], first: dict[str, float]) -> Iterator[Row]:

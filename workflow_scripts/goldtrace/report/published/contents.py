@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from goldtrace.io.parquet import Row
 from goldtrace.report.agent_figures import agent_rows
 from goldtrace.report.leaderboard import leaderboard
 from goldtrace.report.published.agents import agent_sheets
 from goldtrace.report.published.confidence import confidence_sheets
 from goldtrace.report.published.counts import skipped_sheets, task_sheet
-from goldtrace.report.published.names import Names
+from goldtrace.report.published.names import PublishedNames
 from goldtrace.report.published.page import Track, numbers_page
 from goldtrace.report.published.questions import question_sheets
 from goldtrace.report.published.scores import score_sheets
-from goldtrace.report.published.sheet import Sheet
+from goldtrace.report.published.sheet import PublishedTable
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.results import Results
-from goldtrace.tables.parquet import Row
 
 _PLACES = re.compile(r'\b(d|x|y|transform)="[^"]*"')
 
@@ -38,9 +38,9 @@ def contents(
     tracks = {}
     for key, prefix, results in (("code", "", code), ("documents", "document_", questions)):
         if results:
-            names = Names(results, options.anonymous)
+            names = PublishedNames(results, options.anonymous)
             sheets = [
-                Sheet(prefix + name, about, [_with_arms(row, names) for row in rows])
+                PublishedTable(prefix + name, about, [_with_arms(row, names) for row in rows])
                 for name, about, rows in _sheets(results, names, options)
                 if rows
             ]
@@ -56,7 +56,7 @@ def contents(
     return files, {key: track.facts for key, track in tracks.items()}
 
 
-def _sheets(results: Results, names: Names, options: Options) -> Iterator[Sheet]:
+def _sheets(results: Results, names: PublishedNames, options: Options) -> Iterator[PublishedTable]:
     yield task_sheet(results, names)
     yield from score_sheets(results, names, options.full)
     if isinstance(results, QuestionResults):
@@ -70,10 +70,10 @@ def _sheets(results: Results, names: Names, options: Options) -> Iterator[Sheet]
             | runs.get(row["arm"], {})
             for row in leaderboard(results)
         ]
-        yield Sheet("timings", "Milliseconds, which differ from run to run", rows)
+        yield PublishedTable("timings", "Milliseconds, which differ from run to run", rows)
 
 
-def _with_arms(row: Row, names: Names) -> Row:
+def _with_arms(row: Row, names: PublishedNames) -> Row:
     return {key: names.with_arms(value) if isinstance(value, str) else value for key, value in row.items()}
 
 
@@ -96,7 +96,7 @@ def _lean(svg: str) -> str:
     return re.sub(r"\n +", "\n", _PLACES.sub(rounded, svg))
 
 
-def _facts(results: Results, names: Names, is_anonymous: bool) -> Row:
+def _facts(results: Results, names: PublishedNames, is_anonymous: bool) -> Row:
     def source(entry: Row, is_synthetic: bool) -> Row:
         revision = {} if is_anonymous else {"revision": entry["revision"]}
         return {"name": names.repos[entry["name"]], **revision, "synthetic": is_synthetic}

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from goldtrace.reasons.catalog import STEPS
-from goldtrace.report.published.names import Names
-from goldtrace.report.published.sheet import Sheet, counted_rows
+from goldtrace.report.published.names import PublishedNames
+from goldtrace.report.published.sheet import PublishedTable, counted_rows
 from goldtrace.report.results import Results
+from goldtrace.tasks.reasons import STEPS
 
 _REASONS = {reason for reasons in STEPS.values() for reason in reasons}
 _EVENT = re.compile(r"[a-z]+(_[a-z]+)*")
 
 
-def task_sheet(results: Results, names: Names) -> Sheet:
+def task_sheet(results: Results, names: PublishedNames) -> PublishedTable:
     groups: dict[tuple[str, str, str], list[str]] = {}
     for task in results.tasks:
         key = (names.repos[task["repo"]], task["kind"], task["split"] or "unstated")
@@ -22,15 +22,17 @@ def task_sheet(results: Results, names: Names) -> Sheet:
         {"repo": repo, "kind": kind, "split": split, "tasks": len(own), "groups": len(set(own))}
         for (repo, kind, split), own in sorted(groups.items())
     ]
-    return Sheet("tasks", f"{results.noun.capitalize()}s, and the {results.unit}s that they come from", rows)
+    return PublishedTable(
+        "tasks", f"{results.noun.capitalize()}s, and the {results.unit}s that they come from", rows
+    )
 
 
-def skipped_sheets(results: Results) -> Iterator[Sheet]:
+def skipped_sheets(results: Results) -> Iterator[PublishedTable]:
     fates: Counter[tuple[str, ...]] = Counter()
     for row in results.rows("funnel"):
         fates[row["kind"], row["reason"] if row["reason"] in _REASONS else "kept"] += row["count"]
     rows = list(counted_rows(("kind", "reason"), fates.items()))
-    yield Sheet("funnel", "Candidates that were kept, or dropped and why", rows)
+    yield PublishedTable("funnel", "Candidates that were kept, or dropped and why", rows)
 
     # A note's reason is free text, so only its event is given.
     events: Counter[tuple[str, ...]] = Counter()
@@ -38,4 +40,4 @@ def skipped_sheets(results: Results) -> Iterator[Sheet]:
         for note in notes:
             events[arm, note["event"] if _EVENT.fullmatch(note["event"]) else "other"] += note["count"]
     rows = list(counted_rows(("arm", "event"), events.items()))
-    yield Sheet("notes", "Things skipped or cut, by the shared index or by an arm", rows)
+    yield PublishedTable("notes", "Things skipped or cut, by the shared index or by an arm", rows)

@@ -14,7 +14,7 @@ _PLAIN_VALUE = re.compile(r'([\w",:\[\]{}+-]|(?<=\d)\.(?=\d))*')  # as JSON: wor
 _SUITE_TAG = SUITE.removeprefix("tag=")
 
 
-class Names:
+class PublishedNames:
     def __init__(self, results: Results, is_anonymous: bool) -> None:
         def aliases(names: Iterable[str], plain: re.Pattern[str], prefix: str) -> dict[str, str]:
             found = sorted(set(names))

@@ -3,19 +3,19 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from goldtrace.report import sooner
+from goldtrace.io.parquet import Row
+from goldtrace.report import tokens_to_gold
 from goldtrace.report.leaderboard import leaderboard, short_table
 from goldtrace.report.markup import environment, inline_svg
-from goldtrace.report.published.sheet import Sheet
+from goldtrace.report.published.sheet import PublishedTable
 from goldtrace.report.results import Results
 from goldtrace.report.verdict import verdict
-from goldtrace.tables.parquet import Row
 
 
 class Track(NamedTuple):
     results: Results
     facts: Row
-    sheets: list[Sheet]
+    sheets: list[PublishedTable]
     figures: dict[str, str]
 
 
@@ -33,7 +33,7 @@ def _shown(track: Track) -> Row:
     return {
         "headline": headline if len(board) == len(results.arms) else "Some arms were not run.",
         "findings": findings,
-        "agents": sooner.headline(results, sooner.findings(results)) if has_agents else "",
+        "agents": tokens_to_gold.headline(results, tokens_to_gold.findings(results)) if has_agents else "",
         "table": short_table(results, board),
         "noun": results.noun,
         "facts": track.facts,

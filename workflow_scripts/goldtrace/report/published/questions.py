@@ -3,37 +3,39 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from goldtrace.compare.strata import ALL
-from goldtrace.report.published.names import Names
-from goldtrace.report.published.sheet import Sheet, counted_rows, picked
+from goldtrace.io.parquet import Row
+from goldtrace.report.published.names import PublishedNames
+from goldtrace.report.published.sheet import PublishedTable, counted_rows, picked
 from goldtrace.report.questions import trials
 from goldtrace.report.questions.payoff import payoff
 from goldtrace.report.questions.track import QuestionResults
-from goldtrace.tables.parquet import Row
+from goldtrace.score.compare.strata import ALL
 
 
-def question_sheets(results: QuestionResults, names: Names) -> Iterator[Sheet]:
+def question_sheets(results: QuestionResults, names: PublishedNames) -> Iterator[PublishedTable]:
     rows = [
         {"arm": row["arm"], "stratum": names.stratum(f"tag={row['tag']}") if row["tag"] else ALL}
         | picked(row, "questions", "gain", "ci_low", "ci_high", "p_holm", "side", "extra_budget")
         for row in payoff(results)
     ]
-    yield Sheet("payoff", "Gain over the baseline, and the budget that it took, by tag", rows)
-    yield Sheet("budgets", "Means under each budget", trials.sweep(results))
+    yield PublishedTable("payoff", "Gain over the baseline, and the budget that it took, by tag", rows)
+    yield PublishedTable("budgets", "Means under each budget", trials.sweep(results))
     rows = [
         {"arm": row["arm"], "tool": row["setting"]} | _tried(row) for row in trials.without_tools(results)
     ]
-    yield Sheet("tools", "Each agent without one tool, against itself", rows)
+    yield PublishedTable("tools", "Each agent without one tool, against itself", rows)
     rows = [{"control": row["arm"]} | _tried(row) for row in trials.controls(results)]
-    yield Sheet("controls", "Answers that no agent gave, against the baseline", rows)
+    yield PublishedTable("controls", "Answers that no agent gave, against the baseline", rows)
 
     failures = Counter(
         (arm, results.questions[task_id]["split"], results.failures.get((arm, task_id), "none"))
         for arm, task_id in results.scores
     )
     rows = list(counted_rows(("arm", "split", "failure"), failures.items()))
-    yield Sheet("failures", "Answers by half and class of failure", rows)
-    yield Sheet("abstention", "Abstentions on questions with an answer and without", _abstentions(results))
+    yield PublishedTable("failures", "Answers by half and class of failure", rows)
+    yield PublishedTable(
+        "abstention", "Abstentions on questions with an answer and without", _abstentions(results)
+    )
 
 
 def _tried(row: Row) -> Row:

@@ -4,20 +4,20 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from goldtrace.compare.intervals import Key, mean_intervals
-from goldtrace.compare.settings import CompareSettings
-from goldtrace.compare.strata import ALL
-from goldtrace.report.published.names import Names
-from goldtrace.report.published.sheet import Sheet, picked
+from goldtrace.io.parquet import Row
+from goldtrace.report.published.names import PublishedNames
+from goldtrace.report.published.sheet import PublishedTable, picked
 from goldtrace.report.results import Results, is_of_traces
-from goldtrace.tables.parquet import Row
+from goldtrace.score.compare.intervals import Key, mean_intervals
+from goldtrace.score.compare.settings import CompareSettings
+from goldtrace.score.compare.strata import ALL
 
 _HEADLINE = ("mrr", "recall@20", "bcy@8k")
 _OF_VARIANTS = (*_HEADLINE, "oracle_mrr", "duplicate_rate@10", "log_tokens_to_gold")
 _PAIRED = ("n", "groups", "delta", "ci_low", "ci_high", "p", "p_holm", "wins", "ties", "losses", "detectable")
 
 
-def score_sheets(results: Results, names: Names, is_full: bool) -> Iterator[Sheet]:
+def score_sheets(results: Results, names: PublishedNames, is_full: bool) -> Iterator[PublishedTable]:
     order = [*results.ranked_arms, *results.variants]
     keys = [
         (arm, stratum, metric)
@@ -43,8 +43,10 @@ def score_sheets(results: Results, names: Names, is_full: bool) -> Iterator[Shee
         return paired(key) | {"mean": results.means[key]["mean"], "baseline_mean": base}
 
     compared = [key for key in keys if key in results.comparisons and (is_full or _is_paired(results, key))]
-    yield Sheet("arms", "Each arm, best first, and how its attempts ended", list(_arms(results, order)))
-    yield Sheet(
+    yield PublishedTable(
+        "arms", "Each arm, best first, and how its attempts ended", list(_arms(results, order))
+    )
+    yield PublishedTable(
         "leaderboard",
         "Means with 95% intervals",
         [
@@ -53,12 +55,12 @@ def score_sheets(results: Results, names: Names, is_full: bool) -> Iterator[Shee
             if is_full or key[0] not in results.variants or key[1] == ALL
         ],
     )
-    yield Sheet(
+    yield PublishedTable(
         "comparisons",
         "Paired differences from the baseline",
         [paired(key) for key in compared if key[0] not in results.variants],
     )
-    yield Sheet(
+    yield PublishedTable(
         "ablations",
         "Paired differences of each variant from the arm that it varies",
         [varied(key) for key in compared if key[0] in results.variants],

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from goldtrace.tables.parquet import Row
+from goldtrace.io.parquet import Row
 
 DECIMALS = 4
 
@@ -17,7 +17,7 @@ _TEXT_COLUMNS = frozenset(
 )
 
 
-class Sheet(NamedTuple):
+class PublishedTable(NamedTuple):
     name: str
     about: str
     rows: list[Row]

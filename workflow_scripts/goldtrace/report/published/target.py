@@ -6,10 +6,10 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from goldtrace.tables.atomic import write_text
-from goldtrace.tables.manifest import require_replaceable, sha256
-from goldtrace.tables.parquet import Row
-from goldtrace.tables.version import FORMAT_VERSION, require_readable
+from goldtrace.io.atomic import write_text
+from goldtrace.io.manifest import require_replaceable, sha256
+from goldtrace.io.parquet import Row
+from goldtrace.io.version import FORMAT_VERSION, require_readable
 
 MANIFEST = "manifest.json"
 

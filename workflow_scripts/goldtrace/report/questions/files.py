@@ -3,14 +3,14 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from goldtrace.grading.failures import FAILURES
+from goldtrace.io.parquet import Row, group_rows
+from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.markdown import escaped, markdown_table
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
 from goldtrace.report.summary import as_csv
 from goldtrace.report.wording import shortened
-from goldtrace.tables.parquet import Row, group_rows
-from goldtrace.tables.version import FORMAT_VERSION
+from goldtrace.score.grading.failures import FAILURES
 
 _MAX_CHARS = 300
 _MAX_PASSAGES = 5

@@ -2,10 +2,10 @@
 
 from statistics import fmean
 
-from goldtrace.compare.strata import ALL, members
+from goldtrace.io.parquet import Row
 from goldtrace.report.questions.track import SUITE, QuestionResults
 from goldtrace.report.wording import listed, number, stratum_label
-from goldtrace.tables.parquet import Row
+from goldtrace.score.compare.strata import ALL, members
 
 
 def payoff(results: QuestionResults) -> list[Row]:

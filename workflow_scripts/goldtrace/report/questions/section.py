@@ -1,13 +1,13 @@
 """The Documents section, as summary.json holds it. The page, the Markdown and the terminal print from it."""
 
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.grading.controls import CONTROLS
-from goldtrace.grading.failures import FAILURES
+from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.questions import tables, trials
 from goldtrace.report.questions.payoff import payoff, payoff_in_words
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.wording import counted, listed
-from goldtrace.tables.parquet import Row, group_rows
+from goldtrace.score.grading.failures import FAILURES
+from goldtrace.score.grading.stage import CONTROLS
 
 _UP_TO_P = 5  # columns of the leaderboard
 _CAPTIONS = {

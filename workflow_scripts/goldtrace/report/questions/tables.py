@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from goldtrace.grading.failures import FAILURES
+from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.wording import MARKS, MISSING, interval, metric_label, number, p_value
-from goldtrace.tables.parquet import Row, group_rows
+from goldtrace.score.grading.failures import FAILURES
 
 Table = list[list[str]]
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from goldtrace.grading.metrics import DIRECTIONS
+from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.results import Results
 from goldtrace.report.trace_view import chosen_run, marked_steps
-from goldtrace.tables.parquet import Row, group_rows
+from goldtrace.score.grading.metrics import DIRECTIONS
 
 SUITE = "tag=suite:"
 BY_AGENT = ("answers", "steps", "runs", "rankings", "outcomes")

@@ -8,13 +8,13 @@ from statistics import fmean
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from goldtrace.compare.settings import CompareSettings
-from goldtrace.compare.stage import compare
-from goldtrace.compare.statistics import groups_needed
-from goldtrace.compare.strata import ALL
+from goldtrace.io import schemas
+from goldtrace.io.parquet import Row, from_rows
 from goldtrace.report.questions.track import QuestionResults
-from goldtrace.tables import schemas
-from goldtrace.tables.parquet import Row, from_rows
+from goldtrace.score.compare.settings import CompareSettings
+from goldtrace.score.compare.stage import compare
+from goldtrace.score.compare.statistics import groups_needed
+from goldtrace.score.compare.strata import ALL
 
 _KEYS = ("arm", "setting", "metric")
 _ONE_STRATUM = dict.fromkeys(("repo", "kind", "language", "split", "leak_path"), "") | {"tags": ()}

@@ -1,10 +1,10 @@
 """One question, and what an agent made of it."""
 
-from goldtrace.compare.strata import strata_of
+from goldtrace.io.parquet import Row
+from goldtrace.report.limits import fitting
 from goldtrace.report.questions.track import QuestionResults
-from goldtrace.report.room import fitting
 from goldtrace.report.wording import number, shortened
-from goldtrace.tables.parquet import Row
+from goldtrace.score.compare.strata import strata_of
 
 MAX_CITATIONS = 12  # in the page
 MAX_CHARS = 1500

@@ -1,0 +1,50 @@
+import json
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from goldtrace.arms.settings import RunSettings
+from goldtrace.workflow.jobs.run_arm import opened
+from goldtrace.workflow.plan.arms import checked_arm
+from goldtrace.workflow.plan.external import outside_needs
+
+
+@pytest.fixture
+def home(tmp_path):
+    (tmp_path / "home").mkdir()
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def planned(tmp_path, home):
+    def planned(settings):
+        settings = yaml.safe_load(settings) if isinstance(settings, str) else settings
+        if "run_file" not in settings:
+            settings = {"home": str(home), **settings}
+        arm = checked_arm("mine", {"mine": settings}, "config.yaml")
+        needs = outside_needs("mine", arm, tmp_path / "out", tmp_path / "cache")
+        return json.loads(json.dumps(arm._asdict() | needs))
+
+    return planned
+
+
+@pytest.fixture
+def ask(stages, planned):
+    """Puts (commit, title) pairs to an arm. A plain title is asked at the history's head."""
+
+    def ask(history, settings, *questions, timeout_s=60):
+        pairs = [(history.head, one) if isinstance(one, str) else one for one in questions]
+        stages.index(history.folder, list(dict.fromkeys(commit for commit, _ in pairs)))
+        spec = planned(settings) | {"repo": "shop", "location": str(history.folder), "history": False}
+        spec["run"] = vars(RunSettings(timeout_s=timeout_s))
+        answers = []
+        with opened(spec, stages.scratch / f"index{stages.made}", None) as running:
+            for number, (commit, title) in enumerate(pairs):
+                row = {"task_id": f"t{number}", "base_commit": commit, "title": title, "want": "source"}
+                hits, outcome = running.ask(row | {"body": "", "diff": "", "given": []})
+                answers.append(SimpleNamespace(hits=hits, paths=[hit.path for hit in hits], **outcome))
+        ask.notes = running.harness.notes
+        return answers
+
+    return ask

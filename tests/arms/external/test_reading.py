@@ -1,0 +1,108 @@
+import json
+
+import pytest
+
+from goldtrace.arms.external.answers import Reader
+from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.settings import ResultKeys
+from goldtrace.arms.external.templates import arguments, filled, request_values
+from goldtrace.arms.faults import Refusal
+from goldtrace.arms.protocol import Hit, Request
+
+FILES = {"src/a.py", "src/a b.py", "odd:1.py", "café.py", "setup.py", "x-2-y.py"}
+locate = Locator(FILES.__contains__, ["/tmp/co", "C:\\work"])
+
+
+def read(answer, order="output", **keys):
+    return list(Reader(ResultKeys(**keys), locate)(answer).ranking(order).hits)
+
+
+@pytest.mark.parametrize(
+    ("written", "path", "span"),
+    [
+        ("./src/a.py", "src/a.py", None),
+        ("/tmp/co/src/a.py", "src/a.py", None),
+        (".\\src\\a.py", "src/a.py", None),
+        ("C:\\work\\src\\a.py:7", "src/a.py", (7, 7)),
+        ("file:///C:/work/src/a.py", "src/a.py", None),
+        ("file:///tmp/co/src/a%20b.py#L3-L9", "src/a b.py", (3, 9)),
+        ("file://localhost/tmp/co/caf%C3%A9.py", "café.py", None),
+        ("src/a.py:12:5: x = a.b:3", "src/a.py", (12, 12)),
+        ("src/a.py:3-8", "src/a.py", (3, 8)),
+        ("src/a.py-4-10 = context", "src/a.py", (4, 4)),
+        ("src/a.py:def f():", "src/a.py", None),
+        ("src//b/../a.py\r", "src/a.py", None),
+        ("odd:1.py:2:text", "odd:1.py", (2, 2)),
+        ("x-2-y.py-5-text", "x-2-y.py", (5, 5)),
+        ("\x1b[35msrc/a.py\x1b[0m:2", "src/a.py", (2, 2)),
+        ("1. `src/a.py:4` because", "src/a.py", (4, 4)),
+        ("src/a.py:1:" + "word " * 500, "src/a.py", (1, 1)),
+    ],
+)
+def test_every_spelling_of_a_path_is_read(written, path, span):
+    assert locate(written)[:2] == (path, span)
+
+
+@pytest.mark.parametrize("written", ["/usr/lib/setup.py", "../co/src/a.py", "src/a.pyc", "src", "", "a.py"])
+def test_a_path_outside_the_snapshot_is_not_taken_for_one_inside(written):
+    assert locate(written) is None
+
+
+def test_lines_of_one_file_are_gathered_and_unknown_files_kept_for_counting():
+    output = "src/a.py:1:x\n--\ngone/b.py:4:y\ngone/b.py:5:y\nsetup.py:2:z\nsetup.py:9:z\n2 files match\n"
+    assert read(output) == [
+        Hit("src/a.py", None, [(1, 1)]),
+        Hit("gone/b.py", None, []),
+        Hit("setup.py", None, [(2, 2), (9, 9)]),
+    ]
+    assert [hit.score for hit in read(output, "matches")] == [1, 2, 2]
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        ["setup.py", "src/a.py"],
+        '["setup.py", "src/a.py"]',
+        "setup.py\0src/a.py\0",
+        '{"file": "setup.py"}\n{"file": "src/a.py"}\n',
+        {"result": "setup.py:1\n  src/a b.py is only quoted here\nsrc/a.py:1"},
+        {"results": [{"uri": "file:///tmp/co/setup.py"}, {"file_path": "src/a.py"}]},
+        "setup.py\t0.9\nsrc/a.py\t0.5",
+    ],
+)
+def test_the_usual_shapes_need_no_mapping(answer):
+    assert [hit.path for hit in read(answer)] == ["setup.py", "src/a.py"]
+
+
+def test_a_mapping_reaches_into_nested_results():
+    answer = json.dumps({"data": {"docs": [{"at": {"name": "setup.py", "row": 0}, "s": "2"}]}})
+    keys = {"items": "data.docs", "path": "at.name", "start_line": "at.row", "score": "s", "first_line": 0}
+    assert read(answer, **keys) == [Hit("setup.py", 2.0, [(1, 1)])]
+    pattern = r"in (?P<path>\S+) at (?P<start_line>\d+)"
+    assert read("Found in setup.py at 4", pattern=pattern) == [Hit("setup.py", None, [(4, 4)])]
+
+
+def test_distances_do_not_reverse_the_order_that_a_tool_gave():
+    assert read([["setup.py", 0.1], ["src/a.py", 0.7]]) == [
+        Hit("setup.py", None, []),
+        Hit("src/a.py", None, []),
+    ]
+
+
+@pytest.mark.parametrize("answer", [{"docs": []}, [3], [{"name": "x"}], [["setup.py", "high"]], 7])
+def test_an_answer_that_cannot_be_read_is_not_an_empty_ranking(answer):
+    with pytest.raises(Refusal):
+        read(answer)
+
+
+def test_a_query_stays_one_argument_and_never_becomes_an_option():
+    values = request_values(Request("id", "--pre=rm {limit} $(x); cartTotal", given=("a", "b"), limit=5))
+    query = values["query"]
+    assert arguments(["s", "{query}", "-g{given}", "{x}"], values) == ["s", f" {query}", "-ga", "-gb", "{x}"]
+    assert arguments(["s", "--", "{query}"], values)[2] == query
+    assert values["words"][0] == "cartTotal"
+    assert filled({"k": "{limit}", "q": ["top {limit}"], "f": "{given}"}, values) == {
+        "k": 5,
+        "q": ["top 5"],
+        "f": ["a", "b"],
+    }

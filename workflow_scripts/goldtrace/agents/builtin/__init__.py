@@ -1,0 +1,1 @@
+"""Built-in agents on code. Each module here is one, named after its file."""

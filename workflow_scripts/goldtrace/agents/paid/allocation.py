@@ -1,0 +1,76 @@
+"""Which runs a pilot and a spending cap let start."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from goldtrace.agents.paid.spending import Charge, Ledger
+from goldtrace.io.ids import stable_id
+
+ROUNDING_USD = 1e-9
+_LEAST_SHARE_USD, _FIRST_SHARE_USD = 1, 2
+_SHARE_OF_REST = 0.75
+SHORTFALL = "${:g} does not cover this task; raise --max-usd to go on"
+NO_COST = "the agent reports no cost, so a cap cannot be kept"
+
+
+def chosen_tasks(by_repo: Mapping[str, Sequence[str]], pilot: int | None) -> dict[str, set[str]]:
+    """A pilot is a fixed random sample of all repositories' tasks, and a larger one holds a smaller."""
+    every = sorted(
+        (stable_id("pilot", task), repo, task) for repo, tasks in by_repo.items() for task in tasks
+    )
+    chosen: dict[str, set[str]] = {repo: set() for repo in by_repo}
+    for _, repo, task in every[:pilot]:
+        chosen[repo].add(task)
+    return chosen
+
+
+@dataclass(frozen=True)
+class Cap:
+    usd: float
+    repeats: Mapping[str, int]
+    """By the series of each paid arm."""
+    tasks: Mapping[str, int]
+    """By repository."""
+
+    def refusal(self, ledger: Ledger, entry: Charge, place: int) -> str | None:
+        """Why `entry`, a run of its repository's task number `place`, cannot start now.
+
+        It must leave enough for every other arm and repository to get equally far through its tasks.
+        Jobs run in any order, and the first would otherwise take all.
+        """
+        own = ledger.costs(entry.series)
+        if not own and any(e.series == entry.series and e.state == "unpriced" for e in ledger.entries):
+            return NO_COST
+        means = {series: fmean(ledger.costs(series) or own or [0]) for series in self.repeats}
+        begun = Counter((e.series, e.repo) for e in ledger.entries if e.is_kept)
+        live = ledger.in_flight()
+        begun.update((e.series, e.repo) for e in live)
+        owed = sum(
+            means[series] * max(count * place // self.tasks[entry.repo] * repeats - begun[series, repo], 0)
+            for series, repeats in self.repeats.items()
+            for repo, count in self.tasks.items()
+            if (series, repo) != (entry.series, entry.repo)
+        )
+        # Runs that all stop halfway would spend the cap on nothing.
+        owed += sum(max(ledger.dearest(e.series) - e.amount, 0) for e in live)
+        left = self.usd - ledger.spent
+        if left < ROUNDING_USD or ledger.dearest(entry.series) + owed > left + ROUNDING_USD:
+            return SHORTFALL.format(self.usd)
+        return None
+
+    def share(self, ledger: Ledger, series: str, concurrency: int) -> tuple[float, float]:
+        """The limit to hand to a program's run, and what to set aside for it.
+
+        A program stops only after the request that passes its limit, so twice the limit is set aside.
+        For a first run, and where that is more than there is, less is set aside and the run must go alone.
+        """
+        left, dearest = self.usd - ledger.spent, ledger.dearest(series)
+        is_first = not ledger.costs(series)
+        least = _FIRST_SHARE_USD if is_first else min(_LEAST_SHARE_USD, left / (4 * concurrency))
+        limit = max(2 * dearest, least)
+        if 2 * limit <= left:
+            return limit, limit if is_first else 2 * limit
+        # Some is held back for that last request, unless a run like the earlier ones needs it.
+        return min(max(_SHARE_OF_REST * left, 1.1 * dearest), limit, left), left

@@ -1,0 +1,130 @@
+"""Where one run of an agent's program happens: a throwaway copy of a snapshot, and a fresh home."""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from goldtrace.arms.external.workspace import Workspace
+from goldtrace.io.git.checkout import writable, write_tree
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.git.trees import list_tree
+from goldtrace.tasks.reproduce.sandbox import SYSTEM_FOLDERS
+
+ROOT, STATE = "/checkout", "/sandbox"
+"""Where a sandbox has the snapshot, and the run's own files."""
+MAX_LOG_BYTES = 1 << 28
+ISOLATION = (
+    # The network stays, since the agent needs its API.
+    *("--unshare-all", "--share-net", "--unshare-user", "--uid", "1000", "--gid", "1000"),
+    *("--hostname", "sandbox", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
+    *("--proc", "/proc", "--dev", "/dev"),
+)
+
+_SYSTEM_SETTINGS = (
+    *("alternatives", "ld.so.cache", "ssl/certs", "ssl/cert.pem", "pki/tls/certs", "pki/ca-trust"),
+    *("ca-certificates", "resolv.conf", "hosts", "nsswitch.conf", "protocols", "services"),
+)
+_PRIVATE = (Path("/usr/etc"), Path("/usr/local/etc"))
+_AGENT_SETTINGS = {".claude", ".mcp.json"}
+
+
+class Walls(NamedTuple):
+    bubblewrap: str | None
+    readable: Sequence[Path] = ()
+    """Beside the system's folders."""
+    hidden: Sequence[Path] = ()
+
+
+class Exit(NamedTuple):
+    status: int | None
+    """None if it ran out of time."""
+    output: str
+    errors: str
+
+
+class AgentSandbox(Workspace):
+    """Closing it ends its processes and removes its files, and so does the death of the job."""
+
+    def __init__(self, walls: Walls) -> None:
+        super().__init__(Path(), {}, MAX_LOG_BYTES)
+        self._walls, self.private = walls, self._scratch
+        """`private` is a folder that a sandbox does not show."""
+        self.root = ROOT if walls.bubblewrap else str(self.checkout)
+        for name in ("home", "tmp"):
+            (self.state / name).mkdir()
+
+    def fill(self, location: Path, commit: str) -> None:
+        """Without the hooks and servers that the snapshot has for agents."""
+        with Repository(location) as repository:
+            tree = writable(list_tree(repository, commit))
+            kept = {path: tree[path] for path in tree if path.partition("/")[0] not in _AGENT_SETTINGS}
+            write_tree(repository, kept, self.checkout)
+
+    def inside(self, name: str) -> str:
+        """The path by which the agent finds one of the run's own files."""
+        return f"{STATE if self._walls.bubblewrap else self.state}/{name}"
+
+    def write(self, name: str, text: str) -> None:
+        (self.state / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.state / name).write_text(text, "utf-8", "replace")
+
+    def left(self, name: str) -> str:
+        """What the agent wrote there. A link could lead out of the sandbox, so none is followed."""
+        path = self.state / name
+        return self._text(path) if path.is_file() and not path.is_symlink() else ""
+
+    def run(self, command: Sequence[str], variables: Mapping[str, str], stdin: str, timeout_s: float) -> Exit:
+        environment = {"HOME": self.inside("home"), "TMPDIR": self.inside("tmp"), "PWD": self.root}
+        environment |= {"USER": "agent", "LANG": "C.UTF-8", "TZ": "UTC", self._mark: "1", **variables}
+        if self._walls.bubblewrap:
+            command = [self._walls.bubblewrap, *ISOLATION, *self._mounts(), "--", *command]
+        given, output, errors = (self._scratch / name for name in ("stdin", "stdout", "stderr"))
+        given.write_text(stdin, "utf-8", "replace")
+        with given.open("rb") as source, output.open("wb") as out, errors.open("wb") as err:
+            process = subprocess.Popen(
+                command,
+                cwd=self.checkout,
+                env=environment,
+                stdin=source,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+        try:
+            status = process.wait(timeout_s)
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            self.end_processes()
+            process.kill()
+            process.wait()
+        return Exit(status, self._text(output), self._text(errors))
+
+    def _text(self, path: Path) -> str:
+        """With the folders as a sandbox has them, so that a log reads the same with one and without."""
+        with path.open("rb") as file:
+            text = file.read(MAX_LOG_BYTES).decode(errors="replace")
+        return text.replace(str(self.checkout), ROOT).replace(str(self.state), STATE)
+
+    def _mounts(self) -> Iterator[str]:
+        (users := self._scratch / "passwd").write_text(f"agent:x:1000:1000::{STATE}/home:/bin/sh\n")
+        yield from ("--bind", str(self.state / "tmp"), "/tmp", "--ro-bind", str(users), "/etc/passwd")
+        system = map(Path, (*SYSTEM_FOLDERS, *(f"/etc/{name}" for name in _SYSTEM_SETTINGS)))
+        shown = {*system, *self._walls.readable}
+        hidden = [folder.resolve() for folder in (*self._walls.hidden, *_PRIVATE) if folder.is_dir()]
+        covered = {
+            path / folder.relative_to(real)
+            for path in shown
+            for folder in hidden
+            if folder.is_relative_to(real := Path(os.path.realpath(path)))
+        }
+        # Parents first: a program may lie in a hidden folder, and a hidden folder among programs.
+        for path in sorted(shown | covered):
+            above = next((parent for parent in path.parents if parent in shown or parent in covered), None)
+            if path in covered:
+                yield from ("--tmpfs", str(path))
+            elif above is None or above in covered:
+                yield from ("--ro-bind-try", str(path), str(path))
+        yield from ("--bind", str(self.checkout), ROOT, "--bind", str(self.state), STATE, "--chdir", ROOT)

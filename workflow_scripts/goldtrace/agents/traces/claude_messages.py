@@ -1,0 +1,111 @@
+"""The messages that Claude Code's streams and transcripts share."""
+
+from collections.abc import Iterable, Iterator
+
+from goldtrace.agents.traces.records import HOOK, Step, Trace, Usage
+from goldtrace.agents.traces.values import Record, call, count, kind_of, objects, part, text_of, total
+
+_COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+_CALLS = ("tool_use", "server_tool_use")
+_PLAIN_BLOCKS = ("text", "thinking", "redacted_thinking", "image", "document")
+
+
+def usage_of(usage: Record) -> Usage:
+    return Usage(*(count(usage, key) for key in _COUNTS))
+
+
+def unread_events(events: Iterable[Record]) -> Iterator[str]:
+    """What a `Conversation` would lose of these, which should all be messages."""
+    called: set[str] = set()
+    for event in events:
+        speaker, content = event.get("type"), part(event, "message").get("content")
+        if speaker not in ("assistant", "user"):
+            yield kind_of(event)
+        elif not isinstance(content, str | list):
+            yield f"{speaker}: no content"
+        else:
+            for block in objects(content):
+                if speaker == "assistant" and block.get("type") in _CALLS:
+                    called.add(str(block.get("id")))
+                elif speaker == "user" and block.get("type") == "tool_result":
+                    if str(block.get("tool_use_id")) not in called:
+                        yield "user: the result of no call"
+                elif block.get("type") not in _PLAIN_BLOCKS:
+                    yield f"{speaker}: {kind_of(block)}"
+
+
+class Conversation:
+    """Each content block is an event of its own, so requests are told apart by their message's id."""
+
+    def __init__(self) -> None:
+        self._trace = Trace(end="cut_off")
+        self._calls: dict[str, Step] = {}
+        self._usage: dict[str, Record] = {}
+        self._requests: set[str] = set()
+        self._said: dict[object, list[str]] = {}
+        self._parents: set[object] = set()
+
+    def add(self, event: Record) -> None:
+        message = part(event, "message")
+        if parent := event.get("parent_tool_use_id") or event.get("isSidechain"):
+            self._parents.add(parent)
+        if event.get("type") == "user":
+            for block in objects(message.get("content")):
+                self._result(block)
+        elif event.get("isApiErrorMessage") or event.get("error"):
+            if not parent:
+                self._trace.end, self._trace.error = "not_run", text_of(message.get("content"))
+        elif message.get("model") != "<synthetic>":
+            self._reply(message, parent or None)
+
+    def bill(self, message_id: str, usage: Record) -> None:
+        """Counts are repeated as a message goes on, and only grow."""
+        known = self._usage.setdefault(message_id, {})
+        known.update({key: max(count(known, key), count(usage, key)) for key in _COUNTS})
+
+    def hook(self, event_name: str, context: str) -> None:
+        if context:
+            is_retriever = event_name == "PreToolUse"
+            self._trace.steps.append(
+                Step(HOOK, event_name, context, len(self._requests), is_retriever=is_retriever)
+            )
+
+    def trace(self) -> Trace:
+        trace = self._trace
+        # Hooks of parallel calls finish in any order, and the model gets their text after the results.
+        trace.steps.sort(key=lambda step: (step.turn, step.action == HOOK))
+        trace.turns, trace.usage = len(self._requests), total(map(usage_of, self._usage.values()))
+        trace.flags += ["subagent"] * bool(self._parents)
+        return trace
+
+    def _reply(self, message: Record, parent: object) -> None:
+        trace, message_id = self._trace, str(message.get("id") or len(self._usage))
+        self.bill(message_id, part(message, "usage"))
+        if not parent:
+            self._requests.add(message_id)
+        said, content = self._said.setdefault(message_id, []), message.get("content")
+        for block in [{"type": "text", "text": content}] if isinstance(content, str) else objects(content):
+            if block.get("type") == "text" and block.get("text") not in said:
+                said.append(text_of(block.get("text")))
+                if not parent:
+                    is_last = message.get("stop_reason") != "tool_use"
+                    trace.final_text, trace.error = "\n".join(said) * is_last, None
+                    trace.end = "answered" if is_last else "cut_off"
+            elif block.get("type") in _CALLS:
+                key = str(block.get("id"))
+                # Some providers number their calls anew in each message.
+                if key not in self._calls:
+                    step = call(block.get("name"), block.get("input"), len(self._requests), "\n".join(said))
+                    self._calls[key] = step
+                    trace.steps.append(step)
+                if not parent:
+                    trace.final_text, trace.end, trace.error = "", "cut_off", None
+
+    def _result(self, block: Record) -> None:
+        key = str(block.get("tool_use_id"))
+        if block.get("type") == "tool_result" and (step := self._calls.pop(key, None)):
+            step.output = text_of(block.get("content"))
+            step.warnings += ["error"] * bool(block.get("is_error"))
+            step.is_retriever = step.is_retriever and "No such tool available" not in step.output[:80]
+            if key in self._parents:  # a subagent reports after its own steps
+                self._trace.steps = [*(other for other in self._trace.steps if other is not step), step]

@@ -1,0 +1,115 @@
+"""A model behind an OpenAI-compatible endpoint, with the document tools."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from goldtrace.agents.chat.conversation import REMINDERS, Chat
+from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
+from goldtrace.agents.protocol import Limited, OnMain, RunBudget
+from goldtrace.agents.settings import Count
+from goldtrace.agents.tools import Tool, offer
+from goldtrace.agents.traces.records import Step
+from goldtrace.answering.environment import COSTS, REVISION, DocumentTools
+from goldtrace.answering.paid import PaidAnswer, Posed
+from goldtrace.answering.protocol import Answer
+from goldtrace.errors import InputError, nearest
+
+IS_ANSWERER = True
+TOOLS = ()
+
+_PROMPT = """Answer this question from a collection of documents, which you can see only through the tools.
+
+Question: {question}
+
+Your budget is {budget}, and each call takes its cost from it: {costs}. Spend no more than you need.
+
+Documents may be out of date or disagree. End with `final_answer`: quote the few words or sentences that \
+answer the question, and cite the passages that they stand in by the ids that the tools showed. If the \
+documents do not say, or the question assumes something untrue, end with `abstain`."""
+
+
+@dataclass(frozen=True)
+class Settings(ChatSettings):
+    repeats: Count = 1
+    """How many times each question is asked."""
+    budget: Count | None = None
+    """A budget for every question, in place of each one's own."""
+    without: Sequence[str] = ()
+    """Tools that it is not given."""
+    max_turns: Count = 20
+    """After this many requests, it has one more in which to answer."""
+
+
+def identity(settings: Settings) -> dict[str, Any]:
+    optional = [name for name in COSTS if name not in ("final_answer", "abstain")]
+    if unknown := [name for name in settings.without if name not in optional]:
+        raise InputError(f"'{unknown[0]}' is no tool that it can do without; {nearest(unknown[0], optional)}")
+    return chat_identity(settings) | {
+        "turns": settings.max_turns,
+        "words": [_PROMPT, REMINDERS],
+        "tools": [
+            REVISION,
+            *([cost, *offer(getattr(DocumentTools, name))] for name, cost in _costs(settings).items()),
+        ],
+    }
+
+
+credentials = chat_credentials
+
+
+def _costs(settings: Settings) -> dict[str, float]:
+    return {name: cost for name, cost in COSTS.items() if name not in settings.without}
+
+
+class _Turns:
+    """The tools, with a limit on requests: a refused call takes nothing from the budget, but is billed."""
+
+    def __init__(self, tools: DocumentTools, max_turns: int) -> None:
+        self._tools, self._max_turns, self.trace = tools, max_turns, tools.trace
+
+    @property
+    def tools(self) -> Sequence[Tool]:
+        return self._tools.tools
+
+    @property
+    def is_spent(self) -> bool:
+        tools = self._tools
+        return tools.is_spent or tools.spent >= tools.budget or self.trace.turns >= self._max_turns
+
+    @property
+    def is_over(self) -> bool:
+        return self._tools.is_over or self.trace.turns > self._max_turns
+
+    def next_turn(self) -> None:
+        self._tools.next_turn()
+
+    def call(self, name: str, arguments: Mapping[str, Any] | str, reason: str = "") -> Step:
+        return self._tools.call(name, arguments, reason)
+
+
+class Arm:
+    limited: Limited = "by_request"
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._chat = settings, Chat(settings)
+
+    def perform(self, posed: Posed, log: Path, on_main: OnMain, purse: RunBudget) -> None:
+        tools = on_main(lambda: DocumentTools(*posed, self._settings.without))
+        costs = ", ".join(f"{name} {cost:g}" for name, cost in _costs(self._settings).items())
+        prompt = _PROMPT.format(question=posed.question, budget=posed.budget, costs=costs)
+        toolbox = _Turns(tools, self._settings.max_turns)
+        self._chat.perform(toolbox, prompt, log, on_main, purse, lambda: tools.outcome().answer._asdict())
+
+    def read(self, posed: Posed, log: Path) -> PaidAnswer:
+        answer = Answer(**self._chat.conclusion(log))
+        if gone := {*answer.citations, *answer.evidence} - posed.library.by_id.keys():
+            raise ValueError(f"it cites {min(gone)}, which is no longer a passage")
+        return PaidAnswer(**vars(self._chat.read(log)), given=answer)
+
+    def searches_match(self, posed: Posed, log: Path) -> bool:
+        return True  # it has no retriever, and its own tools' revision is in the key
+
+    def close(self) -> None:
+        self._chat.close()

@@ -1,0 +1,141 @@
+"""Read a folder as a corpus. What is broken is reported, and the rest is still read."""
+
+import hashlib
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from goldtrace.answering.documents.front_matter import read_front_matter
+from goldtrace.answering.documents.ontology import read_ontology
+from goldtrace.answering.documents.pages import Link, read_page
+from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Problem
+from goldtrace.answering.documents.sheets import problem_of, read_sheet
+from goldtrace.errors import InputError
+from goldtrace.index.secrets import is_secret
+from goldtrace.io.git.trees import decode_path
+from goldtrace.io.text_files import as_text, read_bytes
+
+PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt")
+SHEETS = (".csv", ".tsv")
+ONTOLOGIES = ("ontology.yaml", "ontology.yml", "ontology.json")
+MAX_FILE_BYTES = 20_000_000
+
+_ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//|#|$", re.IGNORECASE)
+
+
+def corpus_files(folder: Path) -> dict[str, Path]:
+    """By path in the corpus, sorted."""
+    if not folder.is_dir():
+        raise InputError(f"{folder}: is no folder; give one that holds Markdown or CSV files")
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
+        for file in (Path(parent, name) for name in names if name[0] != "."):
+            path = decode_path(os.fsencode(file.relative_to(folder).as_posix()))
+            if (file.suffix.lower() in PAGES + SHEETS or path in ONTOLOGIES) and file.is_file():
+                found[path] = file
+    if not found.keys() - set(ONTOLOGIES):
+        raise InputError(f"{folder}: holds no document; add Markdown or CSV files, or give another folder")
+    return dict(sorted(found.items()))
+
+
+def blob_hash(content: bytes) -> str:
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+def read_corpus(folder: Path) -> Corpus:
+    reader = _Reader(folder)
+    for path, file in reader.files.items():
+        try:
+            if file.stat().st_size > MAX_FILE_BYTES:
+                raise InputError(f"{file}: is over {MAX_FILE_BYTES // 10**6} MB, and was left out; split it")
+            reader.read(path, file)
+        except InputError as error:
+            reader.problems.append(problem_of(error, file, path))
+    documents = list(_with_successors(reader.documents, reader.problems))
+    return Corpus(documents, reader.passages, reader.entities, sorted(set(reader.problems)), reader.withheld)
+
+
+class _Reader:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.files = folder, corpus_files(folder)
+        self.documents: list[Document] = []
+        self.passages: list[Passage] = []
+        self.entities: list[Entity] = []
+        self.problems: list[Problem] = []
+        self.withheld = 0
+
+    def read(self, path: str, file: Path) -> None:
+        content = read_bytes(file)
+        text, document = as_text(content, file), Document(path, blob_hash(content), "")
+        if any(is_secret(str(name), text) for name in {file, file.resolve()}):
+            self.withheld += 1
+            self.problems.append(Problem(path, 1, "holds a secret, and was withheld; take the secret out"))
+            return
+        if path in ONTOLOGIES:
+            self.entities, problems = read_ontology(path, text, self.files)
+            self.problems += problems
+            return
+        if file.suffix.lower() in SHEETS:
+            passages, problems = read_sheet(file, path)
+            document = document._replace(is_table=True)
+        else:
+            document, body, line, problems = read_front_matter(document, text)
+            page = read_page(path, body)
+            older = self._targets(path, [Link(line, name) for name in document.supersedes], "supersedes")
+            document = document._replace(title=document.title or page.title, supersedes=older)
+            passages = [
+                one._replace(links=self._targets(path, links, "links to")) for one, links in page.passages
+            ]
+        name = re.sub(r"[-_]+", " ", posixpath.splitext(posixpath.basename(path))[0])
+        self.documents.append(document._replace(title=document.title or name))
+        self.passages += passages
+        self.problems += problems
+
+    def _targets(self, path: str, links: list[Link], verb: str) -> list[str]:
+        found = []
+        for line, written in (link for link in links if not _ELSEWHERE.match(link.target)):
+            name, mark, anchor = unquote(written).partition("#")
+            nearby = posixpath.normpath(
+                posixpath.join(posixpath.dirname(path), name := name.partition("?")[0])
+            )
+            if target := _document_at((nearby, name.lstrip("/")), self.files):
+                found.append(target + mark + anchor)
+            elif verb == "supersedes" or self._is_dead(nearby):
+                self.problems.append(
+                    Problem(path, line, f"{verb} '{written}', which is not there; correct it")
+                )
+        return list(dict.fromkeys(found))
+
+    def _is_dead(self, path: str) -> bool:
+        """A link with no extension, or from a site's root, is for a generator to resolve."""
+        is_ours = path.lower().endswith(PAGES + SHEETS) and not path.startswith(("/", "../"))
+        return is_ours and not os.path.exists(self._folder / path)  # noqa: PTH110
+
+
+def _document_at(names: tuple[str, ...], files: Collection[str]) -> str | None:
+    stems = (name.removesuffix(".html").rstrip("/") for name in names)
+    options = (stem + ending for stem in stems for ending in ("", ".md", "/index.md", "/README.md"))
+    return next((option for option in options if option in files), None)
+
+
+def _with_successors(documents: list[Document], problems: list[Problem]) -> Iterator[Document]:
+    newer: dict[str, list[Document]] = {}
+    for document in documents:
+        for older in document.supersedes:
+            newer.setdefault(older, []).append(document)
+    for document in documents:
+        # A draft replaces nothing until it is adopted.
+        successors = [one.path for one in newer.get(document.path, ()) if one.status != "draft"]
+        seen, pending = set(), list(successors)
+        while pending:
+            seen.add(path := pending.pop())
+            pending += (one.path for one in newer.get(path, ()) if one.path not in seen)
+        if document.path in seen:
+            problems.append(Problem(document.path, 1, "supersedes itself, directly or in a circle; break it"))
+            successors = []
+        status = "superseded" if successors and document.is_current else document.status
+        yield document._replace(superseded_by=successors, status=status)

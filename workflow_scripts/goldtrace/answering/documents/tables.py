@@ -1,0 +1,60 @@
+"""A corpus as tables: those of any index, with a passage for each chunk, and three of its own."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pyarrow as pa
+
+from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Relation
+from goldtrace.index.blobs import BlobKey
+from goldtrace.index.contents import file_tables
+from goldtrace.index.words import words
+from goldtrace.io import schemas
+from goldtrace.io.parquet import from_rows
+
+_TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
+_LINES = dict.fromkeys(("start_line", "end_line"), pa.int32())
+DOCUMENTS = pa.schema(
+    dict.fromkeys(Document._fields, _TEXT)
+    | {"supersedes": _TEXTS, "superseded_by": _TEXTS, "is_table": pa.bool_()}
+)
+PASSAGES = pa.schema(
+    dict.fromkeys(Passage._fields, _TEXTS) | dict.fromkeys(("path", "heading", "text"), _TEXT) | _LINES
+)
+ENTITIES = pa.schema(
+    {"name": _TEXT, "kind": _TEXT, "aliases": _TEXTS, "documents": _TEXTS}
+    | {"relations": pa.list_(pa.struct({"name": _TEXT, "target": _TEXT}))}
+)
+
+
+def corpus_tables(corpus: Corpus) -> dict[str, pa.Table]:
+    """Row n of `passages` is document n of the index's `chunks` fields, with its title and headings."""
+    titles = {document.path: document.title for document in corpus.documents}
+    chunks: dict[str, list[tuple[object, ...]]] = {path: [] for path in titles}
+    for passage in corpus.passages:
+        headings = dict.fromkeys((titles[passage.path], *passage.heading.split(" > ")))
+        counts = Counter(words("\n".join((*headings, passage.text))))
+        place = (passage.start_line, passage.end_line, passage.heading)
+        chunks[passage.path].append((*place, list(counts), list(counts.values())))
+    # With its path in the key, since a page's title can come from its name.
+    keys = [(document.path, BlobKey(document.blob, document.path)) for document in corpus.documents]
+    empty: dict[str, list[str]] = {"definitions": [], "references": [], "imports": []}
+    parsed = from_rows(
+        (key._asdict() | empty | {"chunks": chunks[path]} for path, key in keys), schemas.PARSED_BLOBS
+    )
+    return file_tables(keys, [parsed]) | {
+        "documents": from_rows((one._asdict() for one in corpus.documents), DOCUMENTS),
+        "passages": from_rows((one._asdict() for one in corpus.passages), PASSAGES),
+        "entities": from_rows((one._asdict() for one in corpus.entities), ENTITIES),
+    }
+
+
+def corpus_of(tables: Mapping[str, pa.Table]) -> Corpus:
+    return Corpus(
+        [Document(**row) for row in tables["documents"].to_pylist()],
+        [Passage(**row) for row in tables["passages"].to_pylist()],
+        [
+            Entity(**row)._replace(relations=[Relation(**one) for one in row["relations"]])
+            for row in tables["entities"].to_pylist()
+        ],
+    )

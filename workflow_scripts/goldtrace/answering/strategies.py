@@ -1,0 +1,99 @@
+"""The steps from which the built-in agents are made. Each does nothing if it has no cause or no budget."""
+
+import re
+
+from goldtrace.answering.documents.folders import SHEETS
+from goldtrace.answering.english import SYNONYMS
+from goldtrace.answering.environment import COSTS
+from goldtrace.answering.hits import terms_in
+from goldtrace.answering.inquiry import Inquiry
+from goldtrace.answering.lookups import number_in
+from goldtrace.answering.reading import new_keys
+from goldtrace.answering.statement_scoring import ScoredStatement, asked_columns, weighed
+from goldtrace.index.words import words
+
+_LEADERS = 3
+_KEYS = 4
+
+
+def search(inquiry: Inquiry, reserve: int = 0) -> None:
+    """The first search: a hybrid one, if that leaves `reserve` of the budget for later steps."""
+    desk = inquiry.desk
+    is_ample = desk.can("search_hybrid") and desk.tools.allows(COSTS["search_hybrid"] + reserve)
+    tool = desk.search_hybrid if is_ample or not desk.can("search_text") else desk.search_text
+    tool(inquiry.question, why="search for the whole question")
+
+
+def resolve_names(inquiry: Inquiry) -> None:
+    """Put the corpus's own name in place of an alias that no passage found so far uses."""
+    seen = list(inquiry.desk.tools.seen.values())
+    named, _ = inquiry.desk.expand_entity(inquiry.question, why="look up what the question names")
+    for entity, written in named:
+        is_clear = sum(other.written.lower() == written.lower() for other in named) == 1
+        if is_clear and written != entity.name and not any(h.terms >= set(terms_in(written)) for h in seen):
+            pattern = r"\W+".join(map(re.escape, words(written)))
+            name = entity.name.replace("\\", r"\\")
+            inquiry.question = re.sub(rf"(?i)\b{pattern}\w*", name, inquiry.question)
+    if inquiry.question != inquiry.desk.question:
+        inquiry.desk.search_text(inquiry.question, why="search again under the documents' own name")
+
+
+def consult_tables(inquiry: Inquiry) -> None:
+    """Look up the rows that the best passages name, and sort a table if an extreme is asked for."""
+    need, desk = inquiry.need, inquiry.desk
+    prose = [one for one in inquiry.findings if not one.hit.passage.cells][:2]
+    tables = [path for one in prose for path in one.hit.linked if path.lower().endswith(SHEETS)]
+    if tables or not inquiry.is_settled:
+        leads = [
+            lead for one in prose for lead in weighed(need, one.hit)[:2] if new_keys(need, lead.statement)
+        ]
+        keys = list(dict.fromkeys(key for lead in leads for key in new_keys(need, lead.statement)))
+        query = " ".join((*need.words_for(need.terms), *keys[:_KEYS], *keys[:1]))
+        desk.query_table(query, "".join(tables[:1]), why="a table may hold what the pages lack")
+    leaders = inquiry.findings[:_LEADERS]
+    rows = [one.hit for one in leaders if one.hit.passage.cells and not (one.bridge or leaders[0].bridge)]
+    for hit in rows if need.extreme else ():
+        if columns := [c for c in asked_columns(need, hit) if number_in(hit.passage.row[c]) is not None]:
+            why = "the question asks for an extreme"
+            found = desk.query_table(need.text, hit.path, columns[0], descending=need.extreme > 0, why=why)
+            inquiry.extreme = found[0] if len(found) > 1 else None
+            return
+
+
+def hop(inquiry: Inquiry) -> None:
+    """Search for the rest of the question, together with the names that the best passage brings in."""
+    need = inquiry.need
+    if inquiry.is_settled or not (leaders := inquiry.findings[:_LEADERS]):
+        return
+    starts = [one.bridge or one for one in leaders]
+    start = max(starts, key=lambda one: need.share([term for term in need.names if term in one.credit]))
+    start = next((one for one in leaders[:2] if one.hit.passage.cells and not one.is_fitting), start)
+    rest, keys = _rest(inquiry, start), new_keys(need, start.statement)[:_KEYS]
+    rest += sorted({word for term in need.unknown for word in SYNONYMS.get(term, ())} - need.unknown)
+    if rest or keys:
+        inquiry.desk.search_text(" ".join((*rest, *keys)), why=f"look for what {start.hit.id} leaves open")
+
+
+def follow_links(inquiry: Inquiry) -> None:
+    linking = [one for one in inquiry.findings[:_LEADERS] if one.hit.linked]
+    if linking and not inquiry.is_settled:
+        inquiry.desk.follow_reference(linking[0].hit, inquiry.question, why="the answer may be behind a link")
+
+
+def read_around(inquiry: Inquiry) -> None:
+    if (best := inquiry.best) and not best.hit.document.is_table and not inquiry.is_settled:
+        inquiry.desk.inspect_chunk(best.hit, why="read around the best passage")
+
+
+def check_versions(inquiry: Inquiry) -> None:
+    """Look at the newer version of a page that matches well, or at the older if the question is about it."""
+    for document in (one.hit.document for one in inquiry.findings[:_LEADERS]):
+        if document.superseded_by or (document.supersedes and inquiry.need.is_about_past):
+            inquiry.desk.compare_versions(document.path, inquiry.question, why="this page has other versions")
+            return
+
+
+def _rest(inquiry: Inquiry, finding: ScoredStatement) -> list[str]:
+    """The question's words that `finding` lacks."""
+    need = inquiry.need
+    return need.words_for({term for term in need.terms if finding.credit.get(term, 0) < 1} - need.unknown)

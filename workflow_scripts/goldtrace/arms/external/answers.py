@@ -1,0 +1,154 @@
+"""Make a ranking of whatever a retriever answers: JSON of many shapes, or lines that name paths."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
+
+from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.settings import ResultKeys
+from goldtrace.arms.faults import Refusal
+from goldtrace.arms.protocol import Hit, Ranking
+from goldtrace.io.rows import PATH_KEYS
+from goldtrace.tasks.formats.run_files import LIST_KEYS
+
+Order = Literal["output", "score", "matches"]
+
+_USUAL = {
+    "items": (*LIST_KEYS, "matches", "items", "result"),
+    "path": (*PATH_KEYS, "filePath", "filename", "uri", "data.path.text"),
+    "score": ("score",),
+    "start_line": ("start_line", "startLine", "line", "line_number", "data.line_number"),
+    "end_line": ("end_line", "endLine"),
+    "text": ("snippet", "text", "content", "data.lines.text"),
+    "confidence": ("confidence",),
+}
+_FILE_LIKE = re.compile(r"\S*[/\\]\S|\S+\.\w")
+_MAX_SPANS = 50
+
+
+class RepliedFile(NamedTuple):
+    path: str
+    """As written, if it is not in the snapshot."""
+    score: float | None = None
+    spans: Sequence[tuple[int, int]] = ()
+    text: str = ""
+
+
+class RetrieverReply(NamedTuple):
+    found: list[RepliedFile]
+    confidence: float | None = None
+    abstain: bool = False
+
+    def ranking(self, order: Order) -> Ranking:
+        """One hit for each file. By `output`, scores are kept only if they agree with the order given."""
+        by_path: dict[str, list[RepliedFile]] = {}
+        for found in self.found:
+            by_path.setdefault(found.path, []).append(found)
+        hits = []
+        for path, group in by_path.items():
+            scores = [found.score for found in group if found.score is not None]
+            score = len(group) if order == "matches" else max(scores) if scores else None
+            spans = dict.fromkeys(span for found in group for span in found.spans)
+            hits.append(Hit(path, score, list(spans)[:_MAX_SPANS]))
+        if order == "output" and any((a.score or 0) < (b.score or 0) for a, b in pairwise(hits)):
+            hits = [hit._replace(score=None) for hit in hits]
+        return Ranking(hits, self.confidence, self.abstain)
+
+
+def dig(data: Any, dotted: str) -> Any:
+    """None where the key is not there."""
+    for key in dotted.split("."):
+        if isinstance(data, list) and key.isdigit() and int(key) < len(data):
+            data = data[int(key)]
+        else:
+            data = data.get(key) if isinstance(data, Mapping) else None
+    return data
+
+
+def as_json(text: str) -> Any:
+    """The object or list that `text` is, or else `text`."""
+    try:
+        return json.loads(text) if text.lstrip()[:1] in ("{", "[") else text
+    except (ValueError, RecursionError):
+        return text
+
+
+class Reader:
+    def __init__(self, keys: ResultKeys, locate: Locator) -> None:
+        self._keys, self._locate = keys, locate
+
+    def __call__(self, answer: Any) -> RetrieverReply:
+        if isinstance(answer, str) and isinstance(answer := as_json(answer), str):
+            return RetrieverReply(list(self._lines(answer)))
+        if isinstance(answer, list):
+            return RetrieverReply(list(self._items(answer)))
+        if not isinstance(answer, Mapping):
+            raise Refusal(f"the answer is {answer!r:.40}, not a list of files")
+        confidence, items = _number(self._get(answer, "confidence")), self._get(answer, "items")
+        if answer.get("abstain") is True:
+            return RetrieverReply([], confidence, True)
+        if items is not None:
+            return self(items)._replace(confidence=confidence)
+        if self._get(answer, "path") is not None:
+            return RetrieverReply(list(self._items([answer])))
+        if answer.get("type") == "summary":  # all that `rg --json` prints when nothing matches
+            return RetrieverReply([])
+        if error := answer.get("error"):
+            raise Refusal(str(error))
+        raise Refusal(f"no list of results among the keys {', '.join(answer):.100}; set results.items")
+
+    def _lines(self, text: str) -> Iterator[RepliedFile]:
+        for line in text.split("\n" if "\n" in text else "\0"):
+            if self._keys.pattern:
+                if match := re.search(self._keys.pattern, line):
+                    yield self._found({name: match.groupdict().get(name) for name in _USUAL})
+            elif isinstance(record := as_json(line), Mapping):
+                if self._get(record, "path") is not None and record.get("type") not in ("begin", "end"):
+                    yield from self._items([record])
+            elif (place := self._locate(line)) and not line.startswith("  "):
+                score = place.rest if "\t" in line and re.fullmatch(r"-?[\d.]+\s*", place.rest) else None
+                yield self._found({"path": line, "score": score, "text": None if score else place.rest})
+            elif _FILE_LIKE.match(line):
+                yield RepliedFile(re.split(r":\d|\t", line, maxsplit=1)[0][:200])
+
+    def _items(self, items: Iterable[Any]) -> Iterator[RepliedFile]:
+        for item in items:
+            if isinstance(item, str):
+                yield self._found({"path": item})
+            elif isinstance(item, list) and item:
+                yield self._found(dict(zip(("path", "score", "spans"), item, strict=False)))
+            elif isinstance(item, Mapping):
+                fields = {name: self._get(item, name) for name in _USUAL}
+                yield self._found(fields | {"spans": item.get("spans")})
+            else:
+                raise Refusal(f"a result is {item!r:.40}, not a file")
+
+    def _found(self, fields: Mapping[str, Any]) -> RepliedFile:
+        if not isinstance(written := fields["path"], str):
+            raise Refusal("a result has no path; set results.path")
+        score, place = _number(fields.get("score")), self._locate(written)
+        if place is None:
+            return RepliedFile(written[:200], score)
+        spans = fields.get("spans") or [place.span] * bool(place.span)
+        if (start := fields.get("start_line")) is not None:
+            spans = [(start, fields.get("end_line") or start)]
+        shift = 1 - self._keys.first_line
+        try:
+            lines = [(max(int(first) + shift, 1), max(int(last) + shift, 1)) for first, last in spans]
+        except (TypeError, ValueError, OverflowError):
+            raise Refusal(f"the lines of {place.path} are not numbers") from None
+        text = fields.get("text")
+        return RepliedFile(place.path, score, lines, text if isinstance(text, str) else "")
+
+    def _get(self, record: Mapping[str, Any], name: str) -> Any:
+        keys = [own] if (own := getattr(self._keys, name)) else _USUAL[name]
+        return next((value for key in keys if (value := dig(record, key)) is not None), None)
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return None if value is None else float(value)
+    except (TypeError, ValueError, OverflowError):
+        raise Refusal(f"{value!r:.40} is not a number") from None

@@ -1,0 +1,149 @@
+"""The freshness gate: search a retriever's own index until it shows the snapshot."""
+
+import math
+import re
+import time
+from collections.abc import Callable, Container, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from goldtrace.arms.external.answers import RepliedFile, as_json, dig
+from goldtrace.arms.external.settings import Ready
+from goldtrace.arms.faults import Refusal
+from goldtrace.arms.snapshot import Snapshot
+from goldtrace.index.roles import CODE_ROLES, role_of
+from goldtrace.index.words import words
+from goldtrace.io.ids import stable_id
+
+_LINE_LENGTHS = range(12, 200)
+_MAX_LINES = 2000
+_SHARE_OF_WORDS = 0.8  # a snippet may come with line numbers, a heading or cut words
+
+_ROUNDS_FOR_NEW_LINES = 5
+
+
+class Probe(NamedTuple):
+    path: str
+    query: str
+    """The line of the file that the fewest others could be mistaken for."""
+    words: frozenset[str]
+    gone: Sequence[str]
+    """Lines that the snapshot before had in this file, and this one has not."""
+    is_new: bool
+    """Whether the line came with this snapshot."""
+
+    def is_outdated(self, found: RepliedFile) -> bool:
+        shown = [word for word in words(found.text) if not word.isdigit() and word not in found.path]
+        is_foreign = sum(word in self.words for word in shown) < _SHARE_OF_WORDS * len(shown)
+        return is_foreign or any(line in " ".join(found.text.split()) for line in self.gone)
+
+
+def sample(
+    snapshot: Snapshot, settings: Ready, changed: Container[str], earlier: Callable[[str], str]
+) -> list[Probe]:
+    """Up to half are `changed` files, whose `earlier` text tells a stale index from a fresh one."""
+    code = [path for path in snapshot.paths if role_of(path) in CODE_ROLES] or list(snapshot.paths)
+    code.sort(key=lambda path: (role_of(path) != "source", stable_id(snapshot.commit, path)))
+    recent = [path for path in code if path in changed][: settings.sample // 2]
+    probes: list[Probe] = []
+    for path in dict.fromkeys((*recent, *code)):
+        if len(probes) >= settings.sample:
+            break
+        if found := probe(snapshot, path, settings.depth, earlier(path) if path in changed else None):
+            probes.append(found)
+    return probes
+
+
+def probe(snapshot: Snapshot, path: str, depth: int, before: str | None = None) -> Probe | None:
+    """None if each word of the file is in more than `depth` files, so that no search need find it."""
+    text = snapshot.text(path)
+    lines = [line.strip() for line in text.split("\n")[:_MAX_LINES] if len(line.strip()) in _LINE_LENGTHS]
+    own = list(dict.fromkeys(words(text)))
+    holders = np.bincount(snapshot.field("words").postings(own).term, minlength=len(own))
+    spread = {word: int(count) for word, count in zip(own, holders, strict=True) if count and len(word) > 3}
+    old_words = set(words(text if before is None else before))
+
+    def merit(line: str) -> tuple[bool, float]:
+        rare = [word for word in set(words(line)) if spread.get(word, depth + 1) <= depth]
+        return not old_words.issuperset(rare), round(sum(1 / spread[word] for word in rare), 9)
+
+    if not lines or not (best := merit(line := max(lines, key=merit)))[1]:
+        return None
+    flat = " ".join(text.split())
+    old_lines = (" ".join(old.split()) for old in (before or "").split("\n")[:_MAX_LINES])
+    gone = [old for old in old_lines if len(old) in _LINE_LENGTHS and old not in flat]
+    return Probe(path, line, frozenset(own), gone, best[0])
+
+
+def reported_size(answer: Any, key: str | None) -> object:
+    """Something that stays equal for as long as the index does."""
+    if not key:
+        return re.findall(r"\d+", str(answer)) or str(answer)
+    size = dig(as_json(answer) if isinstance(answer, str) else answer, key)
+    if size is None:
+        raise Refusal(f"the status has no '{key}'")
+    return size
+
+
+class Gate:
+    """It waits without end, so call it within a deadline; `lacking` then says what it was waiting for."""
+
+    def __init__(
+        self,
+        settings: Ready,
+        size: Callable[[], object] | None,
+        search: Callable[[str], Sequence[RepliedFile]],
+    ) -> None:
+        self._settings, self._size, self._search = settings, size, search
+        self.lacking = ""
+
+    def wait(self, probes: Sequence[Probe], what: str = "sampled files") -> list[Probe]:
+        """Returns the probes that were still missing, which are few enough to pass."""
+        needed = math.ceil(round(self._settings.share * len(probes), 9))
+        missing, spare_rounds = list(probes), _ROUNDS_FOR_NEW_LINES
+        self.lacking = ""
+        while True:
+            self._wait_for_stable_size()
+            self.lacking = self.lacking or f"the search for the {what} did not end"
+            missing, outdated, refusal = self._look_for(missing)
+            found = len(probes) - len(missing)
+            if found >= needed and not outdated:
+                # Two snapshots may differ in one file, and an index that lacks it still has 39 of 40.
+                if not (spare_rounds and any(probe.is_new for probe in missing)):
+                    return missing
+                spare_rounds -= 1
+            self.lacking = f"{found} of {len(probes)} {what} were found with current content" + (
+                f"; {outdated[0]} was outdated" if outdated else f"; {refusal}" if refusal else ""
+            )
+            time.sleep(self._settings.poll_s)
+
+    def _wait_for_stable_size(self) -> None:
+        earlier, sizes = self.lacking, []
+        while self._size:
+            try:
+                sizes.append(self._size())
+                self.lacking = earlier or "the size of its index kept changing"
+            except Refusal as refusal:
+                sizes, self.lacking = [], f"its status could not be read ({refusal})"
+            sizes = sizes[-self._settings.stable_polls :]
+            if len(sizes) == self._settings.stable_polls and all(size == sizes[0] for size in sizes):
+                break
+            time.sleep(self._settings.poll_s)
+        self.lacking = earlier
+
+    def _look_for(self, probes: Sequence[Probe]) -> tuple[list[Probe], list[str], str]:
+        """Those not found, the files that showed lines which are gone, and the last error."""
+        missing, outdated, refusal = [], [], ""
+        for probe in probes:
+            try:
+                results = self._search(probe.query)
+            except Refusal as error:
+                results, refusal = [], str(error)
+            top = list(dict.fromkeys(found.path for found in results))[: self._settings.depth]
+            own = [found for found in results if found.path == probe.path]
+            if probe.path not in top or any(map(probe.is_outdated, own)):
+                missing.append(probe)
+                if probe.gone and any(map(probe.is_outdated, own)):
+                    outdated.append(probe.path)
+        return missing, outdated, refusal

@@ -1,0 +1,196 @@
+"""What every arm does that runs a retriever in another process: check out, start, wait, ask, restart."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from goldtrace.arms.external import freshness
+from goldtrace.arms.external.answers import Order, Reader, RetrieverReply
+from goldtrace.arms.external.checkout import Checkout, Move
+from goldtrace.arms.external.freshness import Gate, reported_size
+from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.revisions import built_home
+from goldtrace.arms.external.settings import Call, Hosted, Ready, typed
+from goldtrace.arms.external.templates import filled, request_values
+from goldtrace.arms.external.tracking import Tracker
+from goldtrace.arms.external.workspace import Workspace
+from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady, Overdue, Refusal, deadline
+from goldtrace.arms.harness import Harness
+from goldtrace.arms.protocol import Ranking, Request
+from goldtrace.arms.snapshot import Snapshot
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.ids import stable_id
+from goldtrace.io.text import decode
+
+S = TypeVar("S", bound=Hosted)
+
+
+class HostedArm(ABC, Generic[S]):
+    """A subclass says how its retriever is started and spoken to."""
+
+    order: Order = "output"
+    last_ms: float | None = None
+    shared: Sequence[Path] = ()
+    """Folders that are the same for every version of the retriever, even inside its working copy."""
+
+    def __init__(self, settings: S, context: Harness) -> None:
+        assert context.site and context.site.builds
+        self.settings, self.context, self.site = typed(settings), context, context.site
+        self._ready = self.settings.ready or Ready()
+        builds = Path(context.site.builds)
+        home = built_home(self.settings, builds, context.site.build_id)
+        shared = [*self.shared, builds.parent, self.site.index_folder]
+        tracker = self.tracker = Tracker(self.settings, home, builds, shared)
+        variables = {"PYTHONPATH": self.site.python_path} if self.site.python_path else {}
+        with ExitStack() as self._resources:
+            max_bytes = int(self.settings.max_output_mb * 2**20)
+            checkout = self.claim(self._resources)
+            self.place = Workspace(home, {**variables, **self.settings.env}, max_bytes, checkout, tracker)
+            self._resources.callback(self.place.close)
+            if self.site.loaded:
+                self._resources.callback(tracker.log.save, self.site.loaded)
+            self._repository = self._resources.enter_context(Repository(self.site.location))
+            self._resources = self._resources.pop_all()
+        self._checkout = Checkout(self._repository, self.place.checkout)
+        self._commit: str | None = None
+        self._move = Move([], [], {})
+        self._is_running = self._is_prepared = False
+        self._setback: Fault | None = None
+        self._setbacks_in_a_row = 0
+
+    def claim(self, resources: ExitStack) -> Path | None:
+        """Take whatever must not be shared with another job. Returns the checkout's folder, if it is set."""
+        return None
+
+    def start(self) -> None:
+        """Start the retriever, if it is one that keeps running."""
+
+    def stop(self) -> None:
+        """Let go of what `start` opened."""
+
+    def show(self, move: Move, is_first: bool) -> None:
+        """Tell a running retriever that the checkout has moved."""
+
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
+        raise Fault(f"a command has no tool '{tool}'")
+
+    @abstractmethod
+    def search(self, values: Mapping[str, Any]) -> Any:
+        """The raw answer to the request whose placeholders have these `values`."""
+
+    def prepare(self, snapshot: Snapshot) -> None:
+        is_new = snapshot.commit != self._commit
+        if self._setback and (not is_new or self._setbacks_in_a_row >= self._ready.give_up_after):
+            raise self._setback
+        if is_new:
+            if self.settings.restart:
+                self._shut_down()
+            self._move, self._commit = self._checkout.move_to(snapshot.commit), snapshot.commit
+            self.place.values |= {"repo": self.site.repo, "commit": snapshot.commit}
+            roots = (str(self.place.checkout), self.settings.results.root)
+            locate = Locator(lambda path: snapshot.place(path) is not None, roots)
+            self._read = Reader(self.settings.results, locate)
+        if is_new or not self._is_prepared:
+            try:
+                self._get_ready(snapshot)
+            except Fault as fault:
+                self._setback, self._setbacks_in_a_row = fault, self._setbacks_in_a_row + 1
+                raise
+            self._is_prepared, self._setback, self._setbacks_in_a_row = True, None, 0
+
+    def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
+        with self._guarded():
+            ranking = self._answer(request).ranking(self.order)
+        self.tracker.require_own_version()
+        return ranking
+
+    def require_served(self, snapshot: Snapshot, paths: Sequence[str]) -> None:
+        """Raises NotReady unless the gate's share of these files is found too."""
+        self.prepare(snapshot)
+        known = (path for path in paths if snapshot.place(path) is not None)
+        wanted = [found for path in known if (found := freshness.probe(snapshot, path, self._ready.depth))]
+        gate = self._gate()
+        try:
+            with self._guarded(), deadline(self._ready.timeout_s):
+                gate.wait(wanted, "gold files of the dev split")
+        except Overdue:
+            raise NotReady(self.place.discreet(gate.lacking)) from None
+
+    def close(self) -> None:
+        with self._resources:
+            self._shut_down()
+
+    def _get_ready(self, snapshot: Snapshot) -> None:
+        gate, sample = self._gate(), self._sample(snapshot) if self.settings.is_gated else []
+        gate.lacking, is_first = "it did not answer after being started", not self._is_running
+        try:
+            with self._guarded(), deadline(self._ready.timeout_s):
+                if is_first:
+                    self.start()
+                    self._is_running = True
+                gate.lacking = "its index step did not end"
+                self.show(self._move, is_first)
+                if self.settings.index:
+                    self._perform(self.settings.index)
+                if self.settings.is_gated:
+                    self.context.note("probes_missed", "few enough to pass", len(gate.wait(sample)))
+        except Overdue:
+            if self.settings.is_gated:
+                raise NotReady(self.place.discreet(gate.lacking)) from None
+            raise Fault(f"{COULD_NOT_START}: no answer within {self._ready.timeout_s:g} s") from None
+        except Fault as fault:
+            self._shut_down()
+            raise Fault(f"{COULD_NOT_START}: {fault}") from None
+
+    def _sample(self, snapshot: Snapshot) -> list[freshness.Probe]:
+        def earlier(path: str) -> str:
+            blob = self._move.before.get(path)
+            return decode(self._repository.read(blob) or b"") if blob else ""
+
+        return freshness.sample(snapshot, self._ready, set(self._move.written), earlier)
+
+    def _gate(self) -> Gate:
+        def size(status: Call) -> object:
+            return reported_size(self._perform(status), status.size)
+
+        return Gate(
+            self._ready,
+            partial(size, self.settings.status) if self.settings.status else None,
+            lambda line: self._answer(Request(stable_id("probe", line), line, limit=self._ready.depth)).found,
+        )
+
+    def _answer(self, request: Request) -> RetrieverReply:
+        values, started = self.place.values | request_values(request), time.perf_counter()
+        try:
+            answer = self.search(values)
+        finally:
+            self.last_ms = (time.perf_counter() - started) * 1000  # reading the answer is not its time
+        return self._read(answer)
+
+    def _perform(self, call: Call) -> Any:
+        if call.tool:
+            return self.call(call.tool, filled(call.arguments, self.place.values))
+        return self.place.start(call.command).whole_output()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """After anything worse than a refusal, the retriever is ended; the next task starts a new one."""
+        try:
+            yield
+        except BaseException as error:
+            if not isinstance(error, Refusal):
+                self._shut_down()
+            if isinstance(error, Fault):
+                raise Fault(self.place.discreet(str(error))) from None
+            raise
+
+    def _shut_down(self) -> None:
+        self._is_running = self._is_prepared = False
+        try:
+            self.stop()
+        finally:
+            self.place.end_processes()

@@ -1,1 +1,0 @@
-"""Parse each distinct blob once and keep the result."""

@@ -1,1 +1,0 @@
-"""Task files in other tools' layouts."""

@@ -1,1 +1,0 @@
-"""Frozen, pre-registered task sets, and the audit that comes before one."""

@@ -1,1 +1,0 @@
-"""What changed before each snapshot: messages, and the files that changed together."""

@@ -1,0 +1,40 @@
+"""Everything that is derived from one blob alone."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from goldtrace.index.lfs import is_lfs_pointer
+from goldtrace.index.syntax.outline import outline
+from goldtrace.index.words import words
+from goldtrace.io.parquet import Row
+from goldtrace.io.text import decode, is_binary, split_lines
+
+
+class BlobKey(NamedTuple):
+    """The same bytes under another extension parse differently, so the language is part of the key."""
+
+    blob: str
+    language: str
+
+
+def parse_blob(key: BlobKey, content: bytes) -> Row:
+    """One row of the PARSED_BLOBS table."""
+    if is_binary(content):
+        return {**key._asdict(), "skipped": "binary"}
+    if is_lfs_pointer(content):
+        return {**key._asdict(), "skipped": "lfs_pointer"}
+    text = decode(content)
+    found = outline(text.encode(), key.language)
+    lines = split_lines(text)
+    chunks = []
+    for chunk in found.chunks:
+        counts = Counter(words("\n".join(lines[chunk.start_line - 1 : chunk.end_line])))
+        chunks.append((*chunk, list(counts), list(counts.values())))
+    return {
+        **key._asdict(),
+        "fallback": found.fallback or None,
+        "definitions": found.definitions,
+        "references": found.references,
+        "imports": found.imports,
+        "chunks": chunks,
+    }

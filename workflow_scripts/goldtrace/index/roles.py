@@ -1,0 +1,99 @@
+"""What a file is for, by the conventions of its path."""
+
+import re
+from functools import cache
+from typing import Literal
+
+from goldtrace.index.languages import CODE_LANGUAGES, language_of, split_name
+
+Role = Literal[
+    "source", "test", "fixture", "example", "docs", "config", "changelog", "lock", "generated", "vendored"
+]
+
+NEVER_GOLD: frozenset[Role] = frozenset({"changelog", "lock", "generated", "vendored"})
+CODE_ROLES: frozenset[Role] = frozenset({"source", "test", "example"})
+
+
+def _folder(names: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:^|/)(?:{names})/", re.IGNORECASE)
+
+
+_VENDORED = _folder(r"_?vendor(?:ed)?|(?:third|3rd)[_-]?party|node_modules|bower_components|bundled|\.yarn")
+_VENDORED_AT_ROOT = re.compile(r"(?:deps|extern|external|Godeps|Pods)/[^/]+/")
+_LOCK = re.compile(
+    r"(?:\.lock[b]?|\.lockfile|[.-]lock\.(?:json|ya?ml|hcl)|(?:^|/)(?:go(?:\.work)?\.sum"
+    r"|npm-shrinkwrap\.json|Package\.resolved))$"
+)
+_GENERATED_FOLDER = _folder(r"(?:\w+[_-])?dist|_*generated_*|__snapshots__|__pycache__")
+_GENERATED_NAME = re.compile(
+    r"(?:[.-]min\.(?:js|css)|\.(?:js|css|ts)\.map|\.snap|\.pb(?:\.gw)?\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?"
+    r"|[._](?:generated|gen)\.\w+|\.g\.(?:cs|dart)|\.designer\.cs|(?:^|/)zz_generated[^/]*)$",
+    re.IGNORECASE,
+)
+_CHANGELOG_FOLDER = _folder(
+    r"\.changesets?|\.?changelogs?(?:\.d)?|\.?changes|news(?:\.d|fragments)?|release[_-]?notes|whatsnew"
+)
+_CHANGELOG_NAME = re.compile(
+    r"(?:change[_-]?log|changes|history|news|releases|release[_-]?notes?|whats[_-]?new)(?:[._-]|$)"
+    # Lists of people change with whoever made the change, as a changelog does.
+    r"|(?:authors|contributors|credits|thanks|\.mailmap)$",
+    re.IGNORECASE,
+)
+_FIXTURE_FOLDER = _folder(r"test[_-]?data|_*fixtures?_*")
+_TEST_FOLDER = _folder(
+    r"_*tests?_*|specs?|testsuite|e2e|__mocks__|(?:unit|integration)tests?|[\w.-]+[._-]tests|tests[_-][\w-]+"
+)
+_TEST_STEM = re.compile(
+    r"^tests?(?:[_-]|$)|[._-](?:tests?|spec|unittest)$|\.(?:test|spec)[.-]|^conftest$"
+    r"|[a-z0-9](?:Tests?|TestCase|IT)$|^Test[A-Z]"
+)
+_EXAMPLE_FOLDER = _folder(r"_?examples?|samples?|demos?|bench(?:es|marks?)?")
+_DOCS_FOLDER = _folder(r"docs?|documentation")
+_DOCS_EXTENSIONS = frozenset({"md", "markdown", "mdx", "rst", "adoc", "asciidoc", "txt", "rdoc", "pod"})
+_DOCS_STEM = re.compile(r"(?:readme|licen[cs]e|copying|notice|contributing)\b", re.I)
+_CONFIG_NAME = re.compile(
+    r"(?:^|/)(?:setup\.py|noxfile\.py|CMakeLists\.txt|requirements[\w-]*\.txt|[\w.-]+\.config\.[cm]?[jt]s"
+    r"|\.[^/]+)$|^\.[^/]+/"
+)
+# Below these, folders spell a package name (com/example/docs), not a purpose.
+_JVM_PACKAGE = re.compile(
+    r"(?<=/)(?:java|kotlin|scala|groovy)/(?:[^/]+/)+(?=[^/]+\.(?:java|kt|scala|groovy)$)"
+)
+
+
+@cache
+def role_of(path: str) -> Role:
+    is_code = language_of(path) in CODE_LANGUAGES
+    _, stem, extension = split_name(path)
+    in_main = "src/main/" in path
+    path = _JVM_PACKAGE.sub("", path)
+    if _VENDORED.search(path) or _VENDORED_AT_ROOT.match(path):
+        return "vendored"
+    if _LOCK.search(path):
+        return "lock"
+    if _GENERATED_FOLDER.search(path) or _GENERATED_NAME.search(path):
+        return "generated"
+    if not is_code and _is_changelog(path, stem, extension):
+        return "changelog"
+    if _FIXTURE_FOLDER.search(path):
+        return "fixture"
+    if not in_main and _TEST_FOLDER.search(path):
+        return "test" if is_code else "fixture"
+    if not in_main and is_code and _TEST_STEM.search(stem):
+        return "test"
+    if _CONFIG_NAME.search(path):
+        return "config"
+    if _EXAMPLE_FOLDER.search(path) and is_code:
+        return "example"
+    if _DOCS_FOLDER.search(path) or extension.lower() in _DOCS_EXTENSIONS:
+        return "docs"
+    if is_code:
+        return "source"
+    return "docs" if _DOCS_STEM.match(stem) else "config"
+
+
+def _is_changelog(path: str, stem: str, extension: str) -> bool:
+    if extension.lower() in _DOCS_EXTENSIONS or not extension:
+        return bool(_CHANGELOG_NAME.match(stem) or _CHANGELOG_FOLDER.search(path))
+    # Fragments are often named after their category (123.bugfix); `news/list.html` is a page of an app.
+    return stem.lower() == "changelog" or (extension != "html" and bool(_CHANGELOG_FOLDER.search(path)))

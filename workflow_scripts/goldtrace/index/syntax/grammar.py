@@ -1,0 +1,88 @@
+"""The contract between the extractor and a language."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tree_sitter import Language, Node, Query
+
+# The kind of a node that qualifies what it contains but defines nothing, such as a Rust impl.
+SCOPE = "scope"
+
+
+class DefinitionNode(NamedTuple):
+    """A definition as its language sees it, before nesting is known."""
+
+    name: str
+    kind: str
+    node: Node
+    owner: str = ""  # a qualifier written at the site itself, such as a Go receiver
+    first: Node | None = None  # where the range starts, if before `node`
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """A language. Its query may use these captures:
+
+    - `@function`, `@class` and the other kinds: a definition named by the node's `name` field;
+    - `@definition`: a node that `read_definition` interprets;
+    - `@reference`: a name, or a qualified or generic name that ends in one;
+    - `@import`: a node that `read_import` interprets.
+    """
+
+    load: Callable[[], object]
+    patterns: str
+    read_import: Callable[[Node], Iterable[str]]
+    read_definition: Callable[[Node], Iterable[DefinitionNode]] = lambda _: ()
+    # The name that an import path brings in, or "", where the query cannot capture it.
+    imported_name: Callable[[str], str] = lambda _: ""
+    # A rewrite that makes the source easier to parse. It must keep every line's number.
+    prepare: Callable[[bytes], bytes] = lambda source: source
+    comment_prefixes: tuple[bytes, ...] = (b"//", b"/*", b"*")
+
+    @cached_property
+    def language(self) -> Language:
+        return Language(self.load())
+
+    @cached_property
+    def query(self) -> Query:
+        return Query(self.language, self.patterns)
+
+
+def text(node: Node | None) -> str:
+    """A node's source text; "" for no node."""
+    return "" if node is None else (node.text or b"").decode(errors="replace")
+
+
+def field(node: Node, name: str) -> str:
+    """The source text of one of a node's fields; "" if it is absent."""
+    return text(node.child_by_field_name(name))
+
+
+def path_text(node: Node | None) -> str:
+    """The text of a dotted or `::` path, which may be spread over lines."""
+    return "".join(text(node).split())
+
+
+def first_decoration(node: Node, decorations: tuple[str, ...]) -> Node:
+    """The first of the decorators or attributes that precede `node` as its siblings, else `node`."""
+    first = node
+    sibling = node.prev_named_sibling
+    while sibling is not None and (sibling.type in decorations or sibling.is_extra):
+        if not sibling.is_extra:
+            first = sibling
+        sibling = sibling.prev_named_sibling
+    return first
+
+
+_BARE_NAME = re.compile(r"(?<![\w$])(?!\d)[\w$]+[?!]?\Z")
+
+
+def bare_name(written: str) -> str:
+    """The last identifier of a name as written: `a::B<c::D>` gives `B`; "" if it ends in none."""
+    if written.isidentifier():
+        return written
+    match = _BARE_NAME.search(written.partition("<")[0].rstrip())
+    return match[0] if match else ""

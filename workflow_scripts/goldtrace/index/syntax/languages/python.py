@@ -1,0 +1,72 @@
+"""Python."""
+
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text, text
+
+_PATTERNS = """
+[(function_definition) (class_definition) (type_alias_statement)] @definition
+(module (expression_statement (assignment) @definition))
+(module (_ (block (expression_statement (assignment) @definition))))
+[(import_statement) (import_from_statement) (future_import_statement)] @import
+(import_from_statement name: (dotted_name) @reference)
+(import_from_statement name: (aliased_import name: (_) @reference))
+(call function: [(identifier) @reference (attribute attribute: (_) @reference)])
+(decorator [(identifier) (attribute)] @reference)
+(class_definition superclasses: (_ [(identifier) @reference (attribute) @reference
+                                    (subscript value: (_) @reference)
+                                    (keyword_argument value: (identifier) @reference)]))
+(type [(identifier) @reference (attribute) @reference (subscript [(identifier) (attribute)] @reference)
+       (binary_operator [(identifier) (attribute)] @reference)])
+(generic_type (identifier) @reference)
+(except_clause [(identifier) @reference (attribute) @reference (tuple (_) @reference)
+                (as_pattern . [(identifier) (attribute)] @reference)])
+"""
+
+
+def _load() -> object:
+    import tree_sitter_python
+
+    return tree_sitter_python.language()
+
+
+def _read_definition(node: Node) -> Iterator[DefinitionNode]:
+    if node.type == "assignment":
+        yield from _variables(node)
+    elif node.type == "type_alias_statement":
+        yield DefinitionNode(bare_name(field(node, "left").partition("[")[0]), "type", node)
+    else:
+        parent = node.parent
+        decorated = parent if parent and parent.type == "decorated_definition" else None
+        kind = "class" if node.type == "class_definition" else "function"
+        yield DefinitionNode(field(node, "name"), kind, node, first=decorated)
+
+
+def _variables(assignment: Node) -> Iterator[DefinitionNode]:
+    statement = assignment.parent
+    block = statement.parent if statement else None
+    holder = block.parent if block else None
+    if holder and holder.type == "class_definition":
+        return
+    link: Node | None = assignment
+    while link and link.type == "assignment" and (left := link.child_by_field_name("left")):
+        for target in left.named_children if left.type in ("pattern_list", "tuple_pattern") else [left]:
+            if target.type == "identifier":
+                yield DefinitionNode(text(target), "constant", assignment)
+        link = link.child_by_field_name("right")
+
+
+def _read_import(node: Node) -> list[str]:
+    names = [
+        path_text(name.child_by_field_name("name") or name) for name in node.children_by_field_name("name")
+    ]
+    if node.type == "import_statement":
+        return names
+    module = path_text(node.child_by_field_name("module_name")) or "__future__"
+    prefix = module if module.endswith(".") else f"{module}."
+    return [prefix + name for name in names] or [module]
+
+
+PYTHON = Grammar(_load, _PATTERNS, _read_import, _read_definition, comment_prefixes=(b"#",))

@@ -1,0 +1,171 @@
+"""Parse a file with tree-sitter into its outline: definitions, references, imports and chunks."""
+
+import re
+from codecs import BOM_UTF8
+from typing import NamedTuple
+
+from tree_sitter import Node, Parser, QueryCursor
+
+from goldtrace.index.syntax import markdown
+from goldtrace.index.syntax.chunks import chunk_code, chunk_sections
+from goldtrace.index.syntax.grammar import SCOPE, DefinitionNode, Grammar, bare_name, field
+from goldtrace.index.syntax.languages import c, csharp, go, java, javascript, python, ruby, rust
+from goldtrace.index.syntax.records import Chunk, Definition, Outline
+
+MAX_BYTES = 8_000_000
+# A minified file exceeds MINIFIED_BYTES, and its mean line exceeds MINIFIED_LINE_BYTES.
+# The mean is used, not the maximum, so that one embedded blob does not cost a file its definitions.
+MINIFIED_BYTES = 5000
+MINIFIED_LINE_BYTES = 500
+
+# The Python and Ruby scanners save their state in a 1,024-byte buffer, and crash the process when
+# it overflows: at 384 or more levels of indentation, or with about 1,020 bytes of open heredocs.
+MAX_INDENTS = 300
+MAX_HEREDOC_BYTES = 500
+_INDENT = re.compile(rb"\n[ \t]++")
+_HEREDOC = re.compile(rb"""<<[-~]?(?:\w++|'[^'\n]*+'|"[^"\n]*+"|`[^`\n]*+`)""")
+
+KINDS = ("function", "method", "class", "type", "constant", "macro", "module")
+# In tree levels. Deeper nodes are ignored, since a query's cost grows with the square of the depth.
+MAX_DEPTH = 250
+# The share of a file's bytes inside error nodes above which the outline is called incomplete.
+MAX_ERROR_SHARE = 0.3
+
+__all__ = ["Chunk", "Definition", "Outline", "outline"]
+
+GRAMMARS = {
+    "c": c.C,
+    "cpp": c.CPP,
+    "csharp": csharp.CSHARP,
+    "go": go.GO,
+    "java": java.JAVA,
+    "javascript": javascript.JAVASCRIPT,
+    "python": python.PYTHON,
+    "ruby": ruby.RUBY,
+    "rust": rust.RUST,
+    "tsx": javascript.TSX,
+    "typescript": javascript.TYPESCRIPT,
+}
+
+
+def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
+    """The fallback reason for a file that is not worth parsing or not safe to parse, or ""."""
+    if len(source) > MAX_BYTES:
+        return "too_large"
+    if len(source) > max(MINIFIED_BYTES, len(lines) * MINIFIED_LINE_BYTES):
+        return "long_lines"
+    if language == "python" and len(lines) > MAX_INDENTS and len(set(_INDENT.findall(source))) > MAX_INDENTS:
+        return "deep_nesting"
+    if language == "ruby" and any(
+        _heredoc_bytes(line) > MAX_HEREDOC_BYTES for line in lines if b"<<" in line
+    ):
+        return "deep_nesting"
+    return ""
+
+
+def _heredoc_bytes(line: bytes) -> int:
+    """An upper bound on the scanner state for the heredocs that a line opens."""
+    return sum(len(opener) + 2 for opener in _HEREDOC.findall(line))
+
+
+class Symbols(NamedTuple):
+    definitions: list[Definition]
+    references: list[str]
+    imports: list[str]
+    fallback: str
+
+
+def extract(source: bytes, grammar: Grammar, line_count: int) -> Symbols:
+    """The symbols of `source`, including those recovered around syntax errors."""
+    prepared = grammar.prepare(source)
+    root = Parser(grammar.language).parse(prepared).root_node
+    cursor = QueryCursor(grammar.query)
+    cursor.set_max_start_depth(MAX_DEPTH)
+    captures = cursor.captures(root)
+
+    sites = [
+        DefinitionNode(field(node, "name"), kind, node) for kind in KINDS for node in captures.get(kind, ())
+    ]
+    for node in captures.get("definition", ()):
+        sites.extend(grammar.read_definition(node))
+
+    statements = sorted(captures.get("import", ()), key=lambda node: node.byte_range)
+    imports = dict.fromkeys(path for node in statements for path in grammar.read_import(node) if path)
+
+    written = {prepared[node.start_byte : node.end_byte] for node in captures.get("reference", ())}
+    references = {bare_name(name.decode(errors="replace")) for name in written}
+    references.update(map(grammar.imported_name, imports))
+    references.discard("")
+
+    broken = _error_bytes(root) > MAX_ERROR_SHARE * len(prepared)
+    fallback = "syntax_errors" if broken else ""
+    return Symbols(_nest(sites, line_count), sorted(references), list(imports), fallback)
+
+
+def _nest(sites: list[DefinitionNode], line_count: int) -> list[Definition]:
+    """Qualify each site by those that enclose it, and drop local constants."""
+    definitions = []
+    enclosing: list[tuple[int, str, str, Node]] = []  # end byte, qualified name, kind, node
+    sites.sort(key=lambda site: (site.node.start_byte, -site.node.end_byte, site.name))
+    for name, kind, node, owner, first in sites:
+        if not name:
+            continue
+        start, end = node.byte_range
+        # One node can define several names, as in `a, b = 1, 2`; they do not enclose each other.
+        while enclosing and (enclosing[-1][0] <= start or enclosing[-1][3] == node):
+            enclosing.pop()
+        prefix, outer_kind = enclosing[-1][1:3] if enclosing else ("", "")
+        if kind == "constant" and outer_kind in ("function", "method", "constant"):
+            continue
+        if kind == "function" and outer_kind in ("class", "type", SCOPE):
+            kind = "method"
+        qualified = f"{owner}.{name}" if owner else name
+        if prefix and kind != "macro":
+            qualified = f"{prefix}.{qualified}"
+        enclosing.append((end, qualified, kind, node))
+        if kind != SCOPE:
+            start_line = min((first or node).start_point[0] + 1, line_count)
+            row, column = node.end_point
+            # A node that takes in its line break, such as `#define`, ends at column 0 of the next line.
+            end_line = min(max(row + 1 if column else row, start_line), line_count)
+            definitions.append(Definition(name, qualified, kind, start_line, end_line))
+    definitions.sort(key=lambda definition: (definition.start_line, -definition.end_line))
+    return definitions
+
+
+def _error_bytes(root: Node) -> int:
+    """How much of the file did not parse. Complete constructs inside an error node do not count."""
+    total = 0
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        children = node.children
+        pending.extend(child for child in children if child.has_error)
+        if node.is_error:
+            total += node.end_byte - node.start_byte
+            total -= sum(
+                child.end_byte - child.start_byte for child in children if child.child_count or child.is_extra
+            )
+    return total
+
+
+def outline(source: bytes, language: str) -> Outline:
+    """Outline UTF-8 `source`. A language that is neither Markdown nor in GRAMMARS is plain text."""
+    lines = source.split(b"\n")
+    if not lines[-1]:
+        lines.pop()
+    if source.startswith(BOM_UTF8):
+        source, lines[0] = source.removeprefix(BOM_UTF8), lines[0].removeprefix(BOM_UTF8)
+
+    if language == "markdown":
+        headings = markdown.headings(lines)
+        return Outline(headings, [], [], chunk_sections(lines, headings), "")
+    if language not in GRAMMARS:
+        return Outline([], [], [], chunk_sections(lines, []), "")
+    if reason := reason_to_skip(source, lines, language):
+        return Outline([], [], [], chunk_sections(lines, []), reason)
+
+    grammar = c.CPP if language == "c" and c.looks_like_cpp(source) else GRAMMARS[language]
+    symbols = extract(source, grammar, len(lines))
+    chunks = chunk_code(lines, symbols.definitions, grammar.comment_prefixes)
+    return Outline(symbols.definitions, symbols.references, symbols.imports, chunks, symbols.fallback)

@@ -1,0 +1,8 @@
+"""Ids that are hashes of what they stand for."""
+
+import hashlib
+
+
+def stable_id(*parts: str) -> str:
+    """An id that depends on nothing but `parts`, and from which they cannot be read."""
+    return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:16]

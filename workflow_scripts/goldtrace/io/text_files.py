@@ -1,0 +1,65 @@
+"""The text of a user's file, however an editor, a shell or a spreadsheet saved it."""
+
+import re
+from pathlib import Path
+
+import ftfy
+from ftfy.badness import BADNESS_RE
+
+from goldtrace.errors import InputError
+from goldtrace.io.text import decode
+
+MAX_FILE_BYTES = 2 * 10**9  # a file is read whole
+
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SNIFF_CHARS = 400
+
+
+def read_text(path: Path) -> str:
+    return as_text(read_bytes(path), path)
+
+
+def read_spreadsheet_text(path: Path) -> str:
+    """Spreadsheets also save in Windows-1252, which no mark announces."""
+    try:
+        text, encoding = ftfy.guess_bytes(_not_a_workbook(read_bytes(path), path))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: is damaged or cut short; save it again") from None
+    if not encoding.startswith("utf") and (garbled := BADNESS_RE.search(text)):
+        line = text.count("\n", 0, garbled.start()) + 1
+        raise InputError(f"{path}:{line}: mixes encodings, or has an unknown one; save it as CSV UTF-8")
+    return _tidied(text, path)
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        require_size(path, path.stat().st_size)
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file; check the path") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); give a readable file") from None
+
+
+def as_text(data: bytes, path: Path) -> str:
+    return _tidied(decode(_not_a_workbook(data, path)), path)
+
+
+def require_size(path: Path, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: holds over {MAX_FILE_BYTES / 10**9:g} GB; split it into several files")
+
+
+def _not_a_workbook(data: bytes, path: Path) -> bytes:
+    if data.startswith(_WORKBOOK_MARKS):
+        raise InputError(f"{path}: is a workbook or an archive, not text; save it as CSV, or unpack it")
+    return data
+
+
+def _tidied(text: str, path: Path) -> str:
+    """With LF line ends and no byte order mark."""
+    if "\0" in text[:_SNIFF_CHARS]:
+        raise InputError(f"{path}: is not text; unpack it, or save it as UTF-8")
+    # Marks turn up at the start of later lines where files were concatenated.
+    text = re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n")
+    return text.lstrip("\ufeff").rstrip("\x1a")

@@ -1,0 +1,50 @@
+"""Reciprocal rank fusion on (path, line bucket), with agreement across a file."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from goldtrace.arms.top_k import DECIMALS
+from goldtrace.matching.fusion.retrievers import RetrievedSpan
+
+_WHOLE_FILE = -1
+
+
+class Retrieved(NamedTuple):
+    rows: Sequence[RetrievedSpan]
+    weight: float = 1.0
+
+
+class FusedHit(NamedTuple):
+    path: str
+    span: tuple[int, int] | None
+    """That of its best-placed row."""
+    score: float
+
+
+def fuse(lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: float) -> list[FusedHit]:
+    """A row at rank r earns its candidate `weight / (k + r)`, once for each retriever.
+
+    A retriever that is not behind a candidate, but hit its file elsewhere, adds `agreement` times what
+    its best row of that file earned. Scores are shares of what first place in every list would earn.
+    """
+    earned: dict[tuple[str, int], dict[int, float]] = {}
+    in_file: dict[str, dict[int, float]] = {}
+    spans: dict[tuple[str, int], tuple[float, tuple[int, int] | None]] = {}
+    for retriever, (rows, weight) in enumerate(lists):
+        for rank, (path, span) in enumerate(rows, start=1):
+            key, share = (path, (span[0] - 1) // bucket_lines if span else _WHOLE_FILE), weight / (k + rank)
+            earned.setdefault(key, {}).setdefault(retriever, share)
+            in_file.setdefault(path, {}).setdefault(retriever, share)
+            if key not in spans or share > spans[key][0]:
+                spans[key] = share, span
+    ceiling = math.fsum(weight / (k + 1) for _, weight in lists)
+    candidates = []
+    for key, own in sorted(earned.items()):
+        others = [agreement * share for retriever, share in in_file[key[0]].items() if retriever not in own]
+        candidates.append(FusedHit(key[0], spans[key][1], math.fsum([*own.values(), *others]) / ceiling))
+    return best_first(candidates)
+
+
+def best_first(candidates: Sequence[FusedHit]) -> list[FusedHit]:
+    return sorted(candidates, key=lambda one: (-round(one.score, DECIMALS), one.path, one.span or (0, 0)))

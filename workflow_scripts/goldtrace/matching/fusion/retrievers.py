@@ -1,0 +1,89 @@
+"""The symbol, full-text and path retrievers. Each gives at most `pool` rows, best first."""
+
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from goldtrace.arms.protocol import Ranking
+from goldtrace.arms.snapshot import Snapshot
+from goldtrace.arms.top_k import DECIMALS
+from goldtrace.index.matrices import Floats
+from goldtrace.index.syntax.chunks import MAX_LINES
+from goldtrace.index.syntax.records import Definition
+from goldtrace.index.words import terms
+from goldtrace.matching.fusion.lookup import SearchTerms, field_name, normalised
+from goldtrace.matching.weighting import bm25, coverage, share_of_best
+
+MAX_ROWS_A_FILE = 3  # or one long file could fill the pool
+EXACT, GUESSED = 4, 2  # tiers above ranked search, whose best scores 1
+
+
+class RetrievedSpan(NamedTuple):
+    path: str
+    span: tuple[int, int] | None = None
+    """None for a hit on the file as a whole."""
+
+
+def symbol_rows(snapshot: Snapshot, lookup: SearchTerms, pool: int) -> list[RetrievedSpan]:
+    """Files that define an exact name, then a guessed one, then by BM25 on all their names."""
+    scores = share_of_best(_ranked(snapshot, lookup, "symbols"))
+    for tier, names in ((GUESSED, lookup.guessed), (EXACT, lookup.exact)):
+        held = share_of_best(coverage(snapshot.field("defines"), dict.fromkeys(names, 1.0)))
+        scores = np.where(held > 0, tier + held + scores / 4, scores)
+    return [
+        RetrievedSpan(hit.path, _best_definition(snapshot.definitions(hit.path), lookup))
+        for hit in snapshot.top(scores, pool)
+    ]
+
+
+def text_rows(snapshot: Snapshot, lookup: SearchTerms, pool: int, file_share: float) -> list[RetrievedSpan]:
+    """Chunks, by their own BM25 and for `file_share` by that of their file."""
+    files, own = snapshot.chunk_files, share_of_best(_ranked(snapshot, lookup, "chunks"))
+    whole = share_of_best(_ranked(snapshot, lookup, "text"))[files]
+    matched = np.flatnonzero(own > 0)
+    scores = np.round((1 - file_share) * own + file_share * whole, DECIMALS)[matched]
+    taken: Counter[int] = Counter()
+    rows: list[RetrievedSpan] = []
+    for chunk in matched[np.lexsort((-np.round(own[matched], DECIMALS), -scores))].tolist():
+        if len(rows) == pool:
+            break
+        if taken[file := int(files[chunk])] < MAX_ROWS_A_FILE:
+            taken[file] += 1
+            start, end = snapshot.chunk_lines[chunk].tolist()
+            rows.append(RetrievedSpan(snapshot.paths[file], (start, end)))
+    return rows
+
+
+def path_rows(snapshot: Snapshot, lookup: SearchTerms, pool: int, named: Floats) -> list[RetrievedSpan]:
+    """By BM25 on the path and again on the file name. `named` is how surely the request names each file."""
+    scores = share_of_best(_ranked(snapshot, lookup, "path") + _ranked(snapshot, lookup, "name"))
+    return [RetrievedSpan(hit.path) for hit in snapshot.top(scores + named, pool)]
+
+
+def stored_rows(ranking: Ranking, pool: int) -> list[RetrievedSpan]:
+    """Another arm's files, each at its first span."""
+    return [RetrievedSpan(hit.path, hit.spans[0] if hit.spans else None) for hit in ranking.hits[:pool]]
+
+
+def _ranked(snapshot: Snapshot, lookup: SearchTerms, field: str) -> Floats:
+    query = lookup.in_text if field in ("text", "chunks") else lookup.in_names
+    return bm25(snapshot.field(field_name(field, lookup.is_stemmed)), query).scores
+
+
+def _best_definition(definitions: list[Definition], lookup: SearchTerms) -> tuple[int, int]:
+    """Its first lines: a class can be the whole file."""
+
+    def fit(definition: Definition) -> tuple[bool, bool, float]:
+        name = definition.name
+        weight = sum(lookup.in_names.get(term, 0) for term in _terms_of(name, lookup.is_stemmed))
+        return name in lookup.exact, name in lookup.guessed, weight
+
+    best = max(definitions, key=fit)
+    return best.start_line, min(best.end_line, best.start_line + MAX_LINES - 1)
+
+
+@lru_cache(200_000)
+def _terms_of(name: str, is_stemmed: bool) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(normalised(terms(name), is_stemmed)))

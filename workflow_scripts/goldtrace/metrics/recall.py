@@ -1,7 +1,0 @@
-"""`recall@k`: the share of the gold files that the top k hold."""
-
-from goldtrace.judging.case import Case
-
-
-def measure(case: Case) -> dict[str, float]:
-    return {f"recall@{k}": case.found(k) / len(case.gold) for k in case.settings.cutoffs}

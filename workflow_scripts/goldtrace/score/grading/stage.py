@@ -1,0 +1,125 @@
+"""The grading stage: scores and failure classes for the agents' answers, their trials and the controls."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from goldtrace.answering import tables
+from goldtrace.answering.documents.library import Library
+from goldtrace.io import schemas
+from goldtrace.io.parquet import Row, from_rows, group_rows
+from goldtrace.score.grading.failures import failure_of
+from goldtrace.score.grading.metrics import WEIGHTS, Graded, agreement
+
+CONTROLS = {
+    "oracle": "the gold answer with its evidence, for one unit of budget",
+    "always_abstain": "abstains at once",
+    "cite_everything": "the baseline's answer, citing every passage",
+    "whole_document": "quotes and cites all of the baseline's best document",
+}
+
+_OF_TRIALS = ("overall", *WEIGHTS, "abstention_accuracy", "budget_used")
+
+
+def control_answers(gold: Row, baseline: Row, library: Library) -> dict[str, Row]:
+    """By control, a row of the answers table."""
+    nothing = {
+        "end": "answered",
+        "answer": "",
+        "citations": [],
+        "evidence": [],
+        "abstained": True,
+        "spent": 0,
+    }
+    ideal = {
+        "answer": gold["answer"],
+        "citations": gold["evidence"],
+        "abstained": not gold["answer"],
+        "spent": 1,
+    }
+    best = [*baseline["citations"], *baseline["evidence"]][:1]
+    page = [passage for name in best for passage in library.by_path[library.by_id[name].path]]
+    quoted = {"answer": "\n".join(one.text for one in page), "citations": [one.id for one in page]}
+    return {
+        "oracle": baseline | nothing | ideal,
+        "always_abstain": baseline | nothing,
+        "cite_everything": baseline
+        if baseline["abstained"]
+        else baseline | {"citations": list(library.by_id)},
+        "whole_document": baseline if baseline["abstained"] else baseline | quoted,
+    }
+
+
+class Grades(NamedTuple):
+    scores: pa.Table
+    trials: pa.Table
+    failures: pa.Table
+
+
+def grade(
+    questions: Sequence[Row],
+    answers: Sequence[Row],
+    trial_answers: Sequence[Row],
+    steps: Sequence[Row],
+    libraries: Mapping[str, Library],
+    baseline: str,
+) -> Grades:
+    grader, steps_by_arm = _Grader(questions, libraries), group_rows(steps, "arm")
+    made = group_rows((row for row in answers if row["end"] != "not_run"), "arm")
+    scores: list[Row] = []
+    failures: list[Row] = []
+    for arm, rows in made.items():
+        by_task = {task: list(map(grader.graded, own)) for task, own in group_rows(rows, "task_id").items()}
+        scores += _scores(arm, by_task)
+        failures += _failures(arm, by_task, steps_by_arm.get(arm, []))
+    trials = grader.trials([*trial_answers, *grader.controls(made.get(baseline, []))])
+    return Grades(
+        from_rows(scores, schemas.SCORES),
+        from_rows(trials, tables.TRIALS),
+        from_rows(failures, tables.FAILURES),
+    )
+
+
+class _Grader:
+    def __init__(self, questions: Sequence[Row], libraries: Mapping[str, Library]) -> None:
+        self._gold, self._libraries = {row["task_id"]: row for row in questions}, libraries
+
+    def graded(self, given: Row) -> Graded:
+        gold = self._gold[given["task_id"]]
+        return Graded(gold, given, self._libraries[gold["corpus"]])
+
+    def controls(self, of_baseline: Sequence[Row]) -> Iterator[Row]:
+        for own in (row for row in of_baseline if not row["repeat"]):
+            gold = self._gold[own["task_id"]]
+            for name, given in control_answers(gold, own, self._libraries[gold["corpus"]]).items():
+                yield given | {"arm": name, "experiment": "control", "setting": name}
+
+    def trials(self, answers: Sequence[Row]) -> Iterator[Row]:
+        for given in answers:
+            names = {key: given[key] for key in ("task_id", "arm", "experiment", "setting")}
+            values = self.graded(given).values
+            yield from (names | {"metric": metric, "value": values[metric]} for metric in _OF_TRIALS)
+
+
+def _scores(arm: str, by_task: Mapping[str, Sequence[Graded]]) -> Iterator[Row]:
+    """Repeats are averaged. Paraphrases are compared by their first."""
+    firsts = (first.given | {"group_id": first.gold["group_id"]} for first, *_ in by_task.values())
+    paraphrases = group_rows(firsts, "group_id")
+    for task_id, repeats in by_task.items():
+        metrics = dict.fromkeys(metric for one in repeats for metric in one.values)
+        values = {m: fmean(one.values[m] for one in repeats if m in one.values) for m in metrics}
+        if others := [row for row in paraphrases[repeats[0].gold["group_id"]] if row["task_id"] != task_id]:
+            values["agreement"] = agreement(repeats[0].given, others)
+        for metric, value in values.items():
+            yield {"task_id": task_id, "arm": arm, "metric": metric, "value": value}
+
+
+def _failures(arm: str, by_task: Mapping[str, Sequence[Graded]], steps: Sequence[Row]) -> Iterator[Row]:
+    """Of each question's first repeat."""
+    steps_by_task = group_rows(steps, "task_id")
+    for task_id, (first, *_) in by_task.items():
+        own = [step for step in steps_by_task.get(task_id, []) if step["repeat"] == first.given["repeat"]]
+        if failure := failure_of(first, own):
+            yield {"task_id": task_id, "arm": arm, "failure": failure}

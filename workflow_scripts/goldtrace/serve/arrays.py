@@ -1,0 +1,115 @@
+"""The files of a search index: named arrays behind a checksum, quick to load and with no code in them."""
+
+import json
+import mmap
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from goldtrace.io.atomic import replacing
+
+Pack = dict[str, Any]
+"""Each value is an array, or anything that JSON can hold."""
+
+_ALIGNMENT = 8
+_PREFIX = np.dtype(("<u4", 2))  # the checksum of all that follows, and the header's length
+
+
+class Damaged(Exception):
+    """A pack is missing, is not as it was written, or was written by other code."""
+
+
+def write_pack(path: Path, pack: Pack, stamp: str) -> None:
+    arrays = {name: np.ascontiguousarray(a) for name, a in pack.items() if isinstance(a, np.ndarray)}
+    header = {
+        "stamp": stamp,
+        "arrays": [(name, array.dtype.str, array.shape) for name, array in arrays.items()],
+        "plain": {name: value for name, value in pack.items() if name not in arrays},
+    }
+    text, checksum = json.dumps(header).encode(), 0
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.seek(_PREFIX.itemsize)
+        for piece in (
+            memoryview(text),
+            *(array.reshape(-1).view(np.uint8).data for array in arrays.values()),
+        ):
+            for part in (piece, memoryview(bytes(-len(piece) % _ALIGNMENT))):
+                file.write(part)
+                checksum = zlib.crc32(part, checksum)
+        file.seek(0)
+        file.write(np.array([checksum, len(text)], _PREFIX.base).tobytes())
+
+
+def read_pack(path: Path, stamp: str) -> Pack:
+    """Its arrays map the file, so they must not be used once that has been written over in place."""
+    try:
+        with path.open("rb") as file:
+            content = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
+        checksum, length = np.frombuffer(content, _PREFIX.base, 2).tolist()
+        content = content[_PREFIX.itemsize :]
+        if zlib.crc32(content.data) != checksum:
+            raise Damaged(path.name)
+        header = json.loads(content[:length].tobytes())
+    except (OSError, ValueError):
+        raise Damaged(path.name) from None
+    if header["stamp"] != stamp:
+        raise Damaged(path.name)
+    pack: Pack = header["plain"]
+    end = length
+    for name, kind, shape in header["arrays"]:
+        start = end + -end % _ALIGNMENT
+        end = start + np.dtype(kind).itemsize * int(np.prod(shape))
+        pack[name] = content[start:end].view(kind).reshape(shape)
+    return pack
+
+
+def nested(prefix: str, pack: Mapping[str, Any]) -> Pack:
+    return {f"{prefix}/{name}": value for name, value in pack.items()}
+
+
+def inner(pack: Pack, prefix: str) -> Pack:
+    """What `nested` put under `prefix`."""
+    return {name[len(prefix) + 1 :]: value for name, value in pack.items() if name.startswith(f"{prefix}/")}
+
+
+def pack_bytes(items: Sequence[bytes]) -> Pack:
+    """Item `n` is `content[starts[n] : starts[n + 1]]`."""
+    starts = np.cumsum([0, *map(len, items)], dtype=np.int64)
+    return {"content": np.frombuffer(b"".join(items), np.uint8), "starts": starts}
+
+
+def pack_strings(ordered: Sequence[str]) -> Pack:
+    return pack_bytes([text.encode() for text in ordered])
+
+
+class Strings(Mapping[str, int]):
+    """The place of each of some sorted strings, found by bisection so that nothing is built on loading."""
+
+    def __init__(self, pack: Pack) -> None:
+        self._content: memoryview = pack["content"].data
+        self._starts = pack["starts"].data
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._at(place).decode() for place in range(len(self)))
+
+    def __getitem__(self, text: str) -> int:
+        place, found = self.locate(text)
+        if not found:
+            raise KeyError(text)
+        return place
+
+    def locate(self, text: str) -> tuple[int, bool]:
+        """Where `text` is or would go, and whether it is there."""
+        wanted, size = text.encode(errors="surrogatepass"), len(self)
+        place = bisect_left(range(size), wanted, key=self._at)
+        return place, place < size and self._at(place) == wanted
+
+    def _at(self, place: int) -> bytes:
+        return self._content[self._starts[place] : self._starts[place + 1]].tobytes()

@@ -1,1 +1,0 @@
-"""Declared Parquet schemas, and reads and writes that never leave half a file."""

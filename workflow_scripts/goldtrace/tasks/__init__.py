@@ -1,0 +1,1 @@
+"""Tasks: mining, importing, validating and freezing them."""

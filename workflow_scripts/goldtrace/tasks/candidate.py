@@ -1,0 +1,51 @@
+"""A task before it is validated, and the kinds there are."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Want = Literal["source", "tests", "related"]
+
+NO_GOLD = "no_gold"
+QUESTION = "question"
+"""The kind that is asked of documents and not of code. It is never mined."""
+WANT_BY_KIND: dict[str, Want] = {
+    "commit2code": "source",
+    "code2test": "tests",
+    "edit2ripple": "related",
+    "issue2code": "source",
+    "comment2context": "related",
+    "trace2code": "source",
+    NO_GOLD: "source",
+}
+
+
+@dataclass
+class Candidate:
+    """One row of candidates.parquet. Every source of tasks produces these."""
+
+    task_id: str
+    group_id: str
+    repo: str
+    kind: str
+    base_commit: str
+    gold: list[str]
+    title: str = ""
+    body: str = ""
+    diff: str = ""
+    given: list[str] = field(default_factory=list)
+    change: str | None = None
+    """The commit that made the change, where it is known."""
+    spans: list[dict[str, Any]] = field(default_factory=list)
+    """Gold line ranges that came with an imported task; mined ones are derived from hunks."""
+    split: str | None = None
+    tags: list[str] = field(default_factory=list)
+    no_gold: str | None = None
+    """`natural` or `counterfactual`, for a task whose right answer is to abstain."""
+    origin: str = "mined"
+    source_query: str | None = None
+    """An imported task's query object as JSON, so that an export gives it back."""
+    truncated: bool = False
+
+
+def query_text(title: str, body: str, diff: str) -> str:
+    return "\n\n".join(part for part in (title, body, diff) if part)

@@ -1,0 +1,1 @@
+"""Task files and run files in other tools' layouts."""

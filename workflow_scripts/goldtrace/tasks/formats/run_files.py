@@ -1,0 +1,296 @@
+"""Read the rankings that another tool made: TREC, or rows of JSON, CSV or Parquet."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+from unicodedata import normalize
+
+from goldtrace.errors import InputError, stop
+from goldtrace.io.rows import (
+    HIT_KEYS,
+    as_flag,
+    as_id,
+    as_list,
+    as_number,
+    first_key,
+    first_of,
+    is_json,
+    is_parquet,
+    read_rows,
+    snake_keys,
+    tidy_path,
+    unread_cells,
+    unread_note,
+    warn,
+)
+from goldtrace.io.text_files import read_text
+from goldtrace.tasks.formats import trec
+from goldtrace.tasks.formats.plain_tasks import ID_KEYS
+
+LIST_KEYS = (
+    *("ranked_files", "top_files", "found_files", "predicted_files", "retrieved_files", "files"),
+    *("ranking", "paths", "predictions", "results", "hits"),
+)
+_SCORE_KEYS = ("score", "similarity", "similarity_score", "relevance_score", "rerank_score")
+_DISTANCE_KEYS = ("distance", "dist", "cosine_distance", "l2_distance")
+_ABSTAIN_KEYS = ("abstain", "abstained")
+_SYSTEM_KEYS = ("arm", "system", "system_name", "run_name", "run_tag")
+# These may as well say where one hit of a single ranking came from.
+_LOOSE_SYSTEM_KEYS = (
+    *(
+        "retriever",
+        "ranker",
+        "model",
+        "model_name",
+        "model_name_or_path",
+        "method",
+        "engine",
+        "tool",
+        "agent",
+    ),
+    *("algorithm", "approach", "variant", "config", "experiment", "name", "version", "run", "run_id", "tag"),
+)
+_MAX_ERROR_CHARS = 200
+_UNLIKE = "only some of the task's files have a score or a rank; give all of them one"
+
+
+class ListedFile(NamedTuple):
+    path: str
+    score: float | None = None
+    rank: float | None = None
+
+
+@dataclass
+class RunAnswer:
+    """What a run says about one task."""
+
+    hits: list[ListedFile] = field(default_factory=list)
+    """Best first. A file may come twice."""
+    abstain: bool = False
+    confidence: float | None = None
+    error: str | None = None
+    """Why the tool has no ranking, where the row says."""
+
+
+Answers = dict[str, RunAnswer]
+
+
+class _Row(NamedTuple):
+    line: int
+    task_id: str
+    cells: dict[str, Any]
+    answer: RunAnswer
+    is_hit: bool
+    """It holds one file of a ranking, and not all of it."""
+
+
+def read_run(path: Path) -> dict[str | None, Answers]:
+    """Answers by task, under the name of each run in the file, or under None where it gives no name."""
+    rows: list[_Row] = []
+    headers: dict[str, Any] = {}
+    read: set[str | None] = set()
+    for line, raw in _rows(path):
+        try:
+            rows.append(_row(line, snake_keys(raw), read))
+        except InputError as error:
+            raise InputError(f"{path}:{line}: {error}") from None
+        headers |= unread_cells(raw, read)
+    if not rows:
+        raise InputError(f"{path}: has no rankings; write a row for each task, with its id and files")
+    system_keys = _system_keys(rows)
+    by_name: dict[str | None, list[_Row]] = {}
+    for row in rows:
+        by_name.setdefault(_name(row, system_keys), []).append(row)
+    runs = {name: _answers(path, own) for name, own in by_name.items()}
+    warn(*unread_note(path, unread_cells(headers, read | {*system_keys})))
+    return runs
+
+
+def read_one_run(path: Path, name: str | None) -> Answers:
+    """The run called `name`, or the file's only one."""
+    runs = read_run(path)
+    if name is None and len(runs) == 1:
+        return next(iter(runs.values()))
+    if name not in runs:
+        names = ", ".join(sorted(filter(None, runs))) or "none with a name"
+        raise InputError(f"{path}: holds these runs: {names}; pick one with the arm's `run`")
+    return runs[name]
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    if not is_parquet(path) and not is_json(text := read_text(path)) and trec.is_run(text):
+        yield from trec.run_rows(path, text)
+        return
+    for line, row in read_rows(path, (ID_KEYS, LIST_KEYS + HIT_KEYS), stop):
+        if not isinstance(row, dict):
+            raise InputError(f"{path}:{line}: a ranking must be a JSON object; write one object a line")
+        is_keyed = snake_keys(row).keys().isdisjoint(ID_KEYS + LIST_KEYS)
+        if is_keyed and row and all(isinstance(files, list | dict) for files in row.values()):
+            yield from ((line, {"id": task_id, "files": files}) for task_id, files in row.items())
+        else:
+            yield line, row
+
+
+def _row(line: int, cells: dict[str, Any], read: set[str | None]) -> _Row:
+    """Adds the columns that it uses to `read`."""
+    task_id = as_id(first_of(cells, ID_KEYS))
+    if type(task_id) not in (str, int):
+        raise InputError(f"the row has no task id; give it as one of {', '.join(ID_KEYS[:6])}")
+    # Beside a path with a rank, a list of files is the task's gold.
+    is_hit = bool(first_key(cells, HIT_KEYS)) and (cells.keys().isdisjoint(LIST_KEYS) or "rank" in cells)
+    answer = RunAnswer([_listed(cells)]) if is_hit else _whole_answer(cells)
+    used = (HIT_KEYS, *_order_keys(cells)) if is_hit else (LIST_KEYS, _ABSTAIN_KEYS, ("confidence",))
+    read.add("error" if answer.error else None)
+    read.update(first_key(cells, names) for names in (ID_KEYS, *used))
+    return _Row(line, str(task_id).strip(), cells, answer, is_hit)
+
+
+def _name(row: _Row, keys: Sequence[str]) -> str | None:
+    parts = (str(row.cells[key]).strip() for key in keys if first_key(row.cells, (key,)))
+    return normalize("NFC", "-".join(parts)) or None
+
+
+def _system_keys(rows: Sequence[_Row]) -> list[str]:
+    """The columns that say whose ranking a row is."""
+    present = {key for row in rows for key in row.cells}
+    keys = [key for key in _SYSTEM_KEYS if key in present][:1]
+    tasks = len({row.task_id for row in rows})
+    for key in filter(present.__contains__, _SYSTEM_KEYS + _LOOSE_SYSTEM_KEYS):
+        before, after = ({(row.task_id, _name(row, own)) for row in rows} for own in (keys, [*keys, key]))
+        places = [(row.task_id, _name(row, keys), row.answer.hits[0].rank) for row in rows if row.is_hit]
+        is_one_ranking = places and len(set(places)) == len(places) and places[0][2] is not None
+        # A system answers most tasks, while the name of a method in the code turns up in few.
+        answers_most = 2 * len(after) > tasks * len({name for _, name in after})
+        if len(after) > len(before) and answers_most and not is_one_ranking:
+            keys.append(key)
+    return keys
+
+
+def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
+    """One run's. Its scores are distances if they rise with its ranks."""
+    answers: Answers = {}
+    first_rows: dict[str, _Row] = {}
+    for row in rows:
+        first = first_rows.setdefault(row.task_id, row)
+        answer = answers.setdefault(row.task_id, RunAnswer() if row.is_hit else row.answer)
+        if first.is_hit and row.is_hit:
+            answer.hits += row.answer.hits
+            if _kinds(answer.hits[0]) != _kinds(answer.hits[-1]):
+                raise InputError(f"{path}:{row.line}: {_UNLIKE}")
+        elif answer != row.answer:
+            raise InputError(
+                f"{path}:{row.line}: task '{row.task_id}' already has another ranking; keep one of them, "
+                "or say whose each is in a column called 'system'"
+            )
+    trends: dict[int, str] = {}
+    unsorted = 0
+    for task_id, answer in answers.items():
+        try:
+            ranks = [hit.rank or 0 for hit in answer.hits]
+            if first_rows[task_id].is_hit or (
+                ranks != sorted(ranks) and all(_kinds(h)[1] for h in answer.hits)
+            ):
+                answer.hits = _best_first(answer.hits, task_id, trends)
+            else:
+                unsorted += len(_trends(answer.hits)) > 1
+        except InputError as error:
+            raise InputError(f"{path}:{first_rows[task_id].line}: task '{task_id}': {error}") from None
+    if 1 in trends:
+        warn(f"{path}: scores rise with the ranks, so they were taken for distances")
+    if unsorted:
+        warn(
+            f"{path}: lists that are not in the order of their scores, and were read as listed: {unsorted:,}"
+        )
+    return answers
+
+
+def _best_first(hits: Sequence[ListedFile], task_id: str, trends: dict[int, str]) -> list[ListedFile]:
+    """By rank, then by score, then as written. `trends` has a task in which scores fell, or rose."""
+    hits = sorted(dict.fromkeys(hits), key=lambda hit: (hit.rank or 0, -(hit.score or 0)))
+    has_scores, has_ranks = _kinds(hits[0])
+    if not has_ranks or (has_scores and hits[0].rank == hits[-1].rank):
+        return hits
+    for one, other in pairwise(hits):
+        if one.rank == other.rank and one.path != other.path and (not has_scores or one.score != other.score):
+            raise InputError(
+                f"{one.path} and {other.path} both have rank {one.rank:g}; give each its own, or if they "
+                "are of two systems, say whose each is in a column called 'system'"
+            )
+    own = _trends(hits)
+    for trend in own:
+        trends.setdefault(trend, task_id)
+    if len(trends) > 1:
+        where = "" if len(own) > 1 else f" here and the other way in task '{trends[-own.pop()]}'"
+        how = f"run one way{where}" if where else "both rise and fall"
+        raise InputError(f"ranks contradict scores, which {how} along them; remove the one that is wrong")
+    return hits
+
+
+def _trends(hits: Sequence[ListedFile]) -> set[int]:
+    """1 if the score rises anywhere along `hits`, and -1 if it falls."""
+    scores = [hit.score for hit in hits if hit.score is not None]
+    return {1 if later > first else -1 for first, later in pairwise(scores) if later != first}
+
+
+def _whole_answer(row: dict[str, Any]) -> RunAnswer:
+    confidence = _number(row, ("confidence",))
+    if as_flag(first_of(row, _ABSTAIN_KEYS), "abstain"):
+        return RunAnswer([], True, confidence)
+    if row.get("error") and not first_of(row, LIST_KEYS):
+        return RunAnswer(error=" ".join(str(row["error"]).split())[:_MAX_ERROR_CHARS])
+    if row.keys().isdisjoint(LIST_KEYS):
+        raise InputError(f"the row has no ranked files; give them as one of {', '.join(LIST_KEYS)}")
+    key = first_key(row, LIST_KEYS)
+    hits = _hits(row[key] if key else [])
+    for other in LIST_KEYS[LIST_KEYS.index("files") + 1 :] if key == "files" else ():
+        # `files` is also what a task file calls its gold.
+        if as_number(row.get(other)) is None and first_key(row, (other,)) and _differ(hits, row[other]):
+            raise InputError(f"'files' and '{other}' list different files; call the ranking 'ranked_files'")
+    return RunAnswer(hits, False, confidence)
+
+
+def _differ(hits: Sequence[ListedFile], files: Any) -> bool:
+    try:
+        return list(Counter(hit.path for hit in hits)) != list(Counter(hit.path for hit in _hits(files)))
+    except InputError:
+        return False
+
+
+def _hits(files: Any) -> list[ListedFile]:
+    if not isinstance(files, dict):
+        return [_listed(snake_keys(e) if isinstance(e, dict) else {"path": e}) for e in as_list(files)]
+    hits = [_listed({"path": path, "score": score}) for path, score in files.items()]
+    if len(set(map(_kinds, hits))) > 1:
+        raise InputError(_UNLIKE)
+    return sorted(hits, key=lambda hit: -(hit.score or 0))
+
+
+def _order_keys(row: dict[str, Any]) -> tuple[Sequence[str], Sequence[str]]:
+    """The names of a hit's score and of its rank. Beside a score, a position may be one in the file."""
+    scores = _SCORE_KEYS + _DISTANCE_KEYS
+    return scores, ("rank", "position") if row.keys().isdisjoint(scores) else ("rank",)
+
+
+def _listed(row: dict[str, Any]) -> ListedFile:
+    path = first_of(row, HIT_KEYS)
+    if not isinstance(path, str) or not path.strip():
+        raise InputError("a ranked file is not a path; use strings, or objects with 'path'")
+    score, rank = (_number(row, names) for names in _order_keys(row))
+    is_distance = not first_key(row, _SCORE_KEYS)
+    return ListedFile(tidy_path(path), -score if score and is_distance else score, rank)
+
+
+def _number(row: dict[str, Any], names: Sequence[str]) -> float | None:
+    if (key := first_key(row, names)) is None:
+        return None
+    if (number := as_number(row[key])) is None:
+        raise InputError(f"'{key}' is {row[key]!r:.40}, not a number; write it as in 0.5")
+    return number
+
+
+def _kinds(hit: ListedFile) -> tuple[bool, bool]:
+    """Whether it has a score, and a rank."""
+    return hit.score is not None, hit.rank is not None

@@ -1,0 +1,50 @@
+"""Whether a diff is small and focused enough to make a task. Every miner applies the same limits."""
+
+from collections.abc import Iterable
+
+from goldtrace.index.roles import Role
+from goldtrace.index.scope import Scope
+from goldtrace.io.parquet import Row
+from goldtrace.tasks.mine.edits import Diff, Edit
+from goldtrace.tasks.mine.kinds import SHAPES, Shape
+from goldtrace.tasks.mine.settings import MineSettings
+
+_MOSTLY = 3  # other lines for each edited source line, past which the change is about those others
+
+
+def size_fault(diff: Diff, settings: MineSettings) -> str | None:
+    if diff.files > settings.max_files:
+        return "too_many_files"
+    if sum(edit.size for edit in diff.edits + diff.additions) > settings.max_lines:
+        return "too_many_lines"
+    return "reformat" if diff.reformatted and not diff.edits else None
+
+
+def fit(kind: str, diff: Diff | None, settings: MineSettings, scope: Scope) -> Shape | str:
+    """The shape of a task of `kind`, one of SHAPES, or the reason that there is none."""
+    if diff is None:
+        return "missing_blob"
+    if fault := size_fault(diff, settings):
+        return fault
+    # A manifest edited beside new files is mostly there to list them, which no query could foretell.
+    ignored = ("config", "fixture") if diff.additions else ()
+    shape = SHAPES[kind]([edit for edit in diff.edits if edit.path in scope and edit.role not in ignored])
+    if isinstance(shape, str):
+        return shape
+    bar = _MOSTLY * _lines(diff.edits, "source")
+    if _lines(diff.additions, "source") > bar:
+        return "mostly_new_code"
+    return "mostly_config" if _lines(diff.edits + diff.additions, "config") > bar else shape
+
+
+def hunk_rows(task_id: str, edits: Iterable[Edit]) -> list[Row]:
+    """Rows of the HUNKS table."""
+    return [
+        {"task_id": task_id, "path": edit.path, "old_start": hunk.old_start, "lines": hunk.lines}
+        for edit in edits
+        for hunk in edit.hunks
+    ]
+
+
+def _lines(edits: list[Edit], role: Role) -> int:
+    return sum(edit.size for edit in edits if edit.role == role)

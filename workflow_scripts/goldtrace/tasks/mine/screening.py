@@ -1,0 +1,73 @@
+"""The checks that need only a commit's message and file names, and so run on the whole history."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from goldtrace.index.roles import NEVER_GOLD, role_of
+from goldtrace.index.scope import Scope, matches
+from goldtrace.io.git.history import Commit
+from goldtrace.io.git.trees import ABSENT
+from goldtrace.tasks.mine.messages import fault_of, is_by_bot, subject_key
+from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.mine.titles import MAX_TITLE_CHARS, title_of
+from goldtrace.tasks.queries import clean_title, without_change
+
+
+class Change(NamedTuple):
+    commit: Commit
+    title: str
+    numbers: set[str]
+    fault: str | None
+    """Why it makes no task of any kind."""
+
+
+def screen(history: Sequence[Commit], settings: MineSettings, scope: Scope) -> Iterator[Change]:
+    """Judge `history`, oldest first. Only earlier commits bear on a verdict, so later ones change none."""
+    seen: set[str] = set()
+    for commit in history:
+        lines, numbers = title_of(commit)
+        fitting = (line for line in lines if len(line) <= MAX_TITLE_CHARS)
+        cleaned = [clean_title(without_change(line, commit.oid, ())) for line in fitting]
+        faults = [fault_of(line) for line in cleaned]
+        title = "; ".join(line for line, fault in zip(cleaned, faults, strict=True) if not fault)
+        key = subject_key(title)
+        fault = (
+            _placement_fault(commit, settings, scope)
+            or ("bot" if is_by_bot(commit) else None)
+            or ("merge_without_title" if not lines else None)
+            or ("title_too_long" if not cleaned else None)
+            or (faults[0] if not title else None)
+            or ("revert" if "\nThis reverts commit " in commit.message[:400] else None)
+            or ("repeated_subject" if key in seen else None)
+            or ("too_many_files" if _fewest_files(commit) > settings.max_files else None)
+        )
+        if not commit.is_opened:
+            seen.add(key)
+        yield Change(commit, title, numbers, fault)
+
+
+def _placement_fault(commit: Commit, settings: MineSettings, scope: Scope) -> str | None:
+    day = datetime.fromtimestamp(commit.time, UTC).date()
+    if not commit.parents:
+        return "root_commit"
+    if (settings.since and day < settings.since) or (settings.until and day > settings.until):
+        return "outside_dates"
+    if commit.is_opened:
+        return "merge_of_changes"
+    if not commit.files:
+        return "empty_change"
+    if any(matches(settings.skip_commits_touching, change.path) for change in commit.files):
+        return "skipped_path"
+    return None if any(change.path in scope for change in commit.files) else "outside_paths"
+
+
+def _fewest_files(commit: Commit) -> int:
+    """How many files the change touches if every removed file turns out to have been renamed."""
+    states = Counter(
+        "added" if change.old.mode == ABSENT else "removed" if change.new.mode == ABSENT else "edited"
+        for change in commit.files
+        if role_of(change.path) not in NEVER_GOLD
+    )
+    return states["edited"] + max(states["added"], states["removed"])

@@ -1,0 +1,163 @@
+"""The validation stage: candidates become tasks, gold and the requests that arms will see."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from goldtrace.errors import InputError
+from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.scope import Scope
+from goldtrace.io import schemas
+from goldtrace.io.git.history import oldest_first
+from goldtrace.io.git.patches import Hunk
+from goldtrace.io.git.process import GitError
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.parquet import Row, from_rows
+from goldtrace.tasks.candidate import WANT_BY_KIND, Candidate, query_text
+from goldtrace.tasks.queries import fitted_query
+from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
+from goldtrace.tasks.validate.labels import assign_splits, joined_groups, leaks_path, rule_tags, task_language
+from goldtrace.tasks.validate.settings import SplitSettings, TagRule
+from goldtrace.tasks.validate.verification import Hunks, Verified, verify
+
+
+def common_ancestor(repository: Repository, tasks: Sequence[Candidate]) -> str:
+    """The latest commit that is every task's base or an ancestor of it, and so precedes every change."""
+    try:
+        bases = sorted({task.base_commit for task in tasks})
+        return repository.run("merge-base", "--octopus", *bases).decode().split()[0]
+    except GitError:
+        raise InputError(
+            f"{tasks[0].repo}: its tasks' base commits have no common ancestor; "
+            "use a full clone, or leave out --one-snapshot"
+        ) from None
+
+
+def faults_at(
+    commit: str, tasks: Sequence[Candidate], own: Verified, hunks: Hunks, store: BlobStore, scope: Scope
+) -> dict[str, str]:
+    """Why each task that passed at its own base cannot be asked at `commit`. Equal blobs keep spans true."""
+    moved = [replace(task, base_commit=commit, gold=list(own.blobs[task.task_id])) for task in tasks]
+    there = verify(moved, hunks, store, scope, workers=1)
+    faults = dict.fromkeys(there.faults, "hunks_differ_at_snapshot")
+    changed = (task.task_id for task in tasks if there.blobs[task.task_id] != own.blobs[task.task_id])
+    return faults | dict.fromkeys(changed, "gold_differs_at_snapshot")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which tasks are run, and how they are labelled."""
+
+    scope: Scope
+    splits: SplitSettings
+    tags: Mapping[str, TagRule]
+    one_snapshot: bool = False
+    audited_out: Collection[str] = ()
+    """Ids, in lower case, of the tasks that an audit dropped."""
+
+
+class Validated(NamedTuple):
+    tasks: pa.Table
+    gold: pa.Table
+    requests: pa.Table
+    rejects: pa.Table
+    notes: pa.Table
+    dev_files: pa.Table
+    """In one-snapshot mode, the files that are gold in the dev split and not in the test split."""
+
+
+def validate(
+    repo: str, candidates: pa.Table, hunks: pa.Table, store: BlobStore, selection: Selection, workers: int = 1
+) -> Validated:
+    """Of two candidates with one id, the first is kept."""
+    unique: dict[str, Candidate] = {}
+    rejects = []
+    for row in candidates.to_pylist():
+        if unique.setdefault(row["task_id"], candidate := Candidate(**row)) is not candidate:
+            rejects.append(_reject(candidate, "already_imported"))
+    times = oldest_first(store.repository, (task.base_commit for task in unique.values()))
+    age = {commit: place for place, commit in enumerate(times)}
+    # Within a snapshot, one task's given files can be another's gold, so those that give less come first.
+    ordered = sorted(
+        unique.values(),
+        key=lambda task: (age[task.base_commit], len(task.given), task.kind == "code2test", task.task_id),
+    )
+    by_file = _by_file(hunks)
+    verified = verify(ordered, by_file, store, selection.scope, workers)
+    sound = [task for task in ordered if task.task_id in verified.gold]
+    # The split and the shared snapshot are settled first, so that no later choice of tasks moves them.
+    splits = assign_splits(sound, selection.splits.dev_share)
+    groups = joined_groups(sound)
+    faults, moved = dict(verified.faults), {}
+    if selection.one_snapshot and sound:
+        moved["base_commit"] = commit = common_ancestor(store.repository, sound)
+        faults |= faults_at(commit, sound, verified, by_file, store, selection.scope)
+
+    tasks: list[Row] = []
+    gold: list[Row] = []
+    for task in ordered:
+        if fault := faults.get(task.task_id) or _unwanted(task, splits[task.group_id], selection):
+            rejects.append(_reject(task, fault))
+        else:
+            gold += verified.gold[task.task_id]
+            files = list(verified.blobs[task.task_id])
+            row = _task_row(task, files, splits[task.group_id], times[task.base_commit], selection)
+            tasks.append(row | moved | {"group_id": groups[task.group_id]})
+    by_split: dict[str, set[str]] = defaultdict(set)
+    for task in sound if selection.one_snapshot else ():
+        if task.task_id not in faults:
+            by_split[splits[task.group_id]].update(verified.blobs[task.task_id])
+    dev_files = sorted(by_split["dev"] - by_split["test"])
+    counts = {
+        ("gold_file_dropped", reason): count for reason, count in sorted(verified.dropped_files.items())
+    }
+    counts["query_truncated", "too_long"] = sum(task["truncated"] for task in tasks)
+    notes = [{"repo": repo, "event": e, "reason": r, "count": n} for (e, r), n in counts.items() if n]
+    return Validated(
+        from_rows(tasks, schemas.TASKS),
+        from_rows(gold, schemas.GOLD),
+        from_rows(({**task, "want": WANT_BY_KIND[task["kind"]]} for task in tasks), schemas.REQUESTS),
+        from_rows(rejects, schemas.REJECTS),
+        from_rows(notes, schemas.NOTES),
+        from_rows(({"path": path, **moved} for path in dev_files), schemas.DEV_FILES),
+    )
+
+
+def _unwanted(task: Candidate, split: str, selection: Selection) -> str | None:
+    if task.task_id.lower() in selection.audited_out:
+        return DROPPED_IN_AUDIT
+    return None if selection.splits.use in ("all", split) else "other_split"
+
+
+def _by_file(hunks: pa.Table) -> dict[tuple[str, str], list[Hunk]]:
+    by_file: dict[tuple[str, str], list[Hunk]] = {}
+    for row in hunks.to_pylist():
+        by_file.setdefault((row["task_id"], row["path"]), []).append(Hunk(row["old_start"], row["lines"]))
+    return by_file
+
+
+def _reject(task: Candidate, reason: str) -> Row:
+    change = task.change if task.change and task.origin == "mined" else task.task_id
+    return {"repo": task.repo, "change": change, "kind": task.kind, "reason": reason}
+
+
+def _task_row(task: Candidate, gold: Sequence[str], split: str, time: int, selection: Selection) -> Row:
+    title, body, diff = parts = fitted_query(task.title, task.body, task.diff)
+    query = query_text(*parts)
+    return vars(task) | {
+        "title": title,
+        "body": body,
+        "diff": diff,
+        "truncated": task.truncated or parts != (task.title, task.body, task.diff),
+        "own_base_commit": task.base_commit,
+        "query": query,
+        "split": split,
+        "tags": sorted({*task.tags, *rule_tags(selection.tags, query, gold)}),
+        "language": task_language(gold, task.given),
+        "leak_path": leaks_path(query, gold),
+        "base_date": datetime.fromtimestamp(time, UTC).date().isoformat(),
+    }

@@ -1,1 +1,0 @@
-"""Bytes to text, text to words and tokens."""

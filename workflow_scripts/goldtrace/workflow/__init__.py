@@ -1,0 +1,1 @@
+"""The Snakemake workflow: its plan, its jobs and how they are started."""

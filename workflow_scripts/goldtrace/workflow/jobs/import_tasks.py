@@ -1,0 +1,51 @@
+"""Take one repository's tasks out of the user's task files."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from goldtrace.io import schemas
+from goldtrace.io.git.patches import diffable
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.git.revisions import resolve_commits
+from goldtrace.io.parquet import Row, from_rows
+from goldtrace.io.text import split_lines
+from goldtrace.io.unified_diff import placed
+from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.formats.roots import is_absolute, likeliest_root, respelt_task
+from goldtrace.tasks.formats.task_files import Sample, read_samples
+from goldtrace.workflow.jobs.job import Job
+
+_PATHS_TRIED = 20
+
+
+def run(job: Job) -> None:
+    spec = job.spec
+    samples = [s for s in read_samples(map(Path, spec["files"])) if s.candidate.repo in spec["names"]]
+    tasks = [sample.candidate for sample in samples]
+    hashes = {task.base_commit for task in tasks} - spec["pinned"].keys()
+    commits = spec["pinned"] | resolve_commits(Path(spec["location"]), hashes)
+    tasks = [replace(task, repo=spec["repo"], base_commit=commits[task.base_commit]) for task in tasks]
+    with Repository(Path(spec["location"])) as repository:
+        rows = list(map(vars, _relative(tasks, repository)))
+        hunks = [row for s in samples for row in _hunk_rows(s, commits[s.candidate.base_commit], repository)]
+    job.write({"candidates": from_rows(rows, schemas.CANDIDATES), "hunks": from_rows(hunks, schemas.HUNKS)})
+
+
+def _relative(tasks: Sequence[Candidate], repository: Repository) -> Iterator[Candidate]:
+    """The tasks, with the checkout's folder taken off their absolute paths."""
+    others = sorted({path for task in tasks for path in task.gold if is_absolute(path)})[:_PATHS_TRIED]
+    for task in tasks:
+
+        def exists(path: str, commit: str = task.base_commit) -> bool:
+            return path.isprintable() and repository.read(f"{commit}:{path}") is not None
+
+        own = task.gold + task.given
+        yield respelt_task(task, likeliest_root(own + others, own, exists), exists)
+
+
+def _hunk_rows(sample: Sample, commit: str, repository: Repository) -> Iterator[Row]:
+    for path, hunks in sample.hunks.items():
+        content = repository.read(f"{commit}:{path}") if path.isprintable() else None
+        for hunk in placed(hunks, split_lines(diffable(content or b""))):
+            yield {"task_id": sample.candidate.task_id, "path": path, **hunk._asdict()}

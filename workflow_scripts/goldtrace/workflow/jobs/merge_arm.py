@@ -1,0 +1,29 @@
+"""Merge one arm's results from every repository, and add the scores that need them all."""
+
+import pyarrow as pa
+
+from goldtrace.io import schemas
+from goldtrace.io.parquet import read_rows
+from goldtrace.score.selective import selective_scores
+from goldtrace.tasks.candidate import QUESTION
+from goldtrace.workflow.jobs.job import Job
+
+
+def run(job: Job) -> None:
+    rankings, outcomes = (
+        job.read_all("rankings", schemas.RANKINGS),
+        job.read_all("outcomes", schemas.OUTCOMES),
+    )
+    every = read_rows(job.source("tasks"), ["task_id", "group_id", "repo", "kind", "no_gold"])
+    tasks = [task for task in every if task["kind"] != QUESTION]
+    selective = selective_scores(tasks, job.read("gold"), rankings, outcomes)
+    scores = pa.concat_tables([job.read_all("scores", schemas.SCORES), selective])
+    timings = job.read_all("timings", schemas.TIMINGS)
+    job.write({"rankings": rankings, "outcomes": outcomes, "scores": scores, "timings": timings})
+    job.write({"notes": job.read_all("notes", schemas.NOTES)})
+    failed, not_run = map(outcomes["status"].to_pylist().count, ("failed", "not_run"))
+    job.announce(
+        f"{job.spec['arm']}: {outcomes.num_rows - not_run:,} tasks scored"
+        + (f", {failed:,} failed" if failed else "")
+        + (f"; {not_run:,} not run" if not_run else "")
+    )

@@ -1,0 +1,39 @@
+"""Reproduce the failures that one repository's fixes mended."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from goldtrace.index.scope import Scope
+from goldtrace.io.git.repository import Repository
+from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.reproduce.limits import Limits
+from goldtrace.tasks.reproduce.runs import CachedRuns, TrialOutcome
+from goldtrace.tasks.reproduce.sandbox import Sandbox, Toolchain
+from goldtrace.tasks.reproduce.settings import ReproduceSettings
+from goldtrace.tasks.reproduce.stage import Reproducer, account, tally
+from goldtrace.workflow.jobs.job import Job
+
+_NEWS_EVERY = 20  # attempts
+
+
+def run(job: Job) -> None:
+    spec, repo = job.spec, job.spec["repo"]
+    mining, settings = MineSettings.of_spec(spec["mine"]), ReproduceSettings(**spec["reproduce"])
+    limits = Limits(settings.timeout_s, settings.memory_mb, settings.max_output_bytes)
+    with (
+        Repository(Path(spec["location"])) as repository,
+        tempfile.TemporaryDirectory(prefix="goldtrace-build-", ignore_cleanup_errors=True) as build,
+    ):
+        sandbox = Sandbox(Toolchain(**spec["toolchain"]), limits, Path(build).resolve())
+        runs = CachedRuns(repository, sandbox, Path(spec["run_cache"]))
+
+        def progress(verdicts: Sequence[TrialOutcome]) -> None:
+            if runs.made and len(verdicts) % _NEWS_EVERY == 0:
+                job.announce(f"{repo}: {tally(verdicts)} so far")
+
+        reproducer = Reproducer(repo, runs, settings, mining, Scope(**spec["paths"]), spec["max_file_bytes"])
+        result = reproducer.reproduce(spec["head"], progress)
+    job.write(result._asdict())
+    rejected = result.rejects["reason"].to_pylist()
+    job.announce(f"{repo}: {account(reproducer.verdicts, rejected, str(job.target('attempts')))}")

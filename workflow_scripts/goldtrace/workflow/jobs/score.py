@@ -1,0 +1,23 @@
+"""Score one arm on one repository."""
+
+from pathlib import Path
+
+import pyarrow as pa
+
+from goldtrace.index.reader import Index
+from goldtrace.io.git.repository import Repository
+from goldtrace.score.settings import ScoreSettings
+from goldtrace.score.stage import score
+from goldtrace.score.traces import score_traces
+from goldtrace.workflow.jobs.job import Job
+
+
+def run(job: Job) -> None:
+    tasks, gold, rankings, outcomes = map(job.read, ("tasks", "gold", "rankings", "outcomes"))
+    settings = ScoreSettings(**job.spec["score"])
+    with Repository(Path(job.spec["location"])) as repository:
+        index = Index(job.source("index").parent, repository)
+        scores = score(tasks, gold, rankings, outcomes, index, settings)
+    if job.inputs.get("steps"):
+        scores = pa.concat_tables([scores, score_traces(gold, job.read("steps"), job.read("runs"), settings)])
+    job.write({"scores": scores})

@@ -1,0 +1,1 @@
+"""Starting jobs quickly: the fork server, and savings at start-up."""

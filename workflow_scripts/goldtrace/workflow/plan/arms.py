@@ -1,0 +1,158 @@
+"""The config's arms, checked and with every setting spelt out."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from goldtrace.arms.catalog import load_ranker, ranker_names
+from goldtrace.errors import InputError, nearest
+from goldtrace.workflow.plan.checking import as_plain, check
+from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS, outside_ranker, spelt_out
+
+Defined = Mapping[str, Mapping[str, Any]]
+
+DEFAULT_BASELINE = "bm25"
+MAX_NAME_LENGTH = 64
+OWN_ANSWERER = "own_answerer"
+VARIES = "varies"
+"""An arm with this key takes the settings of the arm that it names, and is compared with that one."""
+
+ARM_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.+-]{{0,{MAX_NAME_LENGTH - 1}}}")
+
+
+class PlannedArm(NamedTuple):
+    ranker: str
+    settings: dict[str, Any]
+
+    @property
+    def fuses(self) -> list[str]:
+        return list(self.settings.get("of", []))
+
+    @property
+    def is_agent(self) -> bool:
+        return bool(getattr(load_ranker(self.ranker), "IS_AGENT", False))
+
+    @property
+    def is_answerer(self) -> bool:
+        """Whether it answers questions on documents, and searches no code."""
+        return bool(getattr(load_ranker(self.ranker), "IS_ANSWERER", False))
+
+    @property
+    def uses(self) -> list[str]:
+        """The arms that it fuses, or as an agent searches with and is seeded by."""
+        if not self.is_agent:
+            return self.fuses
+        seeder = self.settings["seed"] == "ranker" and self.settings["seed_from"]
+        return [name for name in (self.settings["search"], seeder) if name]
+
+    @property
+    def needs_others(self) -> bool:
+        """A ranker that works without any says so with `OF_IS_OPTIONAL`; to the rest, none means all."""
+        is_optional = getattr(load_ranker(self.ranker), "OF_IS_OPTIONAL", False)
+        return bool(self.fuses) or ("of" in self.settings and not is_optional)
+
+
+class Lineup(NamedTuple):
+    arms: dict[str, PlannedArm]
+    """All that must run, which includes any that are only there for another's use."""
+    reported: list[str]
+    baseline: str
+
+
+def line_up(defined: Defined, chosen: Sequence[str] | None, baseline: str | None, origin: str) -> Lineup:
+    """`chosen` picks among the `defined` arms and the built-in rankers; None picks all that are defined."""
+    varied = {name: str(settings[VARIES]) for name, settings in defined.items() if VARIES in settings}
+    reported = _with_kin(list(defined if chosen is None else chosen), varied)
+    if not reported:
+        raise InputError(f"no arm is named; choose from {', '.join(ranker_names())}")
+    if baseline and baseline not in reported:
+        reported.insert(0, baseline)
+    arms = {name: checked_arm(name, defined, origin) for name in reported}
+    # Variants stay out, or adding a sweep would change a fusion.
+    rankers = {name: arm for name, arm in arms.items() if not (arm.is_agent or arm.is_answerer)}
+    plain = sorted(name for name, arm in rankers.items() if not arm.needs_others and name not in varied)
+
+    def add_fused(name: str, path: tuple[str, ...]) -> None:
+        if name in path:
+            raise InputError(
+                f"{origin}: arms fuse one another ({' > '.join((*path, name))}); break the circle"
+            )
+        arm = arms[name] = arms.get(name) or checked_arm(name, defined, origin)
+        if arm.needs_others:
+            if not (others := list(dict.fromkeys(arm.fuses)) or plain):
+                raise InputError(
+                    f"arm '{name}' has nothing to fuse; run other arms with it, or set arms.{name}.of"
+                )
+            arm = arms[name] = checked_arm(name, defined, origin, {"of": others})
+        for other in arm.uses:
+            add_fused(other, (*path, name))
+            if arms[other].is_agent or arms[other].is_answerer:
+                raise InputError(f"{origin}: arm '{name}' uses '{other}', which is an agent; name a ranker")
+
+    for name in reported:
+        add_fused(name, ())
+    if len({name.lower() for name in arms}) < len(arms):
+        raise InputError(f"{origin}: two arms' names differ only in case; rename one")
+    return Lineup(
+        arms, reported, baseline or (DEFAULT_BASELINE if DEFAULT_BASELINE in reported else reported[0])
+    )
+
+
+def checked_arm(
+    name: str, defined: Defined, origin: str, changes: Mapping[str, Any] | None = None, place: str = ""
+) -> PlannedArm:
+    """`changes` are laid over the arm's own settings, and `place` is where the config has them."""
+    settings = _inherited(name, defined, origin) | dict(changes or {})
+    place = place or f"arms.{name}"
+    ranker = str(settings.pop("ranker", None) or _implied_ranker(settings) or name)
+    if ranker not in ranker_names():
+        if ranker != name:
+            raise InputError(
+                f"{origin}: unknown ranker '{ranker}' in {place}; {nearest(ranker, ranker_names())}"
+            )
+        remedy = nearest(name, {*ranker_names(), *defined} - {name})
+        own = f" (for a name of your own, set arms.{name}.ranker, or one of {', '.join(OUTSIDE_RANKERS)})"
+        raise InputError(f"unknown arm '{name}'; {remedy}{own if settings else ''}")
+    if not ARM_NAME.fullmatch(name):
+        raise InputError(
+            f"{origin}: arm name '{name}' must serve as a file name; use letters, digits and _.+-"
+        )
+    module = load_ranker(ranker)
+    if (presets := getattr(module, "PRESETS", None)) and (preset := settings.pop("preset", None)):
+        if str(preset) not in presets:
+            raise InputError(
+                f"{origin}: unknown preset '{preset}' in {place}; {nearest(str(preset), presets)}"
+            )
+        settings = {**presets[preset], **settings}
+    if ranker in OUTSIDE_RANKERS:
+        settings = spelt_out(settings, origin, place)
+    checked = check(module.Settings, settings, origin, place)
+    return PlannedArm(ranker, as_plain(checked) if fields(module.Settings) else {})
+
+
+def _implied_ranker(settings: Mapping[str, Any]) -> str | None:
+    return OWN_ANSWERER if "answerer" in settings else outside_ranker(settings)
+
+
+def _inherited(name: str, defined: Defined, origin: str) -> dict[str, Any]:
+    own = dict(defined.get(name, {}))
+    if VARIES not in own:
+        return own
+    varied = str(own.pop(VARIES))
+    if varied not in (known := {*ranker_names(), *defined}):
+        raise InputError(f"{origin}: unknown arm '{varied}' in arms.{name}.varies; {nearest(varied, known)}")
+    if VARIES in defined.get(varied, {}):
+        raise InputError(f"{origin}: '{name}' varies '{varied}', itself a variant; vary an arm that is none")
+    return {"ranker": _implied_ranker(defined.get(varied, {})) or varied, **defined.get(varied, {}), **own}
+
+
+def _with_kin(chosen: Sequence[str], varied: Mapping[str, str]) -> list[str]:
+    """A variant brings the arm that it varies. An arm brings all its variants, unless some are chosen."""
+    narrowed = {varied[name] for name in chosen if name in varied}
+    names = []
+    for name in chosen:
+        names += [varied.get(name, name), name]
+        if name not in narrowed:
+            names += [variant for variant, arm in varied.items() if arm == name]
+    return list(dict.fromkeys(names))

@@ -1,0 +1,182 @@
+"""Plan the questions on documents: checked suites, pinned corpora, and the agents' specs."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from goldtrace.answering.documents.catalog import corpus_folder, shipped_corpora, shipped_suite_files
+from goldtrace.answering.documents.folders import blob_hash, corpus_files, read_corpus
+from goldtrace.answering.documents.suites import SuiteFile, checked_questions, read_suite_file
+from goldtrace.answering.settings import DEFAULT_ANSWERERS
+from goldtrace.arms.catalog import description, load_ranker, module_name
+from goldtrace.errors import InputError, nearest, stop
+from goldtrace.io.ids import stable_id
+from goldtrace.io.retry import retry_needs
+from goldtrace.score.grading.metrics import DIRECTIONS
+from goldtrace.workflow.plan.arms import OWN_ANSWERER, PlannedArm, checked_arm
+from goldtrace.workflow.plan.checking import blaming
+from goldtrace.workflow.plan.config import Config
+from goldtrace.workflow.plan.job_code import job_code
+from goldtrace.workflow.plan.paid import log_folder, with_paid_answerers
+from goldtrace.workflow.plan.sources import cache_folder, slug
+from goldtrace.workflow.plan.specs import Spec
+from goldtrace.workflow.plan.user_code import content_digest, loaded_files, python_digest, watched_files
+
+ALL = "all"
+
+
+def with_own_code(specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
+    """`specs` of all agents on documents."""
+    ours = (out, cache_folder(config), log_folder(config, out))
+    return {
+        name: spec | _needs(name, spec, ours) if spec["ranker"] == OWN_ANSWERER else spec
+        for name, spec in specs.items()
+    }
+
+
+def _needs(name: str, spec: Spec, ours: tuple[Path, ...]) -> Spec:
+    settings = load_ranker(OWN_ANSWERER).Settings(**spec["settings"])
+    with blaming(f"arm '{name}'"):
+        source = python_digest(settings.checked_target(), True, "answerer")
+        watched = content_digest(watched_files(settings.watch, settings.folder, ours, True))
+    needs = loaded_files(name, stable_id(source, watched), *ours)
+    return needs | {
+        "code": stable_id(spec["code"], source, watched, needs["loaded"]["edits"]),
+        "settings": spec["settings"] | {"home": str(settings.folder)},  # jobs run in the output folder
+    }
+
+
+class Tracks(NamedTuple):
+    """A run's arms, by what they are asked."""
+
+    config: Config
+    """With the arms on code alone."""
+    chosen: Sequence[str] | None
+    answerers: dict[str, PlannedArm]
+    has_code: bool
+
+
+def split_tracks(config: Config, chosen: Sequence[str] | None, origin: str) -> Tracks:
+    named = {
+        name: checked_arm(name, config.arms, origin) for name in (config.arms if chosen is None else chosen)
+    }
+    answerers = {name: arm for name, arm in named.items() if arm.is_answerer}
+    on_code = [name for name in named if name not in answerers]
+    questions, baseline = config.questions, config.compare.baseline
+    if baseline and checked_arm(baseline, config.arms, origin).is_answerer:
+        questions, baseline = replace(questions, baseline=baseline), None
+    if (answerers or questions != config.questions) and not questions.suites:
+        questions = replace(questions, suites=[ALL])
+    has_code = bool(config.repos or config.tasks) and (bool(on_code) or not answerers)
+    if not has_code and chosen is not None and on_code:
+        raise InputError(f"arm '{on_code[0]}' searches code, and the run has only questions; add a REPO")
+    if questions.suites:
+        names = dict.fromkeys((questions.baseline, *(answerers or DEFAULT_ANSWERERS)))
+        answerers = {name: checked_arm(name, config.arms, origin) for name in names}
+        if not answerers[questions.baseline].is_answerer:
+            raise InputError(f"{origin}: questions.baseline answers no questions; name one that does")
+    variants = {name: varied for name, varied in config.compare.variants.items() if name not in answerers}
+    config = replace(
+        config,
+        arms={name: settings for name, settings in config.arms.items() if name not in answerers},
+        compare=replace(config.compare, baseline=baseline, variants=variants),
+        questions=questions,
+    )
+    return Tracks(config, None if chosen is None else on_code, answerers, has_code)
+
+
+def question_specs(config: Config, answerers: Mapping[str, PlannedArm], out: Path) -> Spec:
+    """`corpora` and `answer` have a spec for each corpus and each agent, if any suite is run."""
+    settings = config.questions
+    corpora = _corpus_specs(list(_chosen(settings.suites, config.splits.use)))
+    if settings.suites and not corpora:
+        raise InputError(f"no question of these suites is in the {config.splits.use} split; choose the other")
+    shared = {
+        "budgets": sorted(set(settings.budgets)),
+        "ablate": settings.ablate,
+        "timeout_s": config.run.timeout_s,
+    }
+    answer = {
+        name: {"arm": name, "code": job_code("answer", module_name(arm.ranker))}
+        | arm._asdict()
+        | shared
+        | retry_needs(name, out)
+        for name, arm in answerers.items()
+    }
+    return {
+        "corpora": corpora,
+        "answer": with_paid_answerers(with_own_code(answer, config, out), config, corpora, out),
+        "grade": {"code": job_code("grade"), "baseline": settings.baseline} if corpora else {},
+    }
+
+
+def question_provenance(specs: Spec, answerers: Mapping[str, PlannedArm]) -> Spec:
+    return {
+        "arms": list(answerers),
+        "baseline": specs["grade"]["baseline"],
+        "primary_metric": "overall",
+        "directions": DIRECTIONS,
+        "settings": {name: {"ranker": arm.ranker, **arm.settings} for name, arm in answerers.items()},
+        "descriptions": {name: description(arm.ranker) for name, arm in answerers.items()},
+        "corpora": [
+            {key: spec[key] for key in ("name", "revision", "synthetic")}
+            for spec in specs["corpora"].values()
+        ],
+        "code": {name: spec["code"] for name, spec in specs["answer"].items()},
+    }
+
+
+def _chosen(suites: Sequence[str], split: str) -> Iterator[SuiteFile]:
+    """Each file with only the questions that are to be asked."""
+    paths = {
+        name: Path(name).expanduser() for name in suites if name.lower().endswith((".yaml", ".yml", ".json"))
+    }
+    names = set(suites) - paths.keys()
+    files = list(map(read_suite_file, dict.fromkeys(path.resolve() for path in paths.values())))
+    shipped = list(map(read_suite_file, shipped_suite_files())) if names else []
+    known = {ALL, *(entry["suite"] for file in shipped for entry in file.entries)}
+    if unknown := sorted(names - known):
+        raise InputError(f"unknown suite '{unknown[0]}'; give a YAML file, or {nearest(unknown[0], known)}")
+    files += [f._replace(entries=[e for e in f.entries if {ALL, e["suite"]} & names]) for f in shipped]
+    return (file for file in files if file.entries and split in (ALL, file.split))
+
+
+def _corpus_specs(files: Sequence[SuiteFile]) -> Spec:
+    by_folder: dict[Path, list[SuiteFile]] = {}
+    for file in files:
+        with blaming(file.path):
+            by_folder.setdefault(corpus_folder(file.corpus, file.path.parent), []).append(file)
+    specs: Spec = {}
+    places: dict[str, Path] = {}
+    for folder, own in by_folder.items():
+        name = folder.name if slug(folder.name) not in specs else f"{folder.parent.name}/{folder.name}"
+        is_shipped = folder in shipped_corpora().values()
+        # The shipped files are checked by the tests, and again by the job.
+        if unchecked := [file for file in own if file.path not in shipped_suite_files()]:
+            corpus = read_corpus(folder)
+            for problem in corpus.problems:
+                print(f"warning: {folder}/{problem}", file=sys.stderr)
+            for file in unchecked:
+                list(checked_questions(file, corpus, stop))
+        for path, entry in ((file.path, entry) for file in own for entry in file.entries):
+            if (first := places.setdefault(entry["id"], path)) != path:
+                raise InputError(f"{path}:{entry.line}: {first} has the id '{entry['id']}' too; change one")
+        blobs = (f"{path} {blob_hash(file.read_bytes())}" for path, file in corpus_files(folder).items())
+        specs[slug(name)] = {
+            "code": job_code("read_corpus"),
+            "name": name,
+            "folder": str(folder),
+            "revision": stable_id(*blobs),
+            "synthetic": is_shipped,
+            "suites": [
+                {
+                    "file": str(file.path),
+                    "content": blob_hash(file.path.read_bytes()),
+                    "names": sorted({entry["suite"] for entry in file.entries}),
+                }
+                for file in own
+            ],
+        }
+    return specs
