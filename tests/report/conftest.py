@@ -11,7 +11,7 @@ from goldtrace.score.catalog import directions
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.stage import compare
 from goldtrace.score.settings import ScoreSettings
-from goldtrace.score.textless import TextlessScorer
+from goldtrace.score.stage import score
 from goldtrace.score.traces import score_traces, trace_directions
 from goldtrace.workflow.jobs import draw, page, summarise
 from goldtrace.workflow.jobs.job import Job
@@ -85,10 +85,7 @@ def make_run(tmp_path_factory):
                     recorder.add(task, repeat, ARMS[arm][1](number + repeat * 10))
             made = recorder.tables(TASKS)
             tables |= {f"{name}/{arm}": table for name, table in made._asdict().items()}
-            ran = gold.filter(
-                pa.array([status != "not_run" for status in made.outcomes["status"].to_pylist()])
-            )
-            parts.append(TextlessScorer(ScoreSettings()).score(ran, made.rankings, made.outcomes))
+            parts.append(score(tables["tasks"], gold, made.rankings, made.outcomes, None, ScoreSettings()))
             parts += [score_traces(gold, made.steps, made.runs, ScoreSettings())] * (arm in agents)
         settings = CompareSettings("ranker", next(iter(agents), None), resamples=200)
         scores = pa.concat_tables(parts)

@@ -12,6 +12,7 @@ def successes(cases, repos=1):
         key = {"task_id": str(number), "arm": "arm", "path": "gold"}
         tasks.append(
             {"task_id": str(number), "group_id": str(number), "repo": str(number % repos), "no_gold": sort}
+            | {"kind": "no_gold" if sort else "commit2code"}
         )
         outcomes.append(key | {"status": status, "confidence": confidence})
         gold += [] if sort else [key]

@@ -8,10 +8,8 @@ from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from goldtrace import __version__
-from goldtrace.agents.traces.records import CENSORED
 from goldtrace.arms.settings import RunSettings
 from goldtrace.cli.scoring.folder import check_score_folder, write_scored
 from goldtrace.cli.scoring.inputs import RunFile, listed_tasks, named_runs
@@ -21,14 +19,14 @@ from goldtrace.cli.scoring.words import closing_words
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.io.version import FORMAT_VERSION
-from goldtrace.score.catalog import module_names
+from goldtrace.score.catalog import directions, module_names
 from goldtrace.score.compare.settings import CompareSettings
-from goldtrace.score.compare.stage import compare
+from goldtrace.score.compare.stage import compare_code
 from goldtrace.score.directions import run_directions
 from goldtrace.score.external import arm_tables, gold_table, task_table
-from goldtrace.score.selective import METRIC_BY_SORT, selective_scores
+from goldtrace.score.selective import selective_scores
 from goldtrace.score.settings import ScoreSettings
-from goldtrace.score.textless import TextlessScorer
+from goldtrace.score.stage import score
 from goldtrace.score.traces import score_traces, trace_directions
 from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.formats.task_files import read_samples
@@ -70,9 +68,9 @@ def execute(arguments: argparse.Namespace) -> int:
     out = Path(arguments.out).expanduser().resolve() if arguments.out else None
     if out:
         check_score_folder(out)
-    scorer = TextlessScorer(ScoreSettings())
     signs = run_directions(ScoreSettings(), with_traces=False)
-    left_out = [metric for metric in signs if metric not in (*scorer.metrics, *METRIC_BY_SORT.values())]
+    kept = directions(ScoreSettings(), with_text=False)
+    left_out = [metric for metric in directions(ScoreSettings()) if metric not in kept]
     of_traces = trace_directions(ScoreSettings())
     _check_metric(arguments.metric, signs.keys() | of_traces, left_out)
 
@@ -88,7 +86,7 @@ def execute(arguments: argparse.Namespace) -> int:
     hashes = sorted(record["sha256"] for record in records.values())
     for name in arguments.tasks:
         record_scoring(Path(name).expanduser(), {task.task_id for task in tasks}, list(runs), hashes)
-    tables = _tables(tasks, runs, scorer, config, signs)
+    tables = _tables(tasks, runs, config, signs)
     provenance = _provenance(config, tables["tasks"], runs) | {
         RUNS_KEY: records,
         **({"agents": agents} if agents else {}),
@@ -134,7 +132,6 @@ def _config(
 def _tables(
     tasks: Sequence[Candidate],
     runs: Mapping[str, RunFile | Logs],
-    scorer: TextlessScorer,
     config: Config,
     signs: Mapping[str, int],
 ) -> dict[str, pa.Table]:
@@ -150,11 +147,11 @@ def _tables(
         else:
             rankings, outcomes = arm_tables(name, run.answers, tasks, config.run.given == "keep")
         tables |= {f"rankings/{name}": rankings, f"outcomes/{name}": outcomes}
-        ran = outcomes.filter(pc.field("status") != "not_run")
-        parts += [scorer.score(gold, rankings, ran), selective_scores(rows, gold, rankings, outcomes)]
+        parts.append(score(tables["tasks"], gold, rankings, outcomes, None, config.score))
+        parts += [selective_scores(rows, gold, rankings, outcomes)]
     scores = pa.concat_tables(parts)
-    averaged = scores.filter(~pc.field("metric").isin(CENSORED))
-    return tables | {"scores": scores} | compare(rows, averaged, list(runs), signs, config.compare)._asdict()
+    compared = compare_code(rows, scores, list(runs), signs, config.compare, planned=list(runs))
+    return tables | {"scores": scores} | compared._asdict()
 
 
 def _provenance(config: Config, tasks: pa.Table, runs: Mapping[str, RunFile | Logs]) -> Row:

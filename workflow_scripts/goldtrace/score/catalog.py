@@ -1,4 +1,4 @@
-"""Find metrics. Each is a module of goldtrace.score.metrics, so adding one is adding a file.
+"""The catalog of ranking metrics. Each is one module of goldtrace.score.metrics.
 
 A module has `measure(case)`, which gives values by name and leaves out any that the task's gold
 cannot support. One whose values are costs also sets `LOWER_IS_BETTER = True`.
@@ -8,42 +8,67 @@ import importlib
 import pkgutil
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 from goldtrace.io.parquet import Row
+from goldtrace.score import metrics
 from goldtrace.score.case import Case
 from goldtrace.score.packing import Excerpt, file_excerpt
 from goldtrace.score.settings import ScoreSettings
 
+_ANY_GOLD = [{"path": "any", "start_line": 1, "end_line": 1, "definition": "any"}]
+
+
+class _NeedsText(Exception):
+    """A metric asked for a file where there is no repository."""
+
+
+class NoFiles:
+    """The snapshot of a task whose repository is not at hand."""
+
+    def text(self, path: str) -> NoReturn:
+        raise _NeedsText(path)
+
+    excerpt = definitions = text
+
 
 def module_names() -> list[str]:
-    folder = Path(__file__).parent / "metrics"
-    return sorted(f"goldtrace.score.metrics.{module.name}" for module in pkgutil.iter_modules([str(folder)]))
+    return sorted(f"{metrics.__name__}.{module.name}" for module in pkgutil.iter_modules(metrics.__path__))
 
 
 def measure(case: Case) -> Iterator[tuple[str, float]]:
-    for module in _modules():
+    """Every metric's value for a case. With `NoFiles`, those that need a file's text are left out."""
+    for module in _modules(not isinstance(case.files, NoFiles)):
         yield from module.measure(case).items()
 
 
-def directions(settings: ScoreSettings) -> dict[str, int]:
-    """Every metric's name under `settings`: with 1 if higher is better, and -1 if lower is."""
-    gold = [{"path": "", "start_line": 1, "end_line": 1, "definition": "any"}]
-    unanswered = Case(gold, [], _NoFiles(), settings, failed=True)
+def directions(settings: ScoreSettings, with_text: bool = True) -> dict[str, int]:
+    """Every ranking metric's name, with 1 if higher is better and -1 if lower is."""
+    unanswered = Case(_ANY_GOLD, [], _EmptyFiles(), settings, failed=True)
     return {
         name: -1 if getattr(module, "LOWER_IS_BETTER", False) else 1
-        for module in _modules()
+        for module in _modules(with_text)
         for name in module.measure(unanswered)
     }
 
 
 @cache
-def _modules() -> list[ModuleType]:
-    return [importlib.import_module(name) for name in module_names()]
+def _modules(with_text: bool) -> list[ModuleType]:
+    modules = map(importlib.import_module, module_names())
+    return [module for module in modules if with_text or not _needs_text(module)]
 
 
-class _NoFiles:
+def _needs_text(module: ModuleType) -> bool:
+    """Whether the metric asks for a file when it is tried on a right answer."""
+    try:
+        module.measure(Case(_ANY_GOLD, [{"path": "any", "spans": []}], NoFiles(), ScoreSettings()))
+    except _NeedsText:
+        return True
+    return False
+
+
+class _EmptyFiles:
     def text(self, path: str) -> str:
         return ""
 

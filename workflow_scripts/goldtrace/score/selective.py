@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from goldtrace.io import schemas
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
+from goldtrace.tasks.candidate import QUESTION
 
 DEPTH = 20
 FOLDS = 5
@@ -26,6 +27,7 @@ def selective_scores(
     tasks: Sequence[Row], gold: pa.Table, rankings: pa.Table, outcomes: pa.Table
 ) -> pa.Table:
     """One arm's rows: for each sort of no-gold task that there is, those tasks and all positive ones."""
+    tasks = [task for task in tasks if task["kind"] != QUESTION]
     sorts = sorted({task["no_gold"] for task in tasks} - {None})
     if not sorts:
         return schemas.SCORES.empty_table()

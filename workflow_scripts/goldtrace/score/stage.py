@@ -1,7 +1,6 @@
-"""Rankings and gold in; one value for each task and metric out."""
+"""The scoring stage: one value for each task and metric, from an arm's rankings and the gold."""
 
 from functools import lru_cache
-from typing import Any
 
 import pyarrow as pa
 
@@ -9,7 +8,7 @@ from goldtrace.index.reader import Index
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.score.case import Case
-from goldtrace.score.catalog import measure
+from goldtrace.score.catalog import NoFiles, measure
 from goldtrace.score.packing import Excerpt, file_excerpt
 from goldtrace.score.settings import ScoreSettings
 
@@ -21,34 +20,34 @@ def score(
     gold: pa.Table,
     rankings: pa.Table,
     outcomes: pa.Table,
-    index: Index,
+    index: Index | None,
     settings: ScoreSettings,
 ) -> pa.Table:
-    """One arm on one repository. No-gold tasks get no row here, so they enter no mean of these metrics.
+    """Score one arm's rankings. Without an index, the metrics that read files are left out.
 
-    Nor does a task that was never put to the arm.
+    A no-gold task gets no row here, so it enters no mean of these metrics. Nor does a task that was never
+    put to the arm.
     """
     gold_by_task = group_rows(gold.to_pylist(), "task_id")
     hits = group_rows(rankings.select(["task_id", "path", "spans"]).to_pylist(), "task_id")
     outcome_by_task = {row["task_id"]: row for row in outcomes.to_pylist()}
-    files = _SnapshotFiles(index, settings.max_file_chars)
-    rows: list[dict[str, Any]] = []
+    snapshot = _IndexedFiles(index, settings.max_file_chars) if index else None
+    rows: list[Row] = []
     for task in tasks.select(["task_id", "base_commit"]).to_pylist():
         task_id = task["task_id"]
-        if task_id in gold_by_task and outcome_by_task[task_id]["status"] != "not_run":
-            outcome = outcome_by_task[task_id]
-            files.move_to(task["base_commit"])
-            case = Case(
-                gold_by_task[task_id], hits.get(task_id, []), files, settings, outcome["status"] == "failed"
-            )
+        if task_id in gold_by_task and (outcome := outcome_by_task[task_id])["status"] != "not_run":
+            files = snapshot.at(task["base_commit"]) if snapshot else NoFiles()
+            failed = outcome["status"] == "failed"
+            case = Case(gold_by_task[task_id], hits.get(task_id, []), files, settings, failed)
             rows += [
-                {"task_id": task_id, "arm": outcome["arm"], "metric": m, "value": v} for m, v in measure(case)
+                {"task_id": task_id, "arm": outcome["arm"], "metric": metric, "value": value}
+                for metric, value in measure(case)
             ]
     return from_rows(rows, schemas.SCORES)
 
 
-class _SnapshotFiles:
-    """One snapshot at a time, with what was worked out for a file kept for the next that has it."""
+class _IndexedFiles:
+    """The files of one snapshot at a time, with a cache that carries over to the next snapshot."""
 
     def __init__(self, index: Index, max_chars: int | None) -> None:
         self._index, self._commit = index, ""
@@ -58,10 +57,11 @@ class _SnapshotFiles:
             lambda row: file_excerpt(str(index.paths[row]), index.text(row), max_chars)
         )
 
-    def move_to(self, commit: str) -> None:
+    def at(self, commit: str) -> "_IndexedFiles":
         if commit != self._commit:
             rows = self._index.files(commit)
             self._commit, self._rows = commit, dict(zip(self._index.paths[rows], rows.tolist(), strict=True))
+        return self
 
     def text(self, path: str) -> str:
         return self._index.text(self._rows[path])

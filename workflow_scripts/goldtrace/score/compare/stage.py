@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from goldtrace.agents.traces.records import CENSORED
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.score.compare import statistics
@@ -16,6 +18,7 @@ from goldtrace.score.compare.cube import cube, equal_repositories, plain
 from goldtrace.score.compare.settings import CompareSettings, variants_among
 from goldtrace.score.compare.statistics import TIE, Floats
 from goldtrace.score.compare.strata import ALL, MACRO, members
+from goldtrace.tasks.candidate import QUESTION
 
 
 class Compared(NamedTuple):
@@ -32,6 +35,38 @@ class _Family(NamedTuple):
     """Whether the verdict rests on it."""
     metrics: list[int] | None = None
     """Those that it is about, if not all."""
+
+
+def compare_code(
+    tasks: Sequence[Row],
+    scores: pa.Table,
+    arms: Sequence[str],
+    directions: Mapping[str, int],
+    settings: CompareSettings,
+    planned: Sequence[str],
+) -> Compared:
+    """Compare arms on the code tasks. Every comparison of an arm that is not `planned` is exploratory."""
+    averaged = scores.filter(pc.invert(pc.is_in(scores["metric"], pa.array(CENSORED))))
+    on_code = [task for task in tasks if task["kind"] != QUESTION]
+    means, comparisons = compare(on_code, averaged, arms, directions, settings)
+    unplanned = pc.invert(pc.is_in(comparisons["arm"], pa.array(planned, pa.string())))
+    column = comparisons.schema.get_field_index("exploratory")
+    exploratory = pc.or_(comparisons[column], unplanned)
+    return Compared(means, comparisons.set_column(column, "exploratory", exploratory))
+
+
+def compare_questions(
+    tasks: Sequence[Row],
+    scores: pa.Table,
+    arms: Sequence[str],
+    directions: Mapping[str, int],
+    settings: CompareSettings,
+    baseline: str,
+    primary_metric: str,
+) -> Compared:
+    """Compare arms on the questions, which have a baseline and a primary metric of their own."""
+    own = replace(settings, baseline=baseline, primary_metric=primary_metric, variants={})
+    return compare([task for task in tasks if task["kind"] == QUESTION], scores, arms, directions, own)
 
 
 def compare(
@@ -83,13 +118,6 @@ def compare(
                     )
             comparisons += _corrected(found)
     return Compared(from_rows(means, schemas.MEANS), from_rows(comparisons, schemas.COMPARISONS))
-
-
-def mark_unplanned(comparisons: pa.Table, planned: Sequence[str]) -> pa.Table:
-    """Make every comparison exploratory whose arm is not one of `planned`."""
-    unplanned = pc.invert(pc.is_in(comparisons["arm"], pa.array(planned, pa.string())))
-    column = comparisons.schema.get_field_index("exploratory")
-    return comparisons.set_column(column, "exploratory", pc.or_(comparisons[column], unplanned))
 
 
 def _families(arms: Sequence[str], values: Floats, settings: CompareSettings) -> list[_Family]:

@@ -5,7 +5,6 @@ import pyarrow as pa
 from goldtrace.io import schemas
 from goldtrace.io.parquet import read_rows
 from goldtrace.score.selective import selective_scores
-from goldtrace.tasks.candidate import QUESTION
 from goldtrace.workflow.jobs.job import Job
 
 
@@ -14,8 +13,7 @@ def run(job: Job) -> None:
         job.read_all("rankings", schemas.RANKINGS),
         job.read_all("outcomes", schemas.OUTCOMES),
     )
-    every = read_rows(job.source("tasks"), ["task_id", "group_id", "repo", "kind", "no_gold"])
-    tasks = [task for task in every if task["kind"] != QUESTION]
+    tasks = read_rows(job.source("tasks"), ["task_id", "group_id", "repo", "kind", "no_gold"])
     selective = selective_scores(tasks, job.read("gold"), rankings, outcomes)
     scores = pa.concat_tables([job.read_all("scores", schemas.SCORES), selective])
     timings = job.read_all("timings", schemas.TIMINGS)
