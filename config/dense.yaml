@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schema.json
 #
-# The run on which benchmarks/dense_cpu.py holds int8 against float32: docs/dense.md.
+# The run on which benchmarks/dense_cpu.py holds int8 against float32: docs/results.md.
 repos:
   - go-chi/chi@735ae2b87f8c733d616e809ae86e0985c1bc3350
 

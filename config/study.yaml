@@ -1,4 +1,4 @@
-# The runs behind the figures of the docs. docs/study.md says what it needs and how long it takes.
+# The runs behind the figures of the docs. docs/results.md says what it needs and how long it takes.
 #
 #   snakemake --cores N --configfile config/study.yaml
 

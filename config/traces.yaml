@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=schema.json
 #
-# trace2code tasks from two public repositories, pinned: the run that docs/reproduction.md reports.
+# trace2code tasks from two public repositories, pinned: the run that docs/results.md reports.
 # It runs their tests, so it needs bubblewrap, Go, and a Python environment for rich in results/rich-env.
 repos:
   - location: Textualize/rich@42899d8a0a96b121a514516f4be9db44ff7aeaf3

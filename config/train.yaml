@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=schema.json
 #
 # The models that ship in the package.
-# docs/learned.md says how to get the two task files and where the models go.
+# docs/rankers.md says how to get the two task files and where the models go.
 #
 #   snakemake --cores N --configfile config/train.yaml -- train
 repos:

@@ -1,5 +1,5 @@
 # Jobs that load a model and the shards of large repositories go to Slurm; all others run where Snakemake
-# does. docs/clusters.md says how to name a partition or an account, and how to change what jobs ask for.
+# does. docs/running.md says how to name a partition or an account, and how to change what jobs ask for.
 executor: slurm
 jobs: 50
 # Outputs can take a while to show on a shared file system.

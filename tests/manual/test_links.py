@@ -55,7 +55,7 @@ def test_the_python_names_exist_with_their_documented_members():
     stable = page_at(ROOT / "docs" / "contributing.md").rows("Python name")
     names = [name for row in stable for name in re.findall(r"`(.+?)`", row[0])]
     types = {name.rpartition(".")[2]: pkgutil.resolve_name(name) for name in names}
-    rows = page_at(ROOT / "docs" / "adding-an-arm.md").rows("Type")
+    rows = page_at(ROOT / "docs" / "own-arm.md").rows("Type")
     assert rows
     for name, members in rows:
         found = types[name.strip("`")]

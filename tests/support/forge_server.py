@@ -26,7 +26,7 @@ def github_schema():
     package = Path(os.environ.get("GOLDTRACE_GITHUB_SCHEMA") or _PACKAGE)
     manifest = package / "package.json"
     if not manifest.exists() or json.loads(manifest.read_bytes())["version"] != SCHEMA_VERSION:
-        pytest.skip(f"@octokit/graphql-schema {SCHEMA_VERSION} is not installed; see docs/forges.md")
+        pytest.skip(f"@octokit/graphql-schema {SCHEMA_VERSION} is not installed; `make test` installs it")
     description = json.loads((package / "schema.json").read_bytes())
     return graphql.build_client_schema(description.get("data", description), assume_valid=True)
 

@@ -41,7 +41,7 @@ VERSIONS = Versions("mine", "mine.base", "HEAD^1", "")
 
 
 def workflow_steps():
-    manual = (ROOT / "docs" / "gate.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "experiments.md").read_text("utf-8")
     return yaml.safe_load(manual.split("```yaml\n")[-1].split("```")[0])["jobs"]["gate"]["steps"]
 
 

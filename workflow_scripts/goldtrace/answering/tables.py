@@ -1,4 +1,4 @@
-"""The columns of the tables of questions and answers. docs/tables.md says what they mean."""
+"""The columns of the tables of questions and answers. docs/formats.md says what they mean."""
 
 import pyarrow as pa
 

@@ -1,4 +1,4 @@
-"""The columns of every table. docs/tables.md says what they mean."""
+"""The columns of every table. docs/formats.md says what they mean."""
 
 import pyarrow as pa
 

@@ -1,4 +1,4 @@
-"""Steps and gold in; the trace metrics of each task out. docs/measures.md defines them."""
+"""Steps and gold in; the trace metrics of each task out. docs/metrics.md defines them."""
 
 import math
 from collections.abc import Iterable, Sequence

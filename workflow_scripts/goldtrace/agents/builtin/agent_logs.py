@@ -18,7 +18,7 @@ IS_AGENT = True
 @dataclass(frozen=True)
 class Settings(AgentSettings):
     logs: str = ""
-    """A log, or a folder of them, in any format of docs/logs.md."""
+    """A log, or a folder of them, in any format of docs/agents.md."""
     root: str | None = None
     """Where the repository was when the agent ran, if its logs do not tell."""
 

@@ -1,4 +1,4 @@
-"""The question metrics. docs/documents.md defines them."""
+"""The question metrics. docs/metrics.md defines them."""
 
 import re
 from collections import Counter
