@@ -25,7 +25,7 @@ from costs import MACHINE, show_costs, timed
 from playwright.sync_api import Page, sync_playwright
 
 from goldtrace.io.parquet import Row, read_table, write_table
-from goldtrace.report.folder import result_files
+from goldtrace.report.results import result_files
 from goldtrace.tasks.candidate import QUESTION
 
 ROUNDS = 3

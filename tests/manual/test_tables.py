@@ -9,7 +9,7 @@ import pytest
 from goldtrace.answering import tables as question_schemas
 from goldtrace.io import schemas
 from goldtrace.io.version import FORMAT_VERSION
-from goldtrace.report.ablations import ABLATIONS
+from goldtrace.report.sections.ablations import ABLATIONS
 from goldtrace.tasks.forges.schemas import EVIDENCE
 from goldtrace.tasks.reproduce.stage import ATTEMPTS
 from support.manual.pages import page_at

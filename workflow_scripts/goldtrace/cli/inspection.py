@@ -10,10 +10,8 @@ from goldtrace.cli.finished import read_finished
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row
 from goldtrace.io.text import printable
-from goldtrace.report.folder import tracks_in
-from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
-from goldtrace.report.results import Results
+from goldtrace.report.results import QuestionResults, Results, results_in
 from goldtrace.report.task_view import arm_view, task_view
 from goldtrace.report.trace_view import gold_in_words, reads_gold, step_remarks
 from goldtrace.report.wording import counted, metric_label, number, shortened
@@ -40,7 +38,7 @@ def execute(arguments: argparse.Namespace) -> int:
     out = Path(arguments.out).expanduser()
     run = read_finished(out)
     task = _find(run.tasks, arguments.task)
-    code, questions = tracks_in(out, run.provenance)
+    code, questions = results_in(out, run.provenance)
     results = questions if task["kind"] == QUESTION else code
     assert results, "a run has arms for each of its tasks"
     if arguments.arm is None and arguments.repeat is not None:

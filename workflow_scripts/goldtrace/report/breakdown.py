@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from goldtrace.report.questions.track import SUITE
-from goldtrace.report.results import Results
+from goldtrace.report.results import SUITE, Results
 from goldtrace.report.wording import (
     MARKS,
     MISSING,

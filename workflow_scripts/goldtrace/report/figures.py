@@ -16,9 +16,8 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from goldtrace.io.atomic import replacing
 from goldtrace.io.parquet import group_rows
 from goldtrace.report.funnel import funnel
-from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.trials import sweep
-from goldtrace.report.results import Results
+from goldtrace.report.results import QuestionResults, Results, RunResults
 from goldtrace.report.wording import metric_label, stratum_label
 from goldtrace.score.compare.strata import ALL
 from goldtrace.score.settings import budget_label
@@ -81,8 +80,10 @@ def embed_glyphs_only() -> None:
 embed_glyphs_only()
 
 
-def draw(results: Results, name: str, targets: list[Path]) -> None:
+def draw(run: RunResults, name: str, targets: list[Path]) -> None:
     """Draw the figure `name` once and save it in the format of each target's extension."""
+    results = run.questions if name == SWEEP else run.code
+    assert results, "a figure is asked for only if the run has its track"
     matplotlib.rcdefaults()  # a user's matplotlibrc must not change the report
     with matplotlib.rc_context(_STYLE):
         figure = _FIGURES[name](results)

@@ -73,4 +73,12 @@ def incidents(results: Results) -> list[tuple[str, str, int]]:
             event = note["event"].replace("_", " ")
             what = f"{whose}: {event}" if whose else _EVENTS.get(note["event"]) or event.capitalize()
             counts[what, note["reason"].replace("_", " ")] += note["count"]
+    for arm, run in results.scored_runs.items():
+        for why, count in run["ignored"].items():
+            counts[
+                f"{'Logs' if arm in results.agents else 'Rankings'} from {arm} that were ignored", why
+            ] += count
+    for arm, run in results.scored_runs.items():
+        for kind, count in run.get("unread", {}).items():
+            counts[f"{arm}: log events not understood", kind] += count
     return [(what, why, count) for (what, why), count in counts.items() if count]

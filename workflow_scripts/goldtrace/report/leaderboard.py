@@ -46,7 +46,11 @@ def leaderboard(results: Results) -> list[Row]:
                 f"latency_p{at}_ms": round(float(np.percentile(times, at)), 3) if times else None
                 for at in _PERCENTILES
             }
-            | ({} if results.is_questions else {"index_ms": round(index_ms, 3)})
+            | (
+                {}
+                if results.is_questions
+                else {"index_ms": None if results.scored_runs else round(index_ms, 3)}
+            )
         )
     return rows
 

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from goldtrace.io.parquet import Row
 from goldtrace.report import breakdown, limits
-from goldtrace.report.ablations import ablation_tables
 from goldtrace.report.agents import agents_section
 from goldtrace.report.browser import browser_data, trace_data
 from goldtrace.report.funnel import funnel, incidents
 from goldtrace.report.leaderboard import leaderboard, short_table
 from goldtrace.report.markup import environment, inline_svg
-from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import question_browser
-from goldtrace.report.results import Results
+from goldtrace.report.results import QuestionResults, Results, RunResults
+from goldtrace.report.sections.ablations import ablation_tables
 from goldtrace.report.summary import scope_sentence
 from goldtrace.report.verdict import verdict
 
@@ -36,13 +35,10 @@ class Documents(NamedTuple):
     """From summary.json, so that its statistics are worked out once."""
 
 
-def render(
-    results: Results | None,
-    figures: Mapping[str, str],
-    documents: Documents | None = None,
-    spending: Row | None = None,
-) -> str:
-    """`results` are those on code. `figures` holds SVG documents by name."""
+def render(run: RunResults, summary: Row, figures: Mapping[str, str]) -> str:
+    """`figures` holds SVG documents by name."""
+    results, spending = run.code, summary.get("spending")
+    documents = Documents(run.questions, summary["questions"]) if run.questions else None
     on_code = _of_code(results) if results else {}
     on_questions = _of_track(documents.results) | {"section": documents.section} if documents else {}
     template = environment().get_template("report.html")

@@ -13,14 +13,22 @@ import pyarrow.compute as pc
 from goldtrace.agents.traces.records import CENSORED
 from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
 from goldtrace.report.limits import MAX_COLUMNS
-from goldtrace.report.trace_view import marked_steps, run_in_words
+from goldtrace.report.trace_view import chosen_run, marked_steps, run_in_words
 from goldtrace.score.compare.settings import variants_among
 from goldtrace.score.compare.statistics import groups_needed
 from goldtrace.score.compare.strata import ALL
+from goldtrace.score.directions import run_directions
+from goldtrace.score.grading.metrics import DIRECTIONS
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
 from goldtrace.tasks.candidate import QUESTION
 
+SUITE = "tag=suite:"
+BY_AGENT = ("answers", "steps", "runs", "rankings", "outcomes")
+
+_SHARED = ("tasks", "gold", "rejects", "notes", "funnel", "scores", "means", "comparisons", "timings")
+_OF_QUESTIONS = ("questions", "trials", "failures")
+_SAME_FOR_ALL = ("kind=", "language=", "leak_path=")
 _OF_CORPORA = "broken_in_corpus"
 _OF_TRACES = {metric.partition("@")[0] for metric in trace_directions(ScoreSettings())}
 _EMPTY_RANKING, _EMPTY_ANSWER = "returned nothing", "gave no file as its answer"
@@ -62,6 +70,8 @@ class Results:
         self.alpha: float = self.config["compare"]["alpha"]
         self.agents: list[str] = provenance.get("agents", []) if "runs" in files else []
         self.agent_baseline: str | None = self.config["compare"].get("agent_baseline")
+        self.scored_runs: Row = provenance.get("scored_runs", {})
+        """By arm, the files that `goldtrace score` read. A pipeline run has none."""
         self._gold_ranks: dict[str, dict[str, dict[str, int]]] = {}
 
     def settings_of(self, arm: str) -> Row:
@@ -263,3 +273,138 @@ class Results:
             for task_id, path, rank in zip(*found.values(), strict=True):
                 ranks[task_id][path] = rank
         return self._gold_ranks[arm]
+
+
+class QuestionResults(Results):
+    is_questions, noun, unit, step_cost = True, "question", "independent question", "cost"
+
+    def __init__(self, files: Mapping[str, Sequence[str]], provenance: Row) -> None:
+        """Both are those of the whole run."""
+        self.plan, config = provenance["questions"], provenance["config"]
+        compared = {key: self.plan[key] for key in ("baseline", "primary_metric")}
+        own = {"compare": config["compare"] | compared | {"variants": {}, "agent_baseline": None}}
+        own |= {"arms": self.plan["settings"], "run": config["run"] | {"candidates": "all"}}
+        super().__init__(
+            {name: paths for name, paths in files.items() if name != "arm_notes"}
+            | {table: files[f"question_{table}"] for table in BY_AGENT},
+            provenance
+            | {"config": config | own, "arms": self.plan["arms"], "agents": self.plan["arms"]}
+            | {"descriptions": self.plan["descriptions"], "repositories": []}
+            | {"frozen": None, "audited_out": []},
+            self.plan["directions"],
+        )
+
+    @cached_property
+    def strata(self) -> list[str]:
+        found = dict.fromkeys(stratum for _, stratum, _ in self.means)
+        return [stratum for stratum in found if self.shows(stratum)]
+
+    def shows(self, stratum: str) -> bool:
+        return not stratum.startswith(_SAME_FOR_ALL)
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        found = {metric for _, _, metric in self.means}
+        return [metric for metric in DIRECTIONS if metric in found]
+
+    @cached_property
+    def outcomes(self) -> dict[str, list[Row]]:
+        """An answer that cites nothing is graded like any other, though as a ranking it is a failure."""
+        return {
+            arm: [
+                row | {"status": "ok", "error": None}
+                if row["status"] == "failed" and self.answer(arm, row["task_id"])["end"] != "failed"
+                else row
+                for row in self.of_arm("outcomes", arm).to_pylist()
+            ]
+            for arm in self.all_arms
+        }
+
+    @cached_property
+    def questions(self) -> dict[str, Row]:
+        """Each with its gold, its half and its tags."""
+        tasks = {task["task_id"]: task for task in self.tasks}
+        return {
+            row["task_id"]: row | {key: tasks[row["task_id"]][key] for key in ("split", "tags")}
+            for row in self.rows("questions")
+        }
+
+    @cached_property
+    def answers(self) -> dict[str, dict[str, list[Row]]]:
+        """By agent and question, one for each repeat."""
+        return {arm: group_rows(self.of_arm("answers", arm).to_pylist(), "task_id") for arm in self.all_arms}
+
+    def answer(self, arm: str, task_id: str) -> Row:
+        return chosen_run(self.answers[arm][task_id])
+
+    @cached_property
+    def scores(self) -> dict[tuple[str, str], dict[str, float]]:
+        """By agent and question. One that was not run has none."""
+        values: dict[tuple[str, str], dict[str, float]] = {}
+        for row in self.own_rows("scores"):
+            values.setdefault((row["arm"], row["task_id"]), {})[row["metric"]] = row["value"]
+        return values
+
+    @cached_property
+    def failures(self) -> dict[tuple[str, str], str]:
+        return {(row["arm"], row["task_id"]): row["failure"] for row in self.rows("failures")}
+
+    def marked(self, task_id: str, steps: Sequence[Row]) -> list[Row]:
+        """Here gold is a passage, not its whole file."""
+        named = [
+            step | {"refs": [ref | {"path": f"{ref['path']}:{ref['start_line']}"} for ref in step["refs"]]}
+            for step in steps
+        ]
+        marks = marked_steps(named, self.questions[task_id]["evidence"], self.step_cost)
+        return [mark | {"refs": step["refs"]} for step, mark in zip(steps, marks, strict=True)]
+
+    def in_words(self, run: Row, steps: Sequence[Row]) -> str:
+        if run["end"] == "not_run":
+            return super().in_words(run, steps)
+        question = self.questions[run["task_id"]]
+        seen = {name for step in steps for name in step["gold"]}
+        parts = (
+            f"spent {steps[-1]['total'] if steps else 0:g} of {question['budget']}",
+            f"saw {len(seen)} of {len(question['evidence'])} of the evidence" * bool(question["evidence"]),
+            f"failed: {run['error']}" * (run["end"] == "failed"),
+        )
+        return "; ".join(filter(None, parts))
+
+
+class RunResults(NamedTuple):
+    """A run's two tracks: the tasks on code and the questions on documents. It has at least one."""
+
+    code: Results | None
+    questions: QuestionResults | None
+
+
+def run_results(
+    files: Mapping[str, Sequence[str]], provenance: Row, directions: Mapping[str, int]
+) -> RunResults:
+    """Open a run's tables, given their paths by name. Each is read when it is first needed."""
+    return RunResults(
+        Results(files, provenance, directions) if provenance["arms"] else None,
+        QuestionResults(files, provenance) if provenance.get("questions") else None,
+    )
+
+
+def results_in(out: Path, provenance: Row) -> RunResults:
+    """Open the tables in a finished run's folder."""
+    signs = run_directions(ScoreSettings(**provenance["config"]["score"]), with_traces=True)
+    return run_results(result_files(out, provenance), provenance, signs)
+
+
+def result_files(out: Path, provenance: Row) -> dict[str, list[str]]:
+    """The paths of a run's tables, by the names that rules/report.smk gives them."""
+    arms, agents = provenance["arms"], provenance.get("agents", [])
+    answerers = provenance.get("questions", {}).get("arms", [])
+    files = {name: [str(out / f"{name}.parquet")] for name in (*_SHARED, *_OF_QUESTIONS)}
+    for table, whose in {"rankings": arms, "outcomes": arms, "steps": agents, "runs": agents}.items():
+        files[table] = [str(out / table / f"{arm}.parquet") for arm in whose]
+    for table in BY_AGENT:
+        files[f"question_{table}"] = [str(out / table / f"{arm}.parquet") for arm in answerers]
+    # `goldtrace score` makes no work/, and has its funnel beside the other tables.
+    if (work := out / "work").is_dir() or not (out / "funnel.parquet").exists():
+        files["funnel"] = [str(work / "funnel.parquet")]
+        files["arm_notes"] = [str(work / "arms" / arm / "notes.parquet") for arm in arms]
+    return files

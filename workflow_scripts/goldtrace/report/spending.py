@@ -4,6 +4,7 @@ from pathlib import Path
 
 from goldtrace.agents.paid.spending import Ledger
 from goldtrace.io.parquet import Row
+from goldtrace.report.wording import dollars
 
 
 def spending(logs: str, max_usd: float | None) -> Row:
@@ -30,7 +31,3 @@ def spending(logs: str, max_usd: float | None) -> Row:
         "unpriced_runs": unpriced,
         "sentence": " ".join(sentences),
     }
-
-
-def dollars(usd: float) -> str:
-    return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"

@@ -2,20 +2,20 @@
 
 import csv
 import io
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
 from goldtrace.io.parquet import Row
 from goldtrace.io.version import FORMAT_VERSION
-from goldtrace.report.ablations import ablation_tables
 from goldtrace.report.agents import agents_section
 from goldtrace.report.funnel import incidents
-from goldtrace.report.leaderboard import short_table
+from goldtrace.report.leaderboard import leaderboard, short_table
 from goldtrace.report.markdown import escaped, markdown_table
-from goldtrace.report.questions.section import question_scope
-from goldtrace.report.questions.track import QuestionResults
-from goldtrace.report.results import Results
+from goldtrace.report.questions.section import documents_section, question_scope
+from goldtrace.report.results import QuestionResults, Results, RunResults
+from goldtrace.report.sections.ablations import ablation_tables
 from goldtrace.report.verdict import verdict
 from goldtrace.report.wording import counted, listed
 
@@ -124,3 +124,30 @@ def as_markdown(summary: Row) -> str:
     if "questions" in summary:
         blocks += _question_blocks(summary["questions"])
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def summarise(run: RunResults, spending: Row | None = None) -> Row:
+    """The content of summary.json."""
+    code, questions = run
+    facts = as_json(code, leaderboard(code)) if code else {}
+    if questions:
+        own = as_json(questions, leaderboard(questions))
+        section = own | documents_section(questions, own["table"]) | {"is_alone": not code}
+        facts = (facts or own) | {"questions": section}
+    return facts | ({"spending": spending} if spending else {})
+
+
+def summary_files(run: RunResults, summary: Row) -> dict[str, str]:
+    """The text of each summary file, by the name of its output in rules/report.smk."""
+    from goldtrace.report.questions.files import question_files
+
+    board, files = summary["leaderboard"] if run.code else [], {}
+    if run.questions:
+        boards = {"code": board, "questions": summary["questions"]["leaderboard"]}
+        board = [{"track": track} | row for track, rows in boards.items() for row in rows]
+        files = question_files(run.questions, summary["questions"])
+    return files | {
+        "leaderboard": as_csv(board),
+        "markdown": as_markdown(summary),
+        "json": json.dumps(summary, indent=1) + "\n",
+    }

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from goldtrace.io.parquet import Row
 from goldtrace.report.agents import flag_cautions
 from goldtrace.report.questions.section import question_cautions
-from goldtrace.report.questions.track import QuestionResults
-from goldtrace.report.results import Failure, Results
+from goldtrace.report.results import Failure, QuestionResults, Results
 from goldtrace.report.wording import (
     counted,
     interval,

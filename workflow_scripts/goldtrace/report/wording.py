@@ -97,6 +97,10 @@ def money(usd: float) -> str:
     return f"{'-' * (round(usd, 4) < 0)}${abs(usd):,.4f}"
 
 
+def dollars(usd: float) -> str:
+    return f"${usd:.4f}" if 0 < usd < 0.1 else f"${usd:,.2f}"
+
+
 def percent(share: float) -> str:
     return f"{share:.0%}"
 

@@ -1,14 +1,11 @@
 """A decision in words: for a pull request's comment, and for the terminal."""
 
-import shutil
-import textwrap
 from collections.abc import Callable
 
 from goldtrace.cli.gate.decision import Decision
 from goldtrace.cli.gate.measures import LATENCY, Measure
-from goldtrace.io.text import printable
 from goldtrace.report.markdown import code_span, escaped, markdown_table
-from goldtrace.report.terminal import aligned
+from goldtrace.report.terminal import text_table, wrapped
 from goldtrace.report.wording import UNDEFINED, counted, metric_label, number, p_value
 
 Quote = Callable[[str], str]
@@ -16,7 +13,6 @@ Quote = Callable[[str], str]
 
 _DECIMALS = {"tokens": 0, LATENCY: 1}
 _MAX_FAILURES = 5
-_MAX_WIDTH = 110
 _SHORT_HASH = 10
 
 
@@ -34,15 +30,11 @@ def as_markdown(decision: Decision) -> str:
 
 
 def as_text(decision: Decision) -> str:
-    width = min(shutil.get_terminal_size((_MAX_WIDTH, 24)).columns, _MAX_WIDTH)
-
-    def filled(*paragraphs: str) -> list[str]:
-        return [textwrap.fill(printable(text), width, break_on_hyphens=False) for text in paragraphs]
-
     blocks = [
-        *filled(f"{_headline(decision, str)}. {_reason(decision)}", *_failure_lines(decision, str)),
-        aligned(_table(decision), width) if decision.measures else "",
-        *filled(_latency_note(decision), decision.scope, *decision.cautions),
+        wrapped(f"{_headline(decision, str)}. {_reason(decision)}"),
+        *map(wrapped, _failure_lines(decision, str)),
+        text_table(_table(decision)) if decision.measures else "",
+        *map(wrapped, (_latency_note(decision), decision.scope, *decision.cautions)),
     ]
     return "\n\n".join(filter(None, blocks))
 

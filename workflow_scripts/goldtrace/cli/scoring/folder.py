@@ -11,9 +11,8 @@ from goldtrace.io import schemas
 from goldtrace.io.atomic import write_text
 from goldtrace.io.manifest import results_manifest
 from goldtrace.io.parquet import Row, write_table
-from goldtrace.report import summary
-from goldtrace.report.leaderboard import leaderboard
-from goldtrace.report.results import Results
+from goldtrace.report.results import RunResults, run_results
+from goldtrace.report.summary import summarise, summary_files
 from goldtrace.workflow.folder import (
     COMMON_RESULTS,
     RUNS_KEY,
@@ -63,39 +62,31 @@ def write_scored(
         files = {name: [str(out / f"{name}.parquet")] for name in tables}
         for kind, whose in _PER_ARM.items():
             files[kind] = [str(out / kind / f"{arm}.parquet") for arm in provenance.get(whose, ())]
-        results = Results(files, provenance, directions)
-        board = [row | {"index_ms": None} for row in leaderboard(results)]
-        facts = summary.as_json(results, board)
-        facts["incidents"] += [
-            {"what": f"{'Logs' if arm in results.agents else 'Rankings'} from {arm} that were ignored"}
-            | {"why": why, "count": count}
-            for arm, run in provenance[RUNS_KEY].items()
-            for why, count in run["ignored"].items()
-            if count
-        ]
-        facts["incidents"] += [
-            {"what": f"{arm}: log events not understood", "why": kind, "count": count}
-            for arm, run in provenance[RUNS_KEY].items()
-            for kind, count in run.get("unread", {}).items()
-        ]
-        write_text(out / "leaderboard.csv", summary.as_csv(board))
-        write_text(out / "summary.md", summary.as_markdown(facts))
-        write_text(out / "summary.json", json.dumps(facts, indent=1) + "\n")
-        if is_kept and results.agents:
-            _write_report(out, results)
+        run = run_results(files, provenance, directions)
+        assert run.code
+        facts = summarise(run)
+        texts = summary_files(run, facts)
+        for key, name in {
+            "leaderboard": "leaderboard.csv",
+            "markdown": "summary.md",
+            "json": "summary.json",
+        }.items():
+            write_text(out / name, texts[key])
+        if is_kept and run.code.agents:
+            _write_report(out, run, facts)
         write_text(out / "provenance.json", json.dumps(provenance, indent=1) + "\n")
-        return facts, results.metrics
+        return facts, run.code.metrics
 
 
-def _write_report(out: Path, results: Results) -> None:
+def _write_report(out: Path, run: RunResults, facts: Row) -> None:
     # Here, since matplotlib takes longer to load than most scoring does.
     from goldtrace.report.figures import draw
     from goldtrace.report.page import render
 
     for name in _FIGURES:
-        draw(results, name, _drawings(out, name))
+        draw(run, name, _drawings(out, name))
     figures = {name: _drawings(out, name)[0].read_text(encoding="utf-8") for name in _FIGURES}
-    write_text(out / "report.html", render(results, figures))
+    write_text(out / "report.html", render(run, facts, figures))
 
 
 def _drawings(out: Path, name: str) -> list[Path]:

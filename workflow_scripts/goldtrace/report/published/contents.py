@@ -16,8 +16,7 @@ from goldtrace.report.published.page import Track, numbers_page
 from goldtrace.report.published.questions import question_sheets
 from goldtrace.report.published.scores import score_sheets
 from goldtrace.report.published.sheet import PublishedTable
-from goldtrace.report.questions.track import QuestionResults
-from goldtrace.report.results import Results
+from goldtrace.report.results import QuestionResults, Results
 
 _PLACES = re.compile(r'\b(d|x|y|transform)="[^"]*"')
 

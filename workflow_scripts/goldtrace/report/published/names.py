@@ -4,8 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 
-from goldtrace.report.questions.track import SUITE
-from goldtrace.report.results import Results
+from goldtrace.report.results import SUITE, Results
 
 # A task file may name a repository by its path, and a tag can be any text. Such names are always numbered.
 _OWNER_AND_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")

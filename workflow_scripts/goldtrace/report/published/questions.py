@@ -8,7 +8,7 @@ from goldtrace.report.published.names import PublishedNames
 from goldtrace.report.published.sheet import PublishedTable, counted_rows, picked
 from goldtrace.report.questions import trials
 from goldtrace.report.questions.payoff import payoff
-from goldtrace.report.questions.track import QuestionResults
+from goldtrace.report.results import QuestionResults
 from goldtrace.score.compare.strata import ALL
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.markdown import escaped, markdown_table
-from goldtrace.report.questions.track import QuestionResults
 from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
+from goldtrace.report.results import QuestionResults
 from goldtrace.report.summary import as_csv
 from goldtrace.report.wording import shortened
 from goldtrace.score.grading.failures import FAILURES

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from goldtrace.io.parquet import Row
-from goldtrace.report.questions.track import SUITE, QuestionResults
+from goldtrace.report.results import SUITE, QuestionResults
 from goldtrace.report.wording import listed, number, stratum_label
 from goldtrace.score.compare.strata import ALL, members
 

@@ -4,7 +4,7 @@ from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.questions import tables, trials
 from goldtrace.report.questions.payoff import payoff, payoff_in_words
-from goldtrace.report.questions.track import QuestionResults
+from goldtrace.report.results import QuestionResults
 from goldtrace.report.wording import counted, listed
 from goldtrace.score.grading.failures import FAILURES
 from goldtrace.score.grading.stage import CONTROLS

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from goldtrace.io.parquet import Row, group_rows
-from goldtrace.report.questions.track import QuestionResults
+from goldtrace.report.results import QuestionResults
 from goldtrace.report.wording import MARKS, MISSING, interval, metric_label, number, p_value
 from goldtrace.score.grading.failures import FAILURES
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows
-from goldtrace.report.questions.track import QuestionResults
+from goldtrace.report.results import QuestionResults
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.stage import compare
 from goldtrace.score.compare.statistics import groups_needed

@@ -2,7 +2,7 @@
 
 from goldtrace.io.parquet import Row
 from goldtrace.report.limits import fitting
-from goldtrace.report.questions.track import QuestionResults
+from goldtrace.report.results import QuestionResults
 from goldtrace.report.wording import number, shortened
 from goldtrace.score.compare.strata import strata_of
 
