@@ -172,3 +172,7 @@ def test_two_processes_build_one_index_and_the_next_imports_nothing_heavy(tmp_pa
     imported = {line.rpartition("| ")[2].strip() for line in warm.stderr.splitlines()}
     assert "numpy" in imported
     assert not imported & {"scipy", "pyarrow", "tree_sitter", "pydantic", "mcp", "pandas", "lightgbm"}
+    (folder / "shop" / "cart.py").write_text("def total(prices):\n    return sum(prices)\n")
+    edited = run(command)
+    assert "pyarrow" in edited.stderr
+    assert not any(done.stderr.count(" pandas\n") for done in (*both, edited))

@@ -72,7 +72,7 @@ class Scheduler:
     def start(self, folder, do, threads=1):
         self.printed = folder / "printed"
         print(json.dumps([command(do, threads), str(folder)]), file=self.process.stdin, flush=True)
-        self.stand_in = int(self.process.stdout.readline())
+        self.client = int(self.process.stdout.readline())
         until(lambda: "\n" in self.printed.read_text())
         return json.loads(self.printed.read_text().splitlines()[0])
 
@@ -110,12 +110,12 @@ def test_a_fork_has_the_jobs_own_folder_environment_streams_and_status(scheduler
     assert scheduler.printed.read_text().endswith("goldtrace: error: no good\n")
 
 
-def test_to_kill_the_fork_its_stand_in_or_the_scheduler_is_to_kill_the_job(scheduler, tmp_path):
+def test_to_kill_the_fork_its_client_or_the_scheduler_is_to_kill_the_job(scheduler, tmp_path):
     os.kill(scheduler.start(tmp_path, "wait")["pid"], signal.SIGTERM)
     assert scheduler.status() == -signal.SIGTERM
 
     fork = psutil.Process(scheduler.start(tmp_path, "wait")["pid"])
-    os.kill(scheduler.stand_in, signal.SIGKILL)
+    os.kill(scheduler.client, signal.SIGKILL)
     assert scheduler.status() == -signal.SIGKILL
     until(lambda: have_ended([fork]))
 
@@ -127,8 +127,8 @@ def test_to_kill_the_fork_its_stand_in_or_the_scheduler_is_to_kill_the_job(sched
 
 def test_ctrl_c_lets_a_job_clear_up(scheduler, tmp_path):
     scheduler.start(tmp_path, "wait")
-    stand_in = Path(f"/proc/{scheduler.stand_in}/status")
-    until(lambda: int(stand_in.read_text().split("SigIgn:")[1].split()[0], 16) >> signal.SIGINT - 1 & 1)
+    client = Path(f"/proc/{scheduler.client}/status")
+    until(lambda: int(client.read_text().split("SigIgn:")[1].split()[0], 16) >> signal.SIGINT - 1 & 1)
     for process in psutil.Process(scheduler.process.pid).children(recursive=True):
         process.send_signal(signal.SIGINT)
     assert scheduler.status() == -signal.SIGINT
@@ -136,11 +136,11 @@ def test_ctrl_c_lets_a_job_clear_up(scheduler, tmp_path):
 
 
 def test_a_job_runs_by_itself_with_several_threads_or_no_server(scheduler, tmp_path):
-    assert scheduler.start(tmp_path, "nothing", threads=2)["pid"] == scheduler.stand_in
+    assert scheduler.start(tmp_path, "nothing", threads=2)["pid"] == scheduler.client
     assert scheduler.status() == 0
 
     scheduler.server().kill()
-    assert scheduler.start(tmp_path, "nothing")["pid"] == scheduler.stand_in
+    assert scheduler.start(tmp_path, "nothing")["pid"] == scheduler.client
     assert scheduler.status() == 0
 
 

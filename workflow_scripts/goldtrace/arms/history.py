@@ -12,6 +12,7 @@ from goldtrace.arms.fields import Field
 from goldtrace.index.matrices import Counts, Floats, Ints, counted, from_lists
 from goldtrace.index.stems import stems
 from goldtrace.index.words import terms_of, words
+from goldtrace.io.arrow import take, to_arrow, to_numpy
 from goldtrace.io.parquet import read_table
 
 _DAY = 86_400
@@ -27,7 +28,7 @@ class History:
             for name in ("commits", "paths", "ancestors")
         )
         self.paths: list[str] = paths["path"].to_pylist()
-        self.times: Ints = commits["time"].to_numpy()
+        self.times: Ints = to_numpy(commits["time"].combine_chunks())
         self.changed, self.added = (
             from_lists(commits[name].combine_chunks(), len(self.paths)) for name in ("changed", "added")
         )
@@ -38,7 +39,7 @@ class History:
         self._rows = {commit: row for row, commit in enumerate(self._ancestors["commit"].to_pylist())}
 
     def ancestors(self, commit: str) -> Ints:
-        return np.asarray(self._ancestors["commits"][self._rows[commit]].values.to_numpy())
+        return to_numpy(self._ancestors["commits"][self._rows[commit]].values)
 
 
 class Past:
@@ -86,7 +87,7 @@ class Past:
         history, place = self._history, {path: at for at, path in enumerate(self._paths)}
         places = [place.get(path, -1) for path in history.paths]
         moves = (
-            side.take(self._rows).flatten().to_pylist() for side in (history.moved_from, history.moved_to)
+            take(side, self._rows).flatten().to_pylist() for side in (history.moved_from, history.moved_to)
         )
         for old, new in zip(*moves, strict=True):
             if places[old] < 0:
@@ -95,7 +96,7 @@ class Past:
 
 
 def _message_counts(messages: Sequence[str]) -> Counts:
-    lists = pa.array([words(message) for message in messages], pa.list_(pa.string()))
+    lists = to_arrow([words(message) for message in messages], pa.list_(pa.string()))
     coded = lists.flatten().dictionary_encode()
     columns: dict[str, int] = {}
     splits = [
@@ -103,4 +104,4 @@ def _message_counts(messages: Sequence[str]) -> Counts:
         for word in coded.dictionary.to_pylist()
     ]
     by_word = from_lists(pa.ListArray.from_arrays(lists.offsets, coded.indices), len(splits))
-    return counted(by_word @ from_lists(pa.array(splits, pa.list_(pa.int32())), len(columns)), columns)
+    return counted(by_word @ from_lists(to_arrow(splits, pa.list_(pa.int32())), len(columns)), columns)

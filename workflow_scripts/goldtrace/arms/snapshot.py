@@ -15,6 +15,7 @@ from goldtrace.arms.top_k import DECIMALS, rounded_leaders
 from goldtrace.index.matrices import FieldName, Floats, Ints, Matrices
 from goldtrace.index.mentions import names
 from goldtrace.index.syntax.records import Chunk, Definition
+from goldtrace.io.arrow import to_numpy
 
 
 class Snapshot:
@@ -77,7 +78,7 @@ class Snapshot:
     def chunk_lines(self) -> Ints:
         """The first and last line of each document of the `chunks` field, as two columns."""
         rows = self._matrices.file_chunks[1][self._chunk_rows]
-        ends = (self._index.column("chunks", name).to_numpy() for name in ("start_line", "end_line"))
+        ends = (to_numpy(self._index.column("chunks", name)) for name in ("start_line", "end_line"))
         return np.column_stack([lines[rows] for lines in ends])
 
     @cached_property

@@ -11,8 +11,8 @@ from goldtrace.agents.claude.hooks import Event, hand_results, query_of, steer
 from goldtrace.agents.claude.plugin import PLUGIN_SEARCH_TOOL
 from goldtrace.cli.search import add_folder_arguments
 from goldtrace.io.cache import default_cache
+from goldtrace.io.startup import use_one_blas_thread
 from goldtrace.serve.searcher import Searcher
-from goldtrace.serve.startup import short_lived
 
 SECONDS = 20
 
@@ -53,8 +53,8 @@ def _reply(event: Event, arguments: argparse.Namespace) -> str:
     if not query_of(event):
         return ""
     root = arguments.repo or os.getenv("CLAUDE_PROJECT_DIR") or event.get("cwd")
-    with short_lived():
-        return hand_results(event, Searcher(root, ignore=not arguments.no_ignore))
+    use_one_blas_thread()
+    return hand_results(event, Searcher(root, ignore=not arguments.no_ignore))
 
 
 def _give_up(cause: str) -> None:

@@ -11,7 +11,7 @@ from typing import NoReturn
 from goldtrace import __version__
 from goldtrace.errors import EXIT_BAD_INPUT, InputError, nearest
 from goldtrace.io.disk import writing_to
-from goldtrace.io.garbage import collect_rarely
+from goldtrace.io.startup import start_quickly
 from goldtrace.workflow.jobs.signals import ERROR
 
 EXIT_INTERRUPTED = 130
@@ -45,7 +45,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours, not a calling program's
-        collect_rarely()
+        start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

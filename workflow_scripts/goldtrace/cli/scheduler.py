@@ -18,7 +18,7 @@ import psutil
 
 from goldtrace.cli.progress import UP_TO_DATE, Progress, job_in
 from goldtrace.errors import InputError
-from goldtrace.io import garbage
+from goldtrace.io import startup
 from goldtrace.io.cache import default_cache
 from goldtrace.io.disk import DiskFull, writing_to
 from goldtrace.io.orphans import die_with
@@ -84,7 +84,7 @@ class Scheduler:
             signal.signal(number, signal.default_int_handler)
         root = workflow_root()
         self._command = [
-            *(sys.executable, "-P", garbage.__file__, "snakemake", "--nocolor"),
+            *(sys.executable, "-P", startup.__file__, "snakemake", "--nocolor"),
             *(
                 "--snakefile",
                 str(root / "Snakefile"),

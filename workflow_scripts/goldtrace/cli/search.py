@@ -10,9 +10,9 @@ from typing import get_args
 
 from goldtrace.arms.search import BUDGET, LIMIT
 from goldtrace.errors import InputError
+from goldtrace.io.startup import use_one_blas_thread
 from goldtrace.io.text import decode
 from goldtrace.serve.searcher import Searcher
-from goldtrace.serve.startup import short_lived
 from goldtrace.tasks.candidate import Want
 from goldtrace.tasks.queries import MAX_QUERY_CHARS
 
@@ -64,8 +64,8 @@ def execute(arguments: argparse.Namespace) -> int:
             f"warning: the query is over {MAX_QUERY_CHARS:,} characters; its middle is left out",
             file=sys.stderr,
         )
-    with short_lived():
-        found = searcher.search(query, None, "", given, want, arguments.limit, arguments.budget)
+    use_one_blas_thread()
+    found = searcher.search(query, None, "", given, want, arguments.limit, arguments.budget)
     if arguments.json:
         print(json.dumps(asdict(found)))
     elif Path.cwd().is_relative_to(searcher.root):

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from goldtrace.embedding.schemas import CHUNK_KEYS, PASSAGES
 from goldtrace.index.matrices import Matrices
+from goldtrace.io.arrow import from_columns
 from goldtrace.io.ids import stable_id
 from goldtrace.io.text import split_lines
 
@@ -33,5 +34,5 @@ def list_passages(matrices: Matrices, with_path: bool) -> Passages:
         keys.append(stable_id(text))
         texts.setdefault(keys[-1], text)
     return Passages(
-        pa.table([list(texts), list(texts.values())], schema=PASSAGES), pa.table([keys], schema=CHUNK_KEYS)
+        from_columns([list(texts), list(texts.values())], PASSAGES), from_columns([keys], CHUNK_KEYS)
     )

@@ -7,11 +7,11 @@ one as soon as it is done, so a killed or widened run pays only for what no segm
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 
 from goldtrace.embedding.encoder import Encoder, Rows, unit_length
 from goldtrace.embedding.schemas import VECTORS
+from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow, to_numpy
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import DamagedTable, concatenate, read_table, write_table
 
@@ -27,7 +27,7 @@ class VectorStore:
     def ensure(self, passages: pa.Table, open_encoder: Callable[[], Encoder]) -> pa.Table:
         """The vectors of `passages`, in key order. The model is loaded only if some are missing."""
         missing = dict(zip(passages["key"].to_pylist(), passages["text"].to_pylist(), strict=True))
-        found = [VECTORS.empty_table()]
+        found = [empty_table(VECTORS)]
         for path in sorted(self.folder.glob("*.parquet")):
             found.append(_take(path, missing))
         if missing:
@@ -38,7 +38,7 @@ class VectorStore:
         keys, written = list(texts), []
         for batch in encoder.batches(list(texts.values()), "document"):
             columns = [[keys[at] for at in batch.places], list(unit_length(batch.values)), batch.truncated]
-            written.append(self._write(pa.table(columns, schema=VECTORS)))
+            written.append(self._write(from_columns(columns, VECTORS)))
             self.embedded += len(batch.places)
         # Thousands of small files would slow every later run, above all on a cluster's file system.
         merged = concatenate(written, VECTORS)
@@ -55,11 +55,11 @@ class VectorStore:
 def shard_of(passages: pa.Table, shard: int, shards: int) -> pa.Table:
     """Shards are counted from 1."""
     keys: Iterable[str] = passages["key"].to_pylist()
-    return passages.filter(pa.array([int(key, 16) % shards == shard - 1 for key in keys], pa.bool_()))
+    return passages.filter(to_arrow([int(key, 16) % shards == shard - 1 for key in keys], pa.bool_()))
 
 
 def as_matrix(vectors: pa.Table) -> Rows:
-    values = np.asarray(vectors["vector"].combine_chunks().flatten().to_numpy(), np.float32)
+    values = to_numpy(vectors["vector"].combine_chunks().flatten())
     return values.reshape(vectors.num_rows, len(values) // max(vectors.num_rows, 1))
 
 
@@ -68,9 +68,9 @@ def _take(path: Path, missing: dict[str, str]) -> pa.Table:
     try:
         keys = read_table(path, ["key"])["key"].to_pylist()
         rows = [row for row, key in enumerate(keys) if key in missing]
-        table = read_table(path).take(rows).cast(VECTORS) if rows else VECTORS.empty_table()
+        table = take(read_table(path), rows).cast(VECTORS) if rows else empty_table(VECTORS)
     except (OSError, DamagedTable):  # the former if another shard has just merged it
-        return VECTORS.empty_table()
+        return empty_table(VECTORS)
     for row in rows:
         del missing[keys[row]]
     return table

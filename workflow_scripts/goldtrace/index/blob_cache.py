@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from goldtrace.index.blobs import BlobKey, parse_blob
 from goldtrace.io import schemas
+from goldtrace.io.arrow import take
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.ids import stable_id
 from goldtrace.io.orphans import die_with
@@ -60,7 +61,7 @@ class BlobStore:
             rows = [row for row, key in enumerate(segment_keys) if key in missing]
             if rows:
                 missing.difference_update(segment_keys)
-                yield read_table(path, columns).take(rows)
+                yield take(read_table(path, columns), rows)
 
     def _segments(self) -> Iterator[tuple[Path, list[BlobKey]]]:
         for path in sorted(self.folder.glob("*.parquet")):

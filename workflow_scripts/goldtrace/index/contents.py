@@ -15,6 +15,7 @@ from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
 from goldtrace.index.words import terms_of, words
 from goldtrace.io import schemas
+from goldtrace.io.arrow import empty_table, from_columns, to_arrow, to_numpy
 
 
 class Vocabulary:
@@ -28,7 +29,7 @@ class Vocabulary:
         coded = lists.flatten().dictionary_encode()
         numbers = self._numbers
         own = [numbers.setdefault(word, len(numbers)) for word in coded.dictionary.to_pylist()]
-        return with_values(lists, np.array(own, np.int32)[coded.indices.to_numpy()])
+        return with_values(lists, to_arrow(own, pa.int32()).take(coded.indices))
 
     def freeze(self) -> tuple[pa.Table, pa.Table]:
         """The WORDS and TERMS tables."""
@@ -39,25 +40,24 @@ class Vocabulary:
         terms = sorted({term for found in split for term in found})
         number = {term: place for place, term in enumerate(terms)}
         return (
-            pa.table([words, [[number[term] for term in found] for found in split]], schema=schemas.WORDS),
-            pa.table([terms], schema=schemas.TERMS),
+            from_columns([words, [[number[term] for term in found] for found in split]], schemas.WORDS),
+            from_columns([terms], schemas.TERMS),
         )
 
     def renumber(self, table: pa.Table, *columns: str) -> pa.Table:
+        final = to_arrow(self._final, pa.int32())
         for name in columns:
-            pieces = [
-                with_values(part, self._final[part.flatten().to_numpy()]) for part in table[name].chunks
-            ]
+            pieces = [with_values(part, final.take(part.flatten())) for part in table[name].chunks]
             table = table.set_column(
                 table.schema.get_field_index(name), name, pa.chunked_array(pieces, table[name].type)
             )
         return table
 
 
-def with_values(lists: pa.ListArray, values: object) -> pa.ListArray:
+def with_values(lists: pa.ListArray, values: pa.Array) -> pa.ListArray:
     """Lists as long as those of `lists`, filled with `values`."""
-    offsets = lists.offsets.to_numpy()
-    return pa.ListArray.from_arrays(pa.array(offsets - offsets[0]), pa.array(values))
+    offsets = to_numpy(lists.offsets)
+    return pa.ListArray.from_arrays(to_arrow(offsets - offsets[0], pa.int32()), values)
 
 
 def file_tables(files: Sequence[tuple[str, BlobKey]], parsed: Iterable[pa.Table]) -> dict[str, pa.Table]:
@@ -80,7 +80,7 @@ def _number_blobs(
     segments: Iterable[pa.Table], blob_number: dict[BlobKey, int], vocabulary: Vocabulary
 ) -> tuple[pa.Table, pa.Table]:
     """The BLOBS and CHUNKS tables, in an order that owes nothing to how the cache was filled."""
-    blobs, chunks = [schemas.BLOBS.empty_table()], [schemas.CHUNKS.empty_table()]
+    blobs, chunks = [empty_table(schemas.BLOBS)], [empty_table(schemas.CHUNKS)]
     for segment in segments:
         column = {name: segment[name].combine_chunks() for name in segment.column_names}
         keys = map(BlobKey, column["blob"].to_pylist(), column["language"].to_pylist())
@@ -90,8 +90,8 @@ def _number_blobs(
         blobs.append(pa.table(column | coded, schema=schemas.BLOBS))
         flat = column["chunks"].flatten()
         fields = {field.name: flat.field(field.name) for field in flat.type}
-        owners = np.repeat(numbers, np.diff(column["chunks"].offsets.to_numpy()))
-        coded = {"blob": owners, "words": vocabulary.encode(fields["words"])}
+        owners = np.repeat(numbers, np.diff(to_numpy(column["chunks"].offsets)))
+        coded = {"blob": to_arrow(owners, pa.int32()), "words": vocabulary.encode(fields["words"])}
         chunks.append(pa.table(fields | coded, schema=schemas.CHUNKS))
     return (
         pa.concat_tables(blobs).sort_by([("blob", "ascending"), ("language", "ascending")]),
@@ -101,8 +101,8 @@ def _number_blobs(
 
 def _file_table(paths: list[str], blob_of: list[int], vocabulary: Vocabulary) -> pa.Table:
     def encoded(texts: Iterable[str]) -> pa.ListArray:
-        return vocabulary.encode(pa.array([words(text) for text in texts], pa.list_(pa.string())))
+        return vocabulary.encode(to_arrow([words(text) for text in texts], pa.list_(pa.string())))
 
     stems = (split_name(path)[1] for path in paths)
     roles = [role_of(path) for path in paths]
-    return pa.table([paths, blob_of, roles, encoded(paths), encoded(stems)], schema=schemas.FILES)
+    return from_columns([paths, blob_of, roles, encoded(paths), encoded(stems)], schemas.FILES)

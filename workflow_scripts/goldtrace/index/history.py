@@ -10,6 +10,7 @@ import pyarrow as pa
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order
 
+from goldtrace.io.arrow import from_columns
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import ABSENT, FileChange, differences
 from goldtrace.io.parquet import Row, from_rows
@@ -73,8 +74,8 @@ def read_history(
     members = [np.searchsorted(needed, window) for window in windows]
     return HistoryTables(
         from_rows(rows, COMMITS),
-        pa.table([list(numbers)], schema=PATHS),
-        pa.table([list(snapshots), members], schema=ANCESTORS),
+        from_columns([list(numbers)], PATHS),
+        from_columns([list(snapshots), members], ANCESTORS),
     )
 
 

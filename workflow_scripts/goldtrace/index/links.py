@@ -12,6 +12,7 @@ from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
 from goldtrace.index.words import parts, words
 from goldtrace.io import schemas
+from goldtrace.io.arrow import from_columns, take, to_arrow
 
 _TEST_WORDS = frozenset({"test", "tests", "spec", "specs", "unittest", "it"})
 _FOLDER_STEMS = frozenset({"index", "mod", "init", "lib", "main"})
@@ -38,9 +39,8 @@ def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Tab
             yield from ((file, 2, 0, key) for key in known(_subject_keys(path, "test")))
 
     file, relation, statement, key = np.fromiter(rows(), np.dtype((np.int32, 4))).T
-    return pa.table(
-        [file, pa.array(RELATIONS).take(pa.array(relation)), statement, key], schema=schemas.LINKS
-    )
+    names = take(to_arrow(RELATIONS, pa.string()), relation)
+    return from_columns([file, names, statement, key], schemas.LINKS)
 
 
 def links_of(path: str, imports: Sequence[str]) -> Iterator[tuple[int, int, str]]:

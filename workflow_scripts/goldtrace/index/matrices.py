@@ -10,6 +10,7 @@ from scipy import sparse
 from goldtrace.index.arrays import Counts, FieldName, Floats, Ints, Links
 from goldtrace.index.reader import Index
 from goldtrace.index.stems import stems
+from goldtrace.io.arrow import to_numpy
 
 __all__ = ["Counts", "FieldName", "Floats", "Ints", "Links", "Matrices", "counted", "from_lists"]
 
@@ -39,10 +40,10 @@ class Matrices:
         if relation not in self._links:
             coded = self.index.column("links", "relation").dictionary_encode()
             rows = np.array([name == relation for name in coded.dictionary.to_pylist()], bool)[
-                coded.indices.to_numpy()
+                to_numpy(coded.indices)
             ]
             self._links[relation] = Links(
-                *(self.index.column("links", n).to_numpy()[rows] for n in Links._fields)
+                *(to_numpy(self.index.column("links", n))[rows] for n in Links._fields)
             )
         return self._links[relation]
 
@@ -60,7 +61,7 @@ class Matrices:
     def chunk_starts(self) -> Ints:
         """Blob `b` has rows `chunk_starts[b]` up to `chunk_starts[b + 1]` of the chunks table."""
         blobs = np.arange(len(self.index.column("blobs", "blob")) + 1)
-        return np.searchsorted(self.index.column("chunks", "blob").to_numpy(), blobs).astype(np.int32)
+        return np.searchsorted(to_numpy(self.index.column("chunks", "blob")), blobs).astype(np.int32)
 
     @cached_property
     def file_chunks(self) -> tuple[Ints, Ints]:
@@ -102,7 +103,7 @@ class Matrices:
             names = self.defines.indices
             entries = (np.ones(len(names), np.float32), names, np.arange(len(names) + 1, dtype=np.int32))
             return sparse.csr_array(entries, shape=(len(names), self.defines.shape[1]))
-        counts = self.index.read_column("chunks", "counts").flatten().to_numpy().astype(np.float32)
+        counts = to_numpy(self.index.read_column("chunks", "counts").flatten()).astype(np.float32)
         by_chunk = self._by_word(self.index.read_column("chunks", "words"), counts)
         if name == "chunks":
             return by_chunk[self.file_chunks[1]]
@@ -144,8 +145,8 @@ def counted(counts: sparse.csr_array, columns: dict[str, int]) -> Counts:
 def from_lists(
     lists: pa.ListArray, width: int, counts: NDArray[np.float32] | None = None
 ) -> sparse.csr_array:
-    columns = lists.flatten().to_numpy()
-    offsets = lists.offsets.to_numpy() if len(lists) else np.zeros(1, np.int32)
+    columns = to_numpy(lists.flatten())
+    offsets = to_numpy(lists.offsets) if len(lists) else np.zeros(1, np.int32)
     values = np.ones(len(columns), np.float32) if counts is None else counts
     matrix = sparse.csr_array((values, columns.copy(), offsets - offsets[0]), shape=(len(lists), width))
     if counts is None:

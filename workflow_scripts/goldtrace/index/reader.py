@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from goldtrace.io.arrow import to_numpy
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import Row, read_table
 from goldtrace.io.text import decode
@@ -39,11 +40,11 @@ class Index:
     @cached_property
     def blob_of(self) -> NDArray[np.int32]:
         """Each file's row in the blobs table."""
-        return np.asarray(self.column("files", "blob").to_numpy())
+        return to_numpy(self.column("files", "blob"))
 
     def files(self, commit: str) -> NDArray[np.int32]:
         """A snapshot's rows in the files table, in path order."""
-        return np.asarray(self.column("snapshots", "files")[self._snapshot_rows[commit]].values.to_numpy())
+        return to_numpy(self.column("snapshots", "files")[self._snapshot_rows[commit]].values)
 
     def text(self, file: int) -> str:
         return self._text(int(self.blob_of[file]))

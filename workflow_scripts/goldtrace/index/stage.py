@@ -14,6 +14,7 @@ from goldtrace.index.links import link_table
 from goldtrace.index.listing import list_snapshots
 from goldtrace.index.scope import Scope
 from goldtrace.io import schemas
+from goldtrace.io.arrow import from_columns
 from goldtrace.io.parquet import from_rows
 
 
@@ -59,7 +60,7 @@ def build_index(
         for reason, count in sorted(counts.items())
     )
     return IndexTables(
-        snapshots=pa.table([list(commits), members], schema=schemas.SNAPSHOTS),
+        snapshots=from_columns([list(commits), members], schemas.SNAPSHOTS),
         **tables,
         links=link_table(paths, [imports[blob] for blob in blob_of]),
         notes=from_rows(notes, schemas.NOTES),

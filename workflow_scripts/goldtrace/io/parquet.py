@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from goldtrace.errors import InputError
+from goldtrace.io.arrow import empty_table, from_columns
 from goldtrace.io.atomic import replacing
 from goldtrace.io.version import FORMAT_VERSION, require_readable
 
@@ -22,7 +23,8 @@ class DamagedTable(InputError):
 
 
 def from_rows(rows: Iterable[Mapping[str, Any]], schema: pa.Schema) -> pa.Table:
-    return pa.Table.from_pylist(list(rows), schema=schema)
+    rows = list(rows)
+    return from_columns(([row.get(name) for row in rows] for name in schema.names), schema)
 
 
 def write_table(path: Path, table: pa.Table, schema: pa.Schema) -> None:
@@ -73,7 +75,7 @@ def cached_row(path: Path) -> Row | None:
 
 
 def concatenate(paths: Iterable[Path], schema: pa.Schema) -> pa.Table:
-    return pa.concat_tables([schema.empty_table(), *(_as(read_table(path), schema) for path in paths)])
+    return pa.concat_tables([empty_table(schema), *(_as(read_table(path), schema) for path in paths)])
 
 
 def group_rows(rows: Iterable[Row], column: str) -> dict[Any, list[Row]]:

@@ -13,6 +13,7 @@ from goldtrace.index.contents import file_tables
 from goldtrace.index.links import RELATIONS, links_of
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import HeldIndex, Index
+from goldtrace.io.arrow import to_numpy
 from goldtrace.learning.statistics import FIELDS
 from goldtrace.serve.arrays import Pack, nested, pack_bytes, pack_strings
 
@@ -48,7 +49,7 @@ def _terms(matrices: Matrices) -> Pack:
     for name in FIELDS:
         pack |= nested(name, pack_counts(matrices.count(name)))
     owners, rows = matrices.file_chunks
-    lines = [index.column("chunks", name).to_numpy()[rows] for name in ("start_line", "end_line")]
+    lines = [to_numpy(index.column("chunks", name))[rows] for name in ("start_line", "end_line")]
     outlines = [zlib.compress(json.dumps(found).encode(), 1) for found in _outlines(index)]
     return pack | {
         "chunk_starts": np.searchsorted(owners, np.arange(len(index.paths) + 1)),

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from goldtrace.index.blobs import BlobKey
 from goldtrace.index.languages import language_of
+from goldtrace.io.arrow import take
 from goldtrace.serve.cache import IndexCache
 from goldtrace.serve.manifest import NOWHERE, IndexManifest
 from goldtrace.serve.parsing import from_bytes, parse_files, to_bytes
@@ -77,5 +78,5 @@ def _each_once(tables: Sequence[pa.Table], wanted: set[BlobKey]) -> pa.Table:
         rows = {key: row for row, key in enumerate(_keys(batch)) if key in wanted}
         wanted = wanted - rows.keys()
         if rows:
-            batches.append(batch if len(rows) == len(batch) else batch.take(list(rows.values())))
+            batches.append(batch if len(rows) == len(batch) else take(batch, list(rows.values())))
     return pa.Table.from_batches(batches)

@@ -11,10 +11,11 @@ from goldtrace.arms.history import History, Past
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import Matrices
+from goldtrace.io.arrow import empty_table
 from goldtrace.io.git.history import Commit
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import differences
-from goldtrace.io.parquet import Row, group_rows
+from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.io.text import decode
 from goldtrace.learning.candidates import find_candidates
 from goldtrace.learning.query import Query
@@ -55,7 +56,7 @@ def make_examples(
         task: {row["path"] for row in rows} for task, rows in group_rows(gold.to_pylist(), "task_id").items()
     }
     changes = _changes(repository, tasks, max_file_bytes)
-    parts = [EXAMPLES.empty_table()]
+    parts = [empty_table(EXAMPLES)]
     for commit, rows in group_rows(tasks, "base_commit").items():
         snapshot = Snapshot(matrices, commit)
         survey = survey_of(snapshot, Past(history, commit, snapshot.paths))
@@ -71,7 +72,7 @@ def make_examples(
                     "signals": found.table.signals,
                     "values": np.ravel(found.table.values),
                 }
-                parts.append(pa.Table.from_pylist([row], EXAMPLES))
+                parts.append(from_rows([row], EXAMPLES))
     return pa.concat_tables(parts).combine_chunks()
 
 

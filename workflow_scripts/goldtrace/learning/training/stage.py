@@ -12,6 +12,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from goldtrace.errors import InputError
+from goldtrace.io.arrow import to_numpy
 from goldtrace.io.ids import stable_id
 from goldtrace.learning.confidence import DEPTH, clues
 from goldtrace.learning.families import families_of
@@ -72,7 +73,7 @@ def lists_of(examples: pa.Table, signals: Sequence[str]) -> Iterator[CandidateLi
     rows = examples.select([*CandidateList._fields[:4], "is_gold", "from_tree"]).to_pylist()
     for row, flat in zip(rows, examples["values"], strict=True):
         kept = np.array(row.pop("from_tree"), bool) | with_history
-        values = flat.values.to_numpy().reshape(-1, len(stored))[kept][:, columns]
+        values = to_numpy(flat.values).reshape(-1, len(stored))[kept][:, columns]
         yield CandidateList(**row | {"values": values, "is_gold": np.array(row["is_gold"], bool)[kept]})
 
 

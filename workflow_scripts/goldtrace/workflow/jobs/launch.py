@@ -9,12 +9,12 @@ from pathlib import Path
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
 from goldtrace.io.disk import writing_to
 from goldtrace.io.manifest import results_manifest
+from goldtrace.io.startup import start_quickly
 from goldtrace.workflow.jobs.signals import ERROR
-from goldtrace.workflow.launch.libraries import load_leanly
 
 
 def launch(name: str, spec: str, files: str, threads: str) -> int:
-    load_leanly()
+    start_quickly()
     from goldtrace.workflow.jobs.job import Job
 
     try:

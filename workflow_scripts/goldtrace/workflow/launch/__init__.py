@@ -1,1 +1,1 @@
-"""Starting jobs quickly: the fork server, and savings at start-up."""
+"""How jobs are started: the fork server, and a study's commands."""

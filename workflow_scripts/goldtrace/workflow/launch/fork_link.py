@@ -1,6 +1,6 @@
-"""A job's side of the link to the fork server: it asks for a fork, and ends as that does.
+"""The fork server's client: it asks for a fork to run the job, and exits with that fork's status.
 
-The process that Snakemake started stays as the job's stand-in. To kill either one is to kill both.
+The process that Snakemake started stays alive as the client. To kill either one is to kill both.
 """
 
 import json
@@ -11,15 +11,22 @@ import struct
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 STREAMS = (0, 1, 2)
-BEGUN = b"\n"
+STARTED = b"\n"
 
 _CREDENTIALS = struct.Struct("3i")  # process, user and group
 
 
+class ForkRequest(NamedTuple):
+    arguments: list[str]
+    folder: str
+    environment: dict[str, str]
+
+
 def address(scheduler: int) -> str:
-    """In Linux's abstract namespace, so that no file is left behind."""
+    """The server's address. It is in Linux's abstract namespace, so that no file is left behind."""
     return f"\0goldtrace-{scheduler}"
 
 
@@ -30,10 +37,10 @@ def peer(link: socket.socket) -> int:
 
 
 def run_in_fork(scheduler: int, arguments: Sequence[str]) -> int | None:
-    """The job's exit status, or None if no fork began it."""
+    """The job's exit status, or None if no fork started it."""
     if sys.platform != "linux":
         return None
-    request = {"arguments": arguments, "folder": str(Path.cwd()), "environment": dict(os.environ)}
+    request = ForkRequest(list(arguments), str(Path.cwd()), dict(os.environ))
     with socket.socket(socket.AF_UNIX) as link:
         try:
             link.connect(address(scheduler))
@@ -41,7 +48,7 @@ def run_in_fork(scheduler: int, arguments: Sequence[str]) -> int | None:
                 return None
             socket.send_fds(link, [b" "], STREAMS)
             link.sendall(json.dumps(request).encode() + b"\n")
-            if link.recv(1) != BEGUN:
+            if link.recv(1) != STARTED:
                 return None
         except OSError:
             return None

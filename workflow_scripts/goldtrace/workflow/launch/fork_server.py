@@ -1,8 +1,9 @@
-"""Import the libraries once for a run, and fork for each job that asks.
+"""The fork server: it imports the libraries once for a run, and forks for each job that asks.
 
     python -m goldtrace.workflow.launch.fork_server SCHEDULER_PID LISTENING_SOCKET
 
-A job is a child of a minder, which reports how it ended, and which ends when the job's stand-in does.
+The process that Snakemake starts for a job is this server's client. Each job runs under a supervisor
+process, which reports its exit status to the client, and ends it if the client dies.
 """
 
 import gc
@@ -14,86 +15,87 @@ import socket
 import sys
 import threading
 import warnings
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import NoReturn
 
 import psutil
 
 from goldtrace.io.orphans import die_with
+from goldtrace.io.startup import start_quickly
 from goldtrace.workflow.jobs.launch import launch
-from goldtrace.workflow.launch.fork_link import BEGUN, STREAMS, peer
-from goldtrace.workflow.launch.libraries import load_leanly
+from goldtrace.workflow.launch.fork_link import STARTED, STREAMS, ForkRequest, peer
 
-# These bring most of what the others import.
-_PRELOADED_JOBS = ("run_arm", "score", "summarise")
+# Imported at once, while Snakemake plans. It brings most of what the early jobs need.
+_FIRST_JOB = "run_arm"
+# Imported when first asked for, so that they share one import of pandas and no earlier job waits for it.
+_LATER_JOBS = frozenset({"score", "compare", "summarise", "page"})
 
 
 def serve(scheduler: int, listener: socket.socket) -> list[str]:
-    """Returns only in a job's own process, with that job's arguments."""
+    """Fork for each client. This returns only in a job's own process, with that job's arguments."""
     server = os.getpid()
     signal.signal(signal.SIGCHLD, _reap)
     while True:
         link, _ = listener.accept()
-        with link:
-            if _is_child(peer(link), scheduler) and _is_new_fork():
-                listener.close()
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                die_with(server)
-                return _begin(link)
+        with link, ExitStack() as received:
+            try:
+                if psutil.Process(peer(link)).ppid() != scheduler:
+                    continue
+                _, streams, _, _ = socket.recv_fds(link, 1, len(STREAMS))
+                for stream in streams:
+                    received.callback(os.close, stream)
+                with link.makefile("rb") as lines:
+                    request = ForkRequest(*json.loads(lines.readline()))
+                if request.arguments[0] in _LATER_JOBS:
+                    _preload(request.arguments[0])
+                if os.fork():
+                    continue
+            except Exception:  # running jobs would end with the server; this client runs its job itself
+                continue
+            listener.close()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            die_with(server)
+            _start_job(link, streams, request)
+            return request.arguments
+
+
+def _preload(job: str) -> None:
+    importlib.import_module(f"goldtrace.workflow.jobs.{job}")
+    gc.freeze()  # or a fork's first collection would copy every page
 
 
 def _reap(*_: object) -> None:
-    """By waiting, since only then does a job's processor time count towards the run's."""
+    """Wait for ended supervisors. Only then does a job's processor time count towards the run's."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
 
 
-def _is_new_fork() -> bool:
-    """Fork. A failure must not end the server, since its running jobs would go with it."""
+def _start_job(link: socket.socket, streams: list[int], request: ForkRequest) -> None:
+    """Fork the job from its supervisor, with the client's streams, folder and environment."""
     try:
-        return not os.fork()
-    except OSError:
-        return False
-
-
-def _is_child(process: int, parent: int) -> bool:
-    try:
-        return bool(psutil.Process(process).ppid() == parent)
-    except psutil.Error:
-        return False
-
-
-def _begin(link: socket.socket) -> list[str]:
-    """Take on the stand-in's streams, folder and environment."""
-    try:
-        _, streams, _, _ = socket.recv_fds(link, 1, len(STREAMS))
-        with link.makefile("rb") as lines:
-            request = json.loads(lines.readline())
-        os.chdir(request["folder"])
-        minder, job = os.getpid(), os.fork()
-    except (OSError, ValueError):  # the stand-in has gone, or will now run the job itself
+        os.chdir(request.folder)
+        supervisor, job = os.getpid(), os.fork()
+    except OSError:  # the client will now run the job itself
         os._exit(1)
     if job:
-        _mind(job, link)
-    die_with(minder)
+        _supervise(job, link)
+    die_with(supervisor)
     for theirs, ours in zip(streams, STREAMS, strict=True):
         os.dup2(theirs, ours)
-        os.close(theirs)
     os.environ.clear()
-    os.environ.update(request["environment"])
+    os.environ.update(request.environment)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    link.sendall(BEGUN)
-    return list(request["arguments"])
+    link.sendall(STARTED)
 
 
-def _mind(job: int, link: socket.socket) -> NoReturn:
-    def end_with_stand_in() -> None:
+def _supervise(job: int, link: socket.socket) -> NoReturn:
+    def end_with_client() -> None:
         with suppress(OSError):
             link.recv(1)
         os._exit(1)
 
-    threading.Thread(target=end_with_stand_in).start()
+    threading.Thread(target=end_with_client).start()
     with suppress(OSError):
         link.sendall(str(os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])).encode())
     os._exit(0)
@@ -102,12 +104,10 @@ def _mind(job: int, link: socket.socket) -> NoReturn:
 def main(scheduler: str, listener: str) -> int:
     die_with(int(scheduler))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # it is for the jobs; this ends with the scheduler
-    load_leanly()
-    for name in _PRELOADED_JOBS:
-        importlib.import_module(f"goldtrace.workflow.jobs.{name}")
+    start_quickly()
+    _preload(_FIRST_JOB)
     # The only other thread is that of Arrow's allocator, which is made to survive a fork.
     warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning, "__main__")
-    gc.freeze()  # or a fork's first collection would copy every page
     return launch(*serve(int(scheduler), socket.socket(fileno=int(listener))))
 
 

@@ -1,0 +1,83 @@
+"""Conversions between Arrow and Python or NumPy that do not import pandas.
+
+pyarrow imports pandas, which takes longer than a search or a small job, on any `pa.array` or `to_numpy`.
+So do the calls that make an array for themselves: `pa.table` of lists, `take` of a list, `from_pylist`
+and `empty_table`. Code that searches, indexes or ranks uses these functions in their place.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Values = Sequence[Any] | NDArray[Any]
+
+
+def to_numpy(numbers: pa.Array) -> NDArray[Any]:
+    """A read-only view of an array of numbers that has no nulls."""
+    return np.from_dlpack(numbers)
+
+
+def from_columns(columns: Iterable[Values | pa.Array], schema: pa.Schema) -> pa.Table:
+    """A table of `columns`, which are in the schema's order."""
+    arrays = [
+        column if isinstance(column, pa.Array) else to_arrow(column, field.type)
+        for column, field in zip(columns, schema, strict=True)
+    ]
+    return pa.Table.from_arrays(arrays, schema=schema)
+
+
+def empty_table(schema: pa.Schema) -> pa.Table:
+    return from_columns([[]] * len(schema), schema)
+
+
+def take(source: pa.Array | pa.RecordBatch | pa.Table, rows: Values) -> Any:
+    return source.take(to_arrow(rows, pa.int64()))
+
+
+def to_arrow(values: Values, kind: pa.DataType) -> pa.Array:
+    """An array of numbers, booleans, text or bytes, or of lists and structs of those.
+
+    None is null, and a struct is a tuple or a dict.
+    """
+    validity = None
+    if not isinstance(values, np.ndarray) and any(value is None for value in values):
+        validity = _bits([value is not None for value in values])
+    children = None
+    if pa.types.is_struct(kind):
+        names = [field.name for field in kind]
+        rows = [row if isinstance(row, tuple) else tuple(map((row or {}).get, names)) for row in values]
+        buffers = []
+        children = [to_arrow([row[at] for row in rows], field.type) for at, field in enumerate(kind)]
+    elif pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        lists = _filled(values, ()) if validity else values
+        is_numpy = len(lists) > 0 and isinstance(lists[0], np.ndarray)
+        items = np.concatenate(lists) if is_numpy else list(chain.from_iterable(lists))
+        buffers, children = [_offsets(lists, kind)], [to_arrow(items, kind.value_type)]
+    elif pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        texts = list(map(str.encode, _filled(values, "") if validity else values))
+        buffers = [_offsets(texts, kind), pa.py_buffer(b"".join(texts))]
+    elif pa.types.is_binary(kind):
+        blobs = _filled(values, b"") if validity else values
+        buffers = [_offsets(blobs, kind), pa.py_buffer(b"".join(blobs))]
+    else:
+        numbers = np.array(_filled(values, 0) if validity else values, kind.to_pandas_dtype())
+        buffers = [_bits(numbers) if pa.types.is_boolean(kind) else pa.py_buffer(numbers)]
+    return pa.Array.from_buffers(kind, len(values), [validity, *buffers], children=children)
+
+
+def _filled(values: Values, blank: object) -> list[Any]:
+    return [blank if value is None else value for value in values]
+
+
+def _bits(flags: Values) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(flags, bitorder="little"))
+
+
+def _offsets(items: Values, kind: pa.DataType) -> pa.Buffer:
+    is_large = pa.types.is_large_list(kind) or pa.types.is_large_string(kind)
+    ends = accumulate(map(len, items), initial=0)  # Python's integers, so that an overflow is an error
+    return pa.py_buffer(np.fromiter(ends, np.int64 if is_large else np.int32, len(items) + 1))
