@@ -1,8 +1,11 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
 
 from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 
 QUESTIONS = ("How many delivery days do posters take?", "Who feeds zebras?", "the", "???", "Что такое (\\1")
 
@@ -10,7 +13,7 @@ QUESTIONS = ("How many delivery days do posters take?", "Who feeds zebras?", "th
 @pytest.fixture
 def ask(office_library):
     def ask(question, agent="verify_then_answer", budget=12, without=()):
-        module = load_ranker(agent)
+        module = load_arm(agent)
         return attempt(module.Arm(module.Settings()), office_library, question, budget, without)
 
     return ask
@@ -18,7 +21,7 @@ def ask(office_library):
 
 @pytest.mark.parametrize("agent", DEFAULT_ANSWERERS)
 def test_an_agent_ends_well_under_any_budget_and_without_any_tool(ask, agent):
-    trials = [(budget, ()) for budget in range(1, 9)] + [(12, [tool]) for tool in load_ranker(agent).TOOLS]
+    trials = [(budget, ()) for budget in range(1, 9)] + [(12, [tool]) for tool in load_arm(agent).tools]
     for question in QUESTIONS:
         for budget, without in trials:
             result = ask(question, agent, budget, without)
@@ -64,3 +67,8 @@ def test_verifying_turns_a_near_miss_into_an_abstention(ask):
     question = "What is the postcode of the Annex?"
     assert ask(question).answer.abstained
     assert not ask(question, without=["verify_citations"]).answer.abstained
+
+
+def test_an_answerer_that_exits_fails_its_question(office_library):
+    trace = attempt(SimpleNamespace(answer=lambda _: sys.exit(3)), office_library, "Who?", 3).trace
+    assert (trace.end, trace.error) == ("failed", "SystemExit: 3")

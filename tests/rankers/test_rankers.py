@@ -4,7 +4,7 @@ import pytest
 from rank_bm25 import BM25Okapi
 from scipy import sparse
 
-from goldtrace.arms.catalog import load_ranker, ranker_names
+from goldtrace.arms.catalog import load_arm, ranker_names, track_of
 from goldtrace.arms.runner import run_arm
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
@@ -14,7 +14,6 @@ from goldtrace.io.parquet import group_rows
 from goldtrace.matching.pagerank import by_row_share, pagerank
 from goldtrace.matching.query import content_terms
 from goldtrace.tasks.sample.build import sample_repository
-from goldtrace.workflow.plan.arms import PlannedArm
 from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from support.histories import History, shop
 from support.stages import ask, ranked
@@ -22,9 +21,7 @@ from support.stages import ask, ranked
 SEARCHERS = [
     name
     for name in ranker_names()
-    if name not in ("dense", "rerank", "rrf", *OUTSIDE_RANKERS)
-    and not PlannedArm(name, {}).is_agent
-    and not PlannedArm(name, {}).is_answerer
+    if name not in ("dense", "rerank", "rrf", *OUTSIDE_RANKERS) and track_of(name) == "ranker"
 ]
 FILLER = {f"filler/f{n}.txt": f"unrelated text number{n}\n" for n in range(6)}
 
@@ -150,7 +147,7 @@ def test_pagerank_solves_its_equation():
 
 
 def run(name, validated, matrices, stored=None, **settings):
-    module = load_ranker(name)
+    module = load_arm(name)
     result = run_arm(
         name,
         lambda context: module.Arm(module.Settings(**settings), context),

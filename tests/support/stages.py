@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from goldtrace.arms import history as past
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
@@ -69,7 +69,7 @@ def harness(snapshot):
 
 
 def ask(ranker, snapshot, title, settings=None, **request):
-    module = load_ranker(ranker)
+    module = load_arm(ranker)
     arm = module.Arm(module.Settings(**(settings or {})), harness(snapshot))
     return arm.rank(snapshot, Request("id", title, **request))
 

@@ -3,7 +3,9 @@
 import pandas as pd
 import pytest
 
-from goldtrace.answering.runner import needs_retry
+from goldtrace.answering.runner import ends
+from goldtrace.arms.catalog import load_arm
+from goldtrace.arms.faults import needs_retry
 from support.histories import shop
 from support.running import goldtrace, jobs_run
 
@@ -45,5 +47,5 @@ def test_only_the_failed_task_is_asked_again_and_then_all_is_up_to_date(tmp_path
     ],
 )
 def test_an_answerer_is_retried_after_a_crash_and_not_after_a_miss(error, as_asked, in_a_trial):
-    rows = [{"end": "failed", "error": error}]
-    assert (needs_retry(rows, []), needs_retry([], rows)) == (as_asked, in_a_trial)
+    rows, arm = [{"end": "failed", "error": error}], load_arm("own_answerer")
+    assert (needs_retry(arm, ends(rows, [])), needs_retry(arm, ends([], rows))) == (as_asked, in_a_trial)

@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.settings import PaidSettings
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.embedding.settings import ModelSettings
 from support.claude import has_sandbox
 from support.manual.commands import PIPELINES, checked, statements
@@ -98,7 +98,7 @@ def _pipeline_excuse(command):
         return "it is a study of public repositories"
     if not config:
         return "the page does not show its config"
-    settings = [load_ranker(arm.ranker).Settings for arm in command.arms.values()]
+    settings = [load_arm(arm.ranker).Settings for arm in command.arms.values()]
     if any(issubclass(one, PaidSettings | ChatSettings) for one in settings):
         return "it calls a paid model"
     if any(issubclass(one, ModelSettings) for one in settings):

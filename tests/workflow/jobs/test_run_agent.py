@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pytest
 
-from goldtrace.agents import runner
+from goldtrace.arms import faults
 from goldtrace.arms.harness import Site
 from goldtrace.arms.settings import RunSettings
 from goldtrace.rankers import bm25
@@ -33,7 +33,7 @@ def test_a_retriever_gets_ready_outside_the_first_tasks_time_and_limit(stages, t
     own = harness(snapshot)
     own.site = Site("shop", tmp_path, tmp_path)
     monkeypatch.setattr(bm25.Arm, work, slow_at_first)
-    monkeypatch.setattr(runner, "deadline", deadline)
+    monkeypatch.setattr(faults, "deadline", deadline)
     monkeypatch.setattr("time.perf_counter", lambda: clock.now)
     monkeypatch.setattr(run_agent, "harnessed", lambda *_: nullcontext(own))
     shared = {"repo": "shop", "run": vars(RunSettings()), "history": False, "location": tmp_path}

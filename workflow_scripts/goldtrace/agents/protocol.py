@@ -1,8 +1,7 @@
 """What an agent is given and what it returns.
 
-An agent is a module of goldtrace.rankers that sets `IS_AGENT = True`. Its `Settings` extend
-`AgentSettings`, and its `Arm(settings, context)` is an `Agent`, or a `PaidAgent` if they extend
-`PaidSettings`.
+An agent is a module of goldtrace.agents.builtin. Its `Settings` extend `AgentSettings`, and its
+`Arm(settings, context)` is an `Agent`, or a `PaidAgent` if they extend `PaidSettings`.
 """
 
 from collections.abc import Callable, Sequence
@@ -94,12 +93,7 @@ Limited = Literal["by_request", "by_run", "not"]
 
 
 class PaidAgent(Protocol[A_contra]):
-    """Its module also has two functions, which the plan calls.
-
-    `identity(settings)` gives, as JSON, all that shapes a run other than the task, the seed and the
-    retriever. It raises `InputError` for what is missing, such as a program.
-    `credentials(settings)` gives the environment variables of which one must be set, if any.
-    """
+    """An agent whose runs cost money. Its module also defines `identity` and `credentials`."""
 
     @property
     def limited(self) -> Limited: ...

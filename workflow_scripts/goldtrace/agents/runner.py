@@ -1,8 +1,8 @@
 """Run one agent on one repository's requests. Whatever the agent does, every task gets an outcome."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -12,8 +12,9 @@ from goldtrace.agents.protocol import Agent, Assignment
 from goldtrace.agents.seeds import seed_step
 from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.traces.tables import Recorder, Tables
-from goldtrace.arms.faults import Overdue, deadline
-from goldtrace.arms.runner import describe_error, request_of
+from goldtrace.arms.catalog import Hooks
+from goldtrace.arms.faults import guarded
+from goldtrace.arms.runner import request_of
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import Matrices
@@ -28,25 +29,21 @@ Attempts = Callable[[Iterable[Assigned]], Iterable[tuple[Assigned, Trace]]]
 def one_by_one(
     agent: Agent, timeout_s: float, prepare: Callable[[Snapshot], None], assigned: Iterable[Assigned]
 ) -> Iterator[tuple[Assigned, Trace]]:
-    """`prepare` readies the agent's retriever, outside the task's time and its limit."""
+    """Run the agent on each assignment. `prepare` readies its retriever, outside the task's time limit."""
+    hooks = Hooks(agent)
     for task_id, assignment in assigned:
-        started = time.perf_counter()
-        try:
-            prepare(assignment.snapshot)
-            started = time.perf_counter()
-            with deadline(timeout_s):
-                trace = agent.attempt(assignment)
-        except (Exception, Overdue) as error:
-            trace = Trace(end="failed", error=describe_error(error))
-        if trace.ms is None and getattr(agent, "is_timed", True):
-            trace.ms = (time.perf_counter() - started) * 1000
+        prepared = guarded(partial(prepare, assignment.snapshot))
+        ran = guarded(partial(agent.attempt, assignment), timeout_s) if prepared.status == "ok" else prepared
+        trace = ran.value or Trace(end="failed", error=ran.error)
+        if trace.ms is None:
+            trace.ms = hooks.latency(ran.ms)
         yield (task_id, assignment), trace
 
 
 def assignments(
     agent: object, requests: pa.Table, matrices: Matrices, spec: Mapping[str, Any], seeds: Sequence[Any]
 ) -> Iterator[Assigned]:
-    """Oldest snapshot first. An agent with a method `repeats(request)` says itself how many runs it has."""
+    """Every run that the agent is to make, oldest snapshot first."""
     settings, seeded = spec["settings"], group_rows(seeds, "task_id")
     for commit, rows in group_rows(requests.to_pylist(), "base_commit").items():
         snapshot = Snapshot(matrices, commit)
@@ -54,8 +51,7 @@ def assignments(
             request = request_of(row, snapshot, RunSettings(**spec["run"]))
             paths = (seed["path"] for seed in seeded.get(row["task_id"], ()))
             seed = [seed_step(snapshot, path, settings["seed_file_tokens"]) for path in paths]
-            repeats = agent.repeats(request) if hasattr(agent, "repeats") else settings.get("repeats", 1)
-            for repeat in range(max(repeats, 1)):
+            for repeat in range(Hooks(agent).repeats(request) or settings.get("repeats", 1)):
                 yield row["task_id"], Assignment(request, snapshot, repeat, seed)
 
 

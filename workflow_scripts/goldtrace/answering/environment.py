@@ -20,9 +20,9 @@ from goldtrace.answering.lookups import (
 )
 from goldtrace.answering.protocol import Answer, Attempt
 from goldtrace.answering.searching import by_hybrid, by_text, rows_by_text, within
+from goldtrace.arms.faults import NO_ANSWER
 from goldtrace.errors import nearest
 
-NO_ANSWER = "neither answered nor abstained"
 COSTS = {
     "search_text": 1,
     "search_hybrid": 2,

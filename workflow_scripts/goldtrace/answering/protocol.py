@@ -1,7 +1,6 @@
 """What an agent on documents returns.
 
-Such an agent is a module of goldtrace.rankers that sets `IS_ANSWERER = True`. It has `Settings`, `TOOLS`
-(those that an ablation takes away, one at a time) and `Arm(settings)`, which is an `Answerer`. One that
+An answerer is a module of goldtrace.answering.builtin, and its `Arm(settings)` is an `Answerer`. One that
 lists `TOOLS` must learn of its budget and tools only through `can` and `allows`.
 """
 

@@ -1,14 +1,12 @@
 """Put questions to one agent: as they are, under each budget, and without each of its tools."""
 
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from goldtrace.answering.documents.library import Library
-from goldtrace.answering.environment import NO_ANSWER, DocumentTools
+from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.protocol import Answer, Answerer, Attempt
-from goldtrace.arms.faults import Overdue, deadline
-from goldtrace.arms.runner import describe_error
+from goldtrace.arms.faults import guarded
 from goldtrace.io.parquet import Row
 
 _STARVED = (
@@ -31,16 +29,18 @@ def attempt(
     without: Sequence[str] = (),
     timeout_s: float = 300,
 ) -> Attempt:
-    """Whatever the agent does, this returns."""
-    tools, started = DocumentTools(library, question, budget, without), time.perf_counter()
-    try:
-        with deadline(timeout_s):
-            agent.answer(tools)
-        result = tools.outcome()
-    except (Exception, SystemExit, Overdue) as error:
-        tools.trace.end, tools.trace.error = "failed", describe_error(error)
-        result = Attempt(Answer(), tools.trace, tools.spent)
-    result.trace.ms = (time.perf_counter() - started) * 1000
+    """Put one question to an answerer. A crash or a timeout gives a failed attempt."""
+    tools = DocumentTools(library, question, budget, without)
+
+    def answer() -> Attempt:
+        agent.answer(tools)
+        return tools.outcome()
+
+    ran = guarded(answer, timeout_s)
+    if ran.value is None:
+        tools.trace.end, tools.trace.error = "failed", ran.error
+    result = ran.value or Attempt(Answer(), tools.trace, tools.spent)
+    result.trace.ms = ran.ms
     return result
 
 
@@ -57,13 +57,10 @@ def answer_row(asked: Row, arm: str, result: Attempt, repeat: int = 0) -> Row:
     }
 
 
-def needs_retry(answers: Sequence[Row], tried: Sequence[Row]) -> bool:
-    """Whether an agent that is not paid crashed or timed out, which another run may not."""
-    errors = {row["error"] for row in answers if row["end"] == "failed"}
-    errors |= {
-        row["error"] for row in tried if row["end"] == "failed" and not row["error"].startswith(_STARVED)
-    }
-    return bool(errors - {NO_ANSWER})
+def ends(answers: Sequence[Row], tried: Sequence[Row]) -> list[tuple[str, str | None]]:
+    """How each attempt ended, leaving out the failures that a trial itself caused."""
+    unforced = (row for row in tried if not (row["error"] or "").startswith(_STARVED))
+    return [(row["end"], row["error"]) for row in (*answers, *unforced)]
 
 
 def trials(

@@ -1,38 +1,31 @@
-"""Run one arm on one repository's requests. Whatever the arm does, every task gets an outcome."""
+"""Run one ranker on one repository's requests, and check and tidy its rankings."""
 
 import math
-import time
-import traceback
 from collections.abc import Callable, Mapping
+from functools import partial
 from itertools import chain
 from typing import NamedTuple, Self
 
 import pyarrow as pa
 
-from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady, Overdue, deadline
+from goldtrace.arms.catalog import Hooks
+from goldtrace.arms.faults import COULD_NOT_START, EMPTY_ANSWERS, guarded, is_fault
 from goldtrace.arms.harness import Harness, request_id
 from goldtrace.arms.history import History
-from goldtrace.arms.protocol import Context, Hit, Ranker, Request
+from goldtrace.arms.protocol import Context, Hit, Ranker, Ranking, Request
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.roles import CODE_ROLES, role_of
 from goldtrace.io import schemas
-from goldtrace.io.disk import stop_if_full
 from goldtrace.io.parquet import Row, from_rows, group_rows
 
-EMPTY_ANSWERS = ("returned nothing", "returned no file of the snapshot")
-"""The errors of an arm that worked, and missed."""
-
-_MAX_ERROR_CHARS = 300
 _MAX_LINE = 2**31 - 1
 _CANDIDATE_ROLES = {"code": CODE_ROLES, "tests": {"test"}}
-_ARM_FAULTS = (Exception, SystemExit, Overdue)
 
 
 def is_failure(outcome: Row) -> bool:
-    """A crash, a timeout, unreadable output or an index that never got ready. A miss is none."""
-    return outcome["status"] in ("failed", "not_run") and outcome["error"] not in EMPTY_ANSWERS
+    return is_fault(outcome["status"], outcome["error"])
 
 
 class ArmTables(NamedTuple):
@@ -44,49 +37,47 @@ class ArmTables(NamedTuple):
 
 
 class RunningArm:
-    """An arm, built and open for requests, which must come oldest snapshot first.
-
-    If the ranker has `prepare(snapshot)`, it is called before each request and counts as index time.
-    If it has `close()`, that is called at the end. If it has `last_ms`, that is the request's latency.
-    """
+    """A ranker, built and open for requests, which must come oldest snapshot first."""
 
     def __init__(self, build: Callable[[Context], Ranker], harness: Harness, settings: RunSettings) -> None:
-        started = time.perf_counter()
         self.harness, self._settings = harness, settings
         self._snapshot: Snapshot | None = None
-        self.ranker: Ranker | None = None
-        self._cause = ""
-        try:
-            self.ranker = build(harness)
-        except _ARM_FAULTS as error:
-            self._cause = f"{COULD_NOT_START}: {describe_error(error)}"
-        self.prepare_ms = _ms_since(started)
+        built = guarded(partial(build, harness))
+        self.ranker, self.prepare_ms, self._build_error = built.value, built.ms, built.error
+        self._hooks = Hooks(self.ranker)
 
     def prepare(self, commit: str) -> Row | None:
-        """Do what is not a request's own work. If the arm cannot be asked, this gives the outcome."""
+        """Ready the ranker for a snapshot, as index time. Returns the task's outcome if that fails."""
         if self.ranker is None:
-            return {"status": "failed", "error": self._cause, "unknown": 0}
+            return {"status": "failed", "error": f"{COULD_NOT_START}: {self._build_error}", "unknown": 0}
         if self._snapshot is None or self._snapshot.commit != commit:
             self._snapshot = Snapshot(self.harness.matrices, commit)
-        if prepare := getattr(self.ranker, "prepare", None):
-            started = time.perf_counter()
-            try:
-                prepare(self._snapshot)
-            except _ARM_FAULTS as error:
-                status = "not_run" if isinstance(error, NotReady) else "failed"
-                return {"status": status, "error": describe_error(error), "unknown": 0}
-            finally:
-                self.prepare_ms += _ms_since(started)
-        return None
+        prepared = guarded(partial(self._hooks.prepare, self._snapshot))
+        self.prepare_ms += prepared.ms
+        if prepared.status == "ok":
+            return None
+        return {"status": prepared.status, "error": prepared.error, "unknown": 0}
 
     def ask(self, row: Row) -> tuple[list[Hit], Row]:
         """The ranking and the outcome of one row of the requests table."""
         if outcome := self.prepare(row["base_commit"]):
             return [], outcome
-        assert self.ranker is not None and self._snapshot is not None
-        request = request_of(row, self._snapshot, self._settings)
-        hits, outcome = _ask(self.ranker, self._snapshot, request, self._settings)
-        return hits, outcome | {"ms": getattr(self.ranker, "last_ms", outcome["ms"])}
+        ranker, snapshot, settings = self.ranker, self._snapshot, self._settings
+        assert ranker is not None and snapshot is not None
+        request = request_of(row, snapshot, settings)
+        asked = guarded(lambda: _checked_ranking(ranker.rank(snapshot, request)), settings.timeout_s)
+        ranking, ms = asked.value, self._hooks.latency(asked.ms)
+        if ranking is None:
+            return [], {"status": "failed", "error": asked.error, "ms": ms, "unknown": 0}
+        known = [hit for hit in ranking.hits if snapshot.place(hit.path) is not None]
+        kept = _tidy(known, request, settings)
+        return kept, {
+            "status": "ok" if kept else "abstained" if ranking.abstain else "failed",
+            "error": None if kept or ranking.abstain else EMPTY_ANSWERS[bool(ranking.hits and not known)],
+            "confidence": ranking.confidence,
+            "ms": ms,
+            "unknown": len(ranking.hits) - len(known),
+        }
 
     def ask_all(self, arm: str, requests: pa.Table) -> ArmTables:
         rankings, outcomes = [], []
@@ -106,8 +97,7 @@ class RunningArm:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if close := getattr(self.ranker, "close", None):
-            close()
+        self._hooks.close()
 
 
 def run_arm(
@@ -119,7 +109,7 @@ def run_arm(
     stored: Mapping[str, pa.Table] | None = None,
     history: History | None = None,
 ) -> ArmTables:
-    """`requests` must be in the order to ask them, which is oldest snapshot first."""
+    """Run a ranker on `requests`, which must be ordered oldest snapshot first."""
     with RunningArm(build, Harness(matrices, stored or {}, history), settings) as running:
         return running.ask_all(arm, requests)
 
@@ -138,32 +128,9 @@ def request_of(row: Row, snapshot: Snapshot, settings: RunSettings) -> Request:
     )
 
 
-def _ask(
-    ranker: Ranker, snapshot: Snapshot, request: Request, settings: RunSettings
-) -> tuple[list[Hit], Row]:
-    started = time.perf_counter()
-    try:
-        with deadline(settings.timeout_s):
-            ranking = ranker.rank(snapshot, request)
-            hits = [] if ranking.abstain else [_checked(hit) for hit in ranking.hits]
-        confidence = _finite(ranking.confidence, "confidence")
-    except _ARM_FAULTS as error:
-        return [], {
-            "status": "failed",
-            "error": describe_error(error),
-            "ms": _ms_since(started),
-            "unknown": 0,
-        }
-    ms = _ms_since(started)
-    known = [hit for hit in hits if snapshot.place(hit.path) is not None]
-    kept = _tidy(known, request, settings)
-    return kept, {
-        "status": "ok" if kept else "abstained" if ranking.abstain else "failed",
-        "error": None if kept or ranking.abstain else EMPTY_ANSWERS[bool(hits and not known)],
-        "confidence": confidence,
-        "ms": ms,
-        "unknown": len(hits) - len(known),
-    }
+def _checked_ranking(ranking: Ranking) -> Ranking:
+    hits = [] if ranking.abstain else [_checked(hit) for hit in ranking.hits]
+    return Ranking(hits, _finite(ranking.confidence, "confidence"), ranking.abstain)
 
 
 def _checked(hit: Hit) -> Hit:
@@ -192,18 +159,3 @@ def _tidy(hits: list[Hit], request: Request, settings: RunSettings) -> list[Hit]
             if first is not hit and first.spans:
                 by_path[hit.path] = first._replace(spans=[*first.spans, *hit.spans])
     return list(by_path.values())[: settings.depth]
-
-
-def describe_error(error: BaseException) -> str:
-    """What an arm's outcome says of `error`. A full disk is no outcome, and ends the job instead."""
-    stop_if_full(error)
-    if isinstance(error, Fault):
-        text = str(error)
-    else:
-        traceback.print_exception(error)
-        text = f"{'timeout' if isinstance(error, Overdue) else type(error).__name__}: {error}"
-    return " ".join(text.split())[:_MAX_ERROR_CHARS].encode(errors="replace").decode()
-
-
-def _ms_since(started: float) -> float:
-    return (time.perf_counter() - started) * 1000

@@ -14,7 +14,7 @@ from goldtrace.answering.documents.tables import corpus_tables
 from goldtrace.answering.protocol import Attempt
 from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.search import withheld_line
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.text import decode, printable
@@ -63,8 +63,8 @@ def execute(arguments: argparse.Namespace) -> int:
         print(f"warning: {problem}", file=sys.stderr)
     if rest := corpus.problems[_WARNINGS:]:
         print(f"warning: and {len(rest):,} more", file=sys.stderr)
-    library, module = Library(corpus_tables(corpus)), load_ranker("own_answerer" if own else arguments.agent)
-    result = attempt(module.Arm(module.Settings(**own)), library, question, arguments.budget)
+    library, module = Library(corpus_tables(corpus)), load_arm("own_answerer" if own else arguments.agent)
+    result = attempt(module.build(own), library, question, arguments.budget)
     if result.trace.end == "failed":
         print(printable(f"{ERROR}{arguments.agent} failed: {result.trace.error}"), file=sys.stderr)
         return 1

@@ -92,7 +92,7 @@ def _comparison(provenance: Row, arguments: argparse.Namespace) -> Row:
     lineup = line_up(defined, chosen, arguments.baseline or config["compare"]["baseline"], "the run")
     kept = {name: arm for name, arm in variants.items() if {name, arm} <= lineup.arms.keys()}
     metric = arguments.metric or config["compare"]["primary_metric"]
-    known = run_directions(ScoreSettings(**config["score"]), lineup.arms[lineup.baseline].is_agent)
+    known = run_directions(ScoreSettings(**config["score"]), lineup.arms[lineup.baseline].track == "agent")
     if metric not in known:
         raise InputError(f"unknown metric '{metric}'; {nearest(metric, known)}")
     earlier = config["compare"].get("agent_baseline")

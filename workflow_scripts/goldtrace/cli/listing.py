@@ -3,20 +3,18 @@
 import argparse
 import textwrap
 from collections import Counter
-from collections.abc import Iterable
 
 from goldtrace.agents.traces.records import CENSORED
 from goldtrace.answering.documents.catalog import ORIGIN, shipped_corpora, shipped_suite_files
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.documents.suites import read_suite_file
-from goldtrace.arms.catalog import description, load_ranker, ranker_names
+from goldtrace.arms.catalog import Track, description, load_arm, ranker_names, track_of
 from goldtrace.cli.validate import corpus_size
 from goldtrace.report.wording import counted
 from goldtrace.score.catalog import directions
 from goldtrace.score.grading.metrics import DIRECTIONS
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
-from goldtrace.workflow.plan.arms import PlannedArm
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 
@@ -29,10 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    arms = {name: PlannedArm(name, {}) for name in ranker_names()}
-    _arms("Arms: rankers", (name for name, arm in arms.items() if not (arm.is_agent or arm.is_answerer)))
-    _arms("Arms: agents on code", (name for name, arm in arms.items() if arm.is_agent))
-    _arms("Arms: agents on documents", (name for name, arm in arms.items() if arm.is_answerer))
+    _arms("Arms: rankers", "ranker")
+    _arms("Arms: agents on code", "agent")
+    _arms("Arms: agents on documents", "answerer")
     print("Metrics")
     _row("rankings", " ".join(directions(ScoreSettings())))
     _row("traces", " ".join((*CENSORED, *trace_directions(ScoreSettings()))))
@@ -48,14 +45,14 @@ def execute(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _arms(heading: str, names: Iterable[str]) -> None:
+def _arms(heading: str, track: Track) -> None:
     print(heading)
-    for name in names:
-        module = load_ranker(name)
+    for name in (name for name in ranker_names() if track_of(name) == track):
+        module = load_arm(name)
         defaults = ", ".join(f"{key}: {value}" for key, value in as_plain(module.Settings()).items())
         if name in OUTSIDE_RANKERS:
             defaults = f"set `{name}` in an arm of your own; docs/outside.md has examples"
-        if presets := getattr(module, "PRESETS", None):
+        if presets := module.presets:
             defaults += f"; presets: {', '.join(presets)}"
         _row(name, description(name))
         if defaults:

@@ -13,6 +13,8 @@ from goldtrace.arms.snapshot import Snapshot
 from goldtrace.tasks.formats.roots import are_absolute, is_absolute, likeliest_root, respelt
 from goldtrace.tasks.formats.run_files import read_one_run
 
+REPLAYS = True
+
 _PATHS_TRIED = 200
 
 

@@ -42,8 +42,6 @@ from goldtrace.arms.external.templates import PLACEHOLDER, arguments
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.manifest import sha256
 
-IS_AGENT = True
-
 _REMEDY = "install it, or give its path in the arm's `agent`"
 _OF_SEARCH = ("mcp_command", "mcp_config")
 _PLACEHOLDERS = ("prompt", "prompt_file", "log", "checkout", "max_usd", *_OF_SEARCH)

@@ -12,7 +12,7 @@ from goldtrace.agents.traces.records import UNREAD, Trace
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Request
 
-IS_AGENT = True
+REPLAYS = True
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Settings(AgentSettings):
 
 
 class Arm:
-    is_timed = False
+    last_ms = None
 
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         self._set, self._root = LogSet(Path(settings.logs)), settings.root

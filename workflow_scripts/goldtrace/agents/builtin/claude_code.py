@@ -31,8 +31,6 @@ from goldtrace.agents.settings import Count
 from goldtrace.agents.traces.records import Trace
 from goldtrace.arms.search import Searches
 
-IS_AGENT = True
-
 _REMEDY = "install it with `npm install -g @anthropic-ai/claude-code`, or set the arm's `program`"
 # Whole blocks repeat what these hold, and a key that is split between two could not be scrubbed.
 _FRAGMENT = re.compile(r'^\{"type":"stream_event","event":\{"type":"content_block_delta".*\n?', re.MULTILINE)

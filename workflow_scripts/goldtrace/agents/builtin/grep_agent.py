@@ -2,7 +2,5 @@
 
 from goldtrace.agents.policy import Policy, PolicySettings
 
-IS_AGENT = True
-
 Settings = PolicySettings
 Arm = Policy

@@ -15,8 +15,6 @@ from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.workspace import SnapshotText
 from goldtrace.index.tokens import count_tokens
 
-IS_AGENT = True
-
 _CLOSING = "Look around with the tools, then call `submit` with the files' paths, most likely first."
 _TOOLS = ("list_dir", "grep", "read_file", "search", "submit")
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from goldtrace.agents.policy import Policy, PolicySettings
 
-IS_AGENT = True
-
 
 @dataclass(frozen=True)
 class Settings(PolicySettings):

@@ -17,7 +17,7 @@ from goldtrace.agents.paid.threads import Crew
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
 from goldtrace.agents.runner import Assigned
 from goldtrace.agents.traces.records import Trace
-from goldtrace.arms.runner import describe_error
+from goldtrace.arms.faults import describe_error
 from goldtrace.io.atomic import write_text
 from goldtrace.io.parquet import read_table
 

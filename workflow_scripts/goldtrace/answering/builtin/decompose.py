@@ -6,7 +6,6 @@ from goldtrace.answering.inquiry import Inquiry
 from goldtrace.answering.question_analysis import clauses
 from goldtrace.answering.scripted import NoSettings, Scripted
 
-IS_ANSWERER = True
 TOOLS = ("search_hybrid", "search_text")
 
 _MOST_PARTS = 3

@@ -5,7 +5,6 @@ from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
 from goldtrace.answering.scripted import NoSettings, Scripted
 
-IS_ANSWERER = True
 TOOLS = ("search_hybrid", "search_text", "expand_entity", "follow_reference", "compare_versions")
 
 

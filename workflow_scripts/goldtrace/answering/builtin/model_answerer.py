@@ -16,9 +16,6 @@ from goldtrace.answering.paid import PaidAnswer, Posed
 from goldtrace.answering.protocol import Answer
 from goldtrace.errors import InputError, nearest
 
-IS_ANSWERER = True
-TOOLS = ()
-
 _PROMPT = """Answer this question from a collection of documents, which you can see only through the tools.
 
 Question: {question}

@@ -14,9 +14,6 @@ from goldtrace.answering.environment import COSTS, DocumentTools
 from goldtrace.arms.external.targets import Target
 from goldtrace.errors import InputError, nearest
 
-IS_ANSWERER = True
-TOOLS = ()
-
 
 @dataclass(frozen=True)
 class Settings:

@@ -6,7 +6,6 @@ from goldtrace.answering.inquiry import Inquiry
 from goldtrace.answering.scripted import NoSettings, Scripted
 from goldtrace.answering.verification import doubt
 
-IS_ANSWERER = True
 TOOLS = (
     "search_hybrid",
     "search_text",

@@ -8,10 +8,11 @@ from goldtrace.agents.traces.tables import Recorder
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.environment import COSTS
 from goldtrace.answering.protocol import Attempt
-from goldtrace.answering.runner import answer_row, attempt, needs_retry, trials
+from goldtrace.answering.runner import answer_row, attempt, ends, trials
 from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.external.loaded import recording
+from goldtrace.arms.faults import needs_retry
 from goldtrace.io.parquet import Row, from_rows, read_rows
 from goldtrace.io.retry import ask_for_retry
 from goldtrace.workflow.jobs.job import Job
@@ -23,8 +24,8 @@ def run(job: Job) -> None:
 
 
 def _answer(job: Job) -> None:
-    spec, module = job.spec, load_ranker(job.spec["ranker"])
-    agent, recorder = module.Arm(module.Settings(**spec["settings"])), Recorder(spec["arm"])
+    spec, module = job.spec, load_arm(job.spec["ranker"])
+    agent, recorder = module.build(spec["settings"]), Recorder(spec["arm"])
     libraries = {path: Library.stored(path.parent / "index") for path in map(Path, job.inputs["asked"])}
     questions = [(library, asked) for path, library in libraries.items() for asked in read_rows(path)]
     tried: list[Row] = []
@@ -37,15 +38,15 @@ def _answer(job: Job) -> None:
             attempt(agent, library, asked["question"], asked["budget"], (), spec["timeout_s"])
             for library, asked in questions
         ]
-        tools, results = module.TOOLS or spec["settings"].get("tools") or _called(attempts), []
+        tools, results = module.tools or spec["settings"].get("tools") or _called(attempts), []
         for (library, asked), own in zip(questions, attempts, strict=True):
             results.append((asked, 0, own))
-            tried += trials(agent, tools, library, asked, own, spec | {"only_asks": bool(module.TOOLS)})
+            tried += trials(agent, tools, library, asked, own, spec | {"only_asks": bool(module.tools)})
     for asked, repeat, result in results:
         recorder.add(asked["task_id"], repeat, result.trace)
     answers = [answer_row(asked, spec["arm"], result, repeat) for asked, repeat, result in results]
     unasked = {row["task_id"] for row in answers if row["end"] == "not_run"}
-    if unasked or ("paid" not in spec and needs_retry(answers, tried)):
+    if needs_retry(module, ends(answers, tried)):
         ask_for_retry(spec)
     job.write(recorder.tables([asked["task_id"] for _, asked in questions])._asdict())
     job.write({"answers": from_rows(answers, ANSWERS), "trials": from_rows(tried, TRIAL_ANSWERS)})

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from goldtrace.arms.catalog import load_arm
+from goldtrace.arms.faults import needs_retry
 from goldtrace.arms.runner import ArmTables, is_failure
 from goldtrace.io import schemas
 from goldtrace.io.atomic import write_text
@@ -57,15 +59,14 @@ class Answered:
 
     def keep(self, run: ArmTables) -> None:
         """If the arm failed on any task, have the next run try those again."""
-        outcomes = [row for row in run.outcomes.to_pylist() if not is_failure(row)]
-        # What a run file omits, it will omit again.
-        if len(outcomes) == run.outcomes.num_rows or self._job.spec["ranker"] == "run_file":
+        outcomes, arm = run.outcomes.to_pylist(), load_arm(self._job.spec["ranker"])
+        if not needs_retry(arm, ((row["status"], row["error"]) for row in outcomes)):
             self._file.unlink(missing_ok=True)
             return
         kept = {
             "key": self._key,
             "rankings": run.rankings.to_pylist(),
-            "outcomes": outcomes,
+            "outcomes": [row for row in outcomes if not is_failure(row)],
             "prepare_ms": run.prepare_ms,
             "notes": [(*names, count) for names, count in run.notes.items()],
         }

@@ -9,7 +9,7 @@ from typing import Any
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.harness import Harness, Site
 from goldtrace.arms.protocol import Hit, Ranking, Request
-from goldtrace.arms.runner import EMPTY_ANSWERS, RunningArm
+from goldtrace.arms.runner import RunningArm, is_failure
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.workflow.jobs.job import Job
 from goldtrace.workflow.jobs.run_arm import started
@@ -40,7 +40,7 @@ class Retrievers(ExitStack):
         hits, outcome = self._arm(arm).ask(
             vars(request) | {"task_id": request.id, "base_commit": self._commit}
         )
-        if outcome["error"] and outcome["error"] not in EMPTY_ANSWERS:
+        if is_failure(outcome):
             self._harness.note("searches_that_failed", outcome["error"])
             raise Fault(outcome["error"])
         return Ranking(hits)

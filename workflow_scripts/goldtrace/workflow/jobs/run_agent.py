@@ -7,7 +7,8 @@ from pathlib import Path
 
 from goldtrace.agents.protocol import AgentContext
 from goldtrace.agents.runner import Attempts, assignments, one_by_one, record
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
+from goldtrace.arms.faults import needs_retry
 from goldtrace.arms.settings import RunSettings
 from goldtrace.io.retry import ask_for_retry
 from goldtrace.workflow.jobs.job import Job
@@ -17,7 +18,7 @@ from goldtrace.workflow.jobs.run_arm import harnessed, write_notes
 
 def run(job: Job) -> None:
     spec, requests, started = job.spec, job.read("requests"), time.perf_counter()
-    settings, module = RunSettings(**spec["run"]), load_ranker(spec["ranker"])
+    settings, module = RunSettings(**spec["run"]), load_arm(spec["ranker"])
     seeds = job.read("seeds").to_pylist() if job.inputs["seeds"] else []
     history = job.source("history").parent if spec["history"] else None
     with (
@@ -26,7 +27,7 @@ def run(job: Job) -> None:
     ):
         hidden = [Path.cwd(), Path(spec["location"]), *map(Path, spec.get("hidden", ()))]
         context = AgentContext(harness, retrievers.search if spec["retrievers"] else None, hidden)
-        agent = module.Arm(module.Settings(**spec["settings"]), context)
+        agent = module.build(spec["settings"], context)
         prepare_ms = (time.perf_counter() - started) * 1000
         attempts: Attempts = partial(one_by_one, agent, settings.timeout_s, retrievers.prepare)
         if "paid" in spec:
@@ -35,11 +36,8 @@ def run(job: Job) -> None:
             attempts = partial(paid.run_paid, agent, spec, context=context)
         results = attempts(assignments(agent, requests, harness.matrices, spec, seeds))
         tables = record(spec["arm"], results, requests["task_id"].to_pylist(), settings)
-    is_unfinished = "paid" in spec and "not_run" in tables.runs["end"].to_pylist()
-    # What a stored log shows is a result, however its run ended.
-    is_live = "paid" not in spec and spec["ranker"] != "agent_logs"
-    has_crashed = is_live and "failed" in tables.runs["end"].to_pylist()
-    if is_unfinished or has_crashed or any("searches" in event for event, _ in harness.notes):
+    ends = [(run["end"], run["error"]) for run in tables.runs.to_pylist()]
+    if needs_retry(module, ends) or any("searches" in event for event, _ in harness.notes):
         ask_for_retry(spec)
     job.write(tables._asdict())
     write_notes(job, harness.notes, prepare_ms + retrievers.prepare_ms)

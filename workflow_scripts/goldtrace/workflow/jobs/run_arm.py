@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.faults import NOT_READY
 from goldtrace.arms.harness import Harness, Site
 from goldtrace.arms.history import History
@@ -48,9 +48,8 @@ def started(spec: Mapping[str, Any], harness: Harness, equip: Equip | None = Non
         harness.site = harness.site._replace(**{key: spec[key] for key in _OF_SITE if key in spec})
 
     def build(context: Context) -> Ranker:
-        module = load_ranker(spec["ranker"])
         given = equip(context, harness.matrices) if equip else context
-        ranker: Ranker = module.Arm(module.Settings(**spec["settings"]), given)
+        ranker: Ranker = load_arm(spec["ranker"]).build(spec["settings"], given)
         return ranker
 
     return RunningArm(build, harness, RunSettings(**spec["run"]))

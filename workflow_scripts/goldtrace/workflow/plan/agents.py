@@ -46,7 +46,7 @@ def with_agents(specs: Mapping[str, Spec], lineup: Lineup, models: Models, out: 
     """`specs` of all arms, with what each agent needs beyond a ranker's."""
     complete = dict(specs)
     for name, arm in lineup.arms.items():
-        if arm.is_agent:
+        if arm.track == "agent":
             used = list(dict.fromkeys(_searched_with(arm.settings["search"], lineup)))
             if stored := [other for other in used if lineup.arms[other].ranker == "run_file"]:
                 raise InputError(
@@ -67,7 +67,7 @@ def seed_specs(lineup: Lineup) -> Spec:
         name: {key: arm.settings[key] for key in ("seed", "seed_from", "seed_files")}
         | {"code": job_code("seed")}
         for name, arm in lineup.arms.items()
-        if arm.is_agent and arm.settings["seed"] != "none"
+        if arm.track == "agent" and arm.settings["seed"] != "none"
     }
 
 
@@ -80,7 +80,7 @@ def agent_baseline(
     """
     if chosen == inherited and chosen not in lineup.reported:
         chosen = None
-    agents = [name for name in lineup.reported if lineup.arms[name].is_agent]
+    agents = [name for name in lineup.reported if lineup.arms[name].track == "agent"]
     if not agents:
         return None
     if chosen and chosen not in agents:

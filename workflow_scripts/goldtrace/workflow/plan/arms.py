@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from goldtrace.arms.catalog import load_ranker, ranker_names
+from goldtrace.arms.catalog import Track, load_arm, ranker_names, track_of
 from goldtrace.errors import InputError, nearest
 from goldtrace.workflow.plan.checking import as_plain, check
 from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS, outside_ranker, spelt_out
@@ -30,18 +30,13 @@ class PlannedArm(NamedTuple):
         return list(self.settings.get("of", []))
 
     @property
-    def is_agent(self) -> bool:
-        return bool(getattr(load_ranker(self.ranker), "IS_AGENT", False))
-
-    @property
-    def is_answerer(self) -> bool:
-        """Whether it answers questions on documents, and searches no code."""
-        return bool(getattr(load_ranker(self.ranker), "IS_ANSWERER", False))
+    def track(self) -> Track:
+        return track_of(self.ranker)
 
     @property
     def uses(self) -> list[str]:
         """The arms that it fuses, or as an agent searches with and is seeded by."""
-        if not self.is_agent:
+        if self.track != "agent":
             return self.fuses
         seeder = self.settings["seed"] == "ranker" and self.settings["seed_from"]
         return [name for name in (self.settings["search"], seeder) if name]
@@ -49,8 +44,7 @@ class PlannedArm(NamedTuple):
     @property
     def needs_others(self) -> bool:
         """A ranker that works without any says so with `OF_IS_OPTIONAL`; to the rest, none means all."""
-        is_optional = getattr(load_ranker(self.ranker), "OF_IS_OPTIONAL", False)
-        return bool(self.fuses) or ("of" in self.settings and not is_optional)
+        return bool(self.fuses) or ("of" in self.settings and not load_arm(self.ranker).of_is_optional)
 
 
 class Lineup(NamedTuple):
@@ -70,7 +64,7 @@ def line_up(defined: Defined, chosen: Sequence[str] | None, baseline: str | None
         reported.insert(0, baseline)
     arms = {name: checked_arm(name, defined, origin) for name in reported}
     # Variants stay out, or adding a sweep would change a fusion.
-    rankers = {name: arm for name, arm in arms.items() if not (arm.is_agent or arm.is_answerer)}
+    rankers = {name: arm for name, arm in arms.items() if arm.track == "ranker"}
     plain = sorted(name for name, arm in rankers.items() if not arm.needs_others and name not in varied)
 
     def add_fused(name: str, path: tuple[str, ...]) -> None:
@@ -87,7 +81,7 @@ def line_up(defined: Defined, chosen: Sequence[str] | None, baseline: str | None
             arm = arms[name] = checked_arm(name, defined, origin, {"of": others})
         for other in arm.uses:
             add_fused(other, (*path, name))
-            if arms[other].is_agent or arms[other].is_answerer:
+            if arms[other].track != "ranker":
                 raise InputError(f"{origin}: arm '{name}' uses '{other}', which is an agent; name a ranker")
 
     for name in reported:
@@ -118,8 +112,8 @@ def checked_arm(
         raise InputError(
             f"{origin}: arm name '{name}' must serve as a file name; use letters, digits and _.+-"
         )
-    module = load_ranker(ranker)
-    if (presets := getattr(module, "PRESETS", None)) and (preset := settings.pop("preset", None)):
+    module = load_arm(ranker)
+    if (presets := module.presets) and (preset := settings.pop("preset", None)):
         if str(preset) not in presets:
             raise InputError(
                 f"{origin}: unknown preset '{preset}' in {place}; {nearest(str(preset), presets)}"

@@ -177,7 +177,7 @@ def _modules(jobs: Iterable[str], lineup: Lineup, models: Models, outside: Spec)
     """By job, and by `arm:NAME`, the modules whose imports are its code."""
     modules = {job: job_modules(job) for job in jobs}
     for name, arm in lineup.arms.items():
-        job = "run_agent" if arm.is_agent else "run_model_arm" if name in models.arms else "run_arm"
+        job = "run_agent" if arm.track == "agent" else "run_model_arm" if name in models.arms else "run_arm"
         check = job_modules("check_served") if outside[name].get("is_gated") else []
         modules[f"arm:{name}"] = [*job_modules(job), *check, *paid_modules(arm), module_name(arm.ranker)]
     return modules

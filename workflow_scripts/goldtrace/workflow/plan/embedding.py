@@ -7,7 +7,7 @@ use the vectors share one space, and so one set of jobs.
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.embedding.encoder import Recipe
 from goldtrace.embedding.fetching import FetchedModel, fetch_borrowed_code, fetch_model
 from goldtrace.embedding.settings import ModelSettings, VectorSettings
@@ -33,7 +33,7 @@ class Models:
 def plan_models(lineup: Lineup) -> Models:
     models, fetch = Models(), cache(fetch_model)
     for name, arm in lineup.arms.items():
-        settings = load_ranker(arm.ranker).Settings
+        settings = load_arm(arm.ranker).Settings
         if issubclass(settings, ModelSettings):
             chosen = settings(**arm.settings)
             with blaming(f"arms.{name}"):

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.external.settings import server_url
 from goldtrace.arms.external.targets import Target
 from goldtrace.arms.external.templates import OF_REQUEST, PLACEHOLDER, PLACES, TEXTS, VARIABLE
@@ -147,7 +147,7 @@ def outside_needs(name: str, arm: PlannedArm, out: Path, cache: Path, *written: 
         "version": stable_id(source, edits) if source and edits else source,
         "build_id": source or secrets.token_hex(8),
         "builds": str(cache / "builds"),
-        "is_gated": load_ranker(arm.ranker).Settings(**settings).is_gated,
+        "is_gated": load_arm(arm.ranker).Settings(**settings).is_gated,
     }
 
 

@@ -12,7 +12,7 @@ from goldtrace.agents.paid.store import LogStore, question_key, run_key, task_ke
 from goldtrace.agents.programs.agent import ProgramSettings, stored_trace
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.question_tasks import planned_questions
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.errors import InputError
 from goldtrace.io.parquet import read_table
 from goldtrace.report.spending import dollars
@@ -75,7 +75,7 @@ def _versions(spec: Mapping[str, Any], part: str, store: LogStore) -> list[str]:
 
 def _is_result(spec: Mapping[str, Any], log: Path | None) -> bool:
     """The first release stored some of an API's failures as a program's runs."""
-    if log and issubclass(load_ranker(spec["ranker"]).Settings, ProgramSettings):
+    if log and issubclass(load_arm(spec["ranker"]).Settings, ProgramSettings):
         with suppress(InputError):
             return stored_trace(log, spec["settings"].get("log_format")).end != "not_run"
     return bool(log)

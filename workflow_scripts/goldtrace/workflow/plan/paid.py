@@ -6,12 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import product
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from goldtrace.agents.chat.settings import ChatSettings
-from goldtrace.agents.settings import AgentSettings, PaidSettings
-from goldtrace.arms.catalog import load_ranker, module_name
+from goldtrace.agents.settings import AgentSettings
+from goldtrace.arms.catalog import ArmModule, load_arm, module_name
 from goldtrace.errors import InputError
 from goldtrace.io.retry import retry_needs
 from goldtrace.workflow.fingerprint import fingerprint
@@ -42,12 +41,16 @@ _NOT_SHAPING = ("home", "checkout", "watch", "version", "batch_size", "shards")
 
 def paid_modules(arm: PlannedArm) -> list[str]:
     """What the arm's job loads by name."""
-    return ["goldtrace.agents.paid.dispatch"] * _is_paid(arm.ranker)
+    return ["goldtrace.agents.paid.dispatch"] * load_arm(arm.ranker).is_paid
 
 
 def with_paid(specs: Mapping[str, Spec], config: Config, repos: Spec, out: Path) -> Spec:
     """`specs` of all arms, with the keys `paid` and `hidden` in those of paid agents."""
-    own = {name: _own_needs(name, specs, config, out) for name in specs if _is_paid(specs[name]["ranker"])}
+    own = {
+        name: _own_needs(name, specs, config, out)
+        for name in specs
+        if load_arm(specs[name]["ranker"]).is_paid
+    }
     if not own:
         return dict(specs)
     logs = log_folder(config, out)
@@ -66,7 +69,7 @@ def with_paid_answerers(specs: Mapping[str, Spec], config: Config, corpora: Spec
     own = {
         name: _answerer_needs(name, spec, config)
         for name, spec in specs.items()
-        if issubclass(load_ranker(spec["ranker"]).Settings, ChatSettings)
+        if load_arm(spec["ranker"]).is_paid
     }
     shared = _shared(own, specs, config, out) | {
         "scopes": {corpus["name"]: corpus["revision"] for corpus in corpora.values()}
@@ -105,10 +108,6 @@ def require_credentials(plan: Mapping[str, Any]) -> None:
             raise InputError(f"arm '{name}' has no key; set {' or '.join(variables)} in the environment")
 
 
-def _is_paid(ranker: str) -> bool:
-    return issubclass(load_ranker(ranker).Settings, PaidSettings)
-
-
 def log_folder(config: Config, out: Path) -> Path:
     logs = Path(config.agents.logs).expanduser().resolve() if config.agents.logs else out / "agent_logs"
     if logs.is_relative_to(out / "work") or logs.is_relative_to(out / ".snakemake"):
@@ -135,12 +134,12 @@ def _shared(own: Mapping[str, Spec], specs: Mapping[str, Spec], config: Config, 
 
 
 def _require_prices(settings: Any, config: Config) -> None:
-    if config.agents.max_usd is not None and not getattr(settings, "knows_costs", True):
+    if config.agents.max_usd is not None and isinstance(settings, ChatSettings) and not settings.knows_costs:
         raise InputError("a spending cap needs to know what its runs cost; set its prices, or drop the cap")
 
 
 def _answerer_needs(name: str, spec: Spec, config: Config) -> Spec:
-    module = load_ranker(spec["ranker"])
+    module = load_arm(spec["ranker"])
     settings = module.Settings(**spec["settings"])
     with blaming(f"arm '{name}'"):
         agents = [content_id(spec["ranker"], identity) for identity in _identities(module, spec["settings"])]
@@ -154,7 +153,7 @@ def _answerer_needs(name: str, spec: Spec, config: Config) -> Spec:
 
 def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
     spec = specs[name]
-    module, given, retrievers = load_ranker(spec["ranker"]), spec["settings"], spec["retrievers"]
+    module, given, retrievers = load_arm(spec["ranker"]), spec["settings"], spec["retrievers"]
     # Arms' names and the number of repeats shape no run, so `identity` is not shown them.
     neutral = vars(AgentSettings(search=given["search"] and "retriever")) | {"repeats": 1}
     settings = module.Settings(**given)
@@ -187,7 +186,7 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) 
     }
 
 
-def _identities(module: ModuleType, given: Spec) -> list[Any]:
+def _identities(module: ArmModule, given: Spec) -> list[Any]:
     """The agent's identity, and then the one that the first release gave it."""
     identity = module.identity(module.Settings(**given))
     if given.get("extra_body"):
@@ -228,7 +227,7 @@ def _setup_id(name: str, specs: Mapping[str, Spec]) -> str:
 
 def _chosen(spec: Spec) -> Spec:
     """A ranker's settings that are not its defaults."""
-    defaults = as_plain(load_ranker(spec["ranker"]).Settings())
+    defaults = as_plain(load_arm(spec["ranker"]).Settings())
     return {key: value for key, value in spec["settings"].items() if value != defaults.get(key, value)}
 
 

@@ -27,7 +27,7 @@ def provenance_of(
         "goldtrace": __version__,
         "config": {key: value for key, value in settings.items() if key not in _NO_BEARING_ON_RESULTS},
         "arms": lineup.reported,
-        "agents": [name for name in lineup.reported if lineup.arms[name].is_agent],
+        "agents": [name for name in lineup.reported if lineup.arms[name].track == "agent"],
         "descriptions": {name: description(arm.ranker) for name, arm in lineup.arms.items()},
         "repositories": [_described(source, settings, lineup) for source in sources],
         "audited_out": sorted(dropped),

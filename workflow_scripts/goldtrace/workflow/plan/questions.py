@@ -10,7 +10,7 @@ from goldtrace.answering.documents.catalog import corpus_folder, shipped_corpora
 from goldtrace.answering.documents.folders import blob_hash, corpus_files, read_corpus
 from goldtrace.answering.documents.suites import SuiteFile, checked_questions, read_suite_file
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.arms.catalog import description, load_ranker, module_name
+from goldtrace.arms.catalog import description, load_arm, module_name
 from goldtrace.errors import InputError, nearest, stop
 from goldtrace.io.ids import stable_id
 from goldtrace.io.retry import retry_needs
@@ -37,7 +37,7 @@ def with_own_code(specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
 
 
 def _needs(name: str, spec: Spec, ours: tuple[Path, ...]) -> Spec:
-    settings = load_ranker(OWN_ANSWERER).Settings(**spec["settings"])
+    settings = load_arm(OWN_ANSWERER).Settings(**spec["settings"])
     with blaming(f"arm '{name}'"):
         source = python_digest(settings.checked_target(), True, "answerer")
         watched = content_digest(watched_files(settings.watch, settings.folder, ours, True))
@@ -62,10 +62,10 @@ def split_tracks(config: Config, chosen: Sequence[str] | None, origin: str) -> T
     named = {
         name: checked_arm(name, config.arms, origin) for name in (config.arms if chosen is None else chosen)
     }
-    answerers = {name: arm for name, arm in named.items() if arm.is_answerer}
+    answerers = {name: arm for name, arm in named.items() if arm.track == "answerer"}
     on_code = [name for name in named if name not in answerers]
     questions, baseline = config.questions, config.compare.baseline
-    if baseline and checked_arm(baseline, config.arms, origin).is_answerer:
+    if baseline and checked_arm(baseline, config.arms, origin).track == "answerer":
         questions, baseline = replace(questions, baseline=baseline), None
     if (answerers or questions != config.questions) and not questions.suites:
         questions = replace(questions, suites=[ALL])
@@ -75,7 +75,7 @@ def split_tracks(config: Config, chosen: Sequence[str] | None, origin: str) -> T
     if questions.suites:
         names = dict.fromkeys((questions.baseline, *(answerers or DEFAULT_ANSWERERS)))
         answerers = {name: checked_arm(name, config.arms, origin) for name in names}
-        if not answerers[questions.baseline].is_answerer:
+        if answerers[questions.baseline].track != "answerer":
             raise InputError(f"{origin}: questions.baseline answers no questions; name one that does")
     variants = {name: varied for name, varied in config.compare.variants.items() if name not in answerers}
     config = replace(

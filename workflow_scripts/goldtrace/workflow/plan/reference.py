@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter
 
-from goldtrace.arms.catalog import description, load_ranker, ranker_names
+from goldtrace.arms.catalog import description, load_arm, ranker_names
 from goldtrace.arms.external.settings import Hosted
 from goldtrace.io.atomic import write_text
 from goldtrace.workflow.location import workflow_root
@@ -59,11 +59,11 @@ def _tables() -> Iterator[str]:
             yield from (f"## {heading}", section["description"], _table(section["properties"]))
     shared = _schema(Hosted)
     for ranker in ranker_names():
-        fields = _with_inherited(settings := load_ranker(ranker).Settings)
+        fields = _with_inherited(settings := load_arm(ranker).Settings)
         if issubclass(settings, Hosted):
             fields = {key: field for key, field in fields.items() if key not in shared["properties"]}
         yield from (f"## `arms.{ranker}`", description(ranker), _table(fields))
-        if presets := getattr(load_ranker(ranker), "PRESETS", None):
+        if presets := load_arm(ranker).presets:
             names = " or ".join(f"`{name}`" for name in presets)
             yield f"A `preset`, {names}, takes the place of these defaults."
     yield from ("## Shared by `python`, `command`, `process` and `mcp`", _table(shared["properties"]))

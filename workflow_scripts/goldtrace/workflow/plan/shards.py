@@ -26,7 +26,7 @@ def shard_specs(
     arms = [
         name
         for name, arm in lineup.arms.items()
-        if not (arm.is_agent or arm.ranker in OUTSIDE_RANKERS or name in model_arms)
+        if not (arm.track == "agent" or arm.ranker in OUTSIDE_RANKERS or name in model_arms)
     ]
     code = {job: job_code(job) for job in _JOBS if repos}
     return {"repos": repos, "arms": arms, "code": code}

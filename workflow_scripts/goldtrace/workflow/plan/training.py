@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from goldtrace.arms.catalog import load_ranker
+from goldtrace.arms.catalog import load_arm
 from goldtrace.errors import InputError
 from goldtrace.io.git.repository import Repository
 from goldtrace.learning.model import read_model, shipped_file
@@ -42,7 +42,10 @@ def trained_on(source: Source, lineup: Lineup) -> list[str]:
     with Repository(source.folder) as repository:
         seen = {history: bool(repository.describe(_bases(history))) for history in set(learned.values())}
     trained = [name for name, history in learned.items() if seen[history]]
-    return [*trained, *(n for n, arm in lineup.arms.items() if arm.is_agent and set(arm.uses) & set(trained))]
+    return [
+        *trained,
+        *(n for n, arm in lineup.arms.items() if arm.track == "agent" and set(arm.uses) & set(trained)),
+    ]
 
 
 def fit_specs(config: Config) -> Spec:
@@ -67,11 +70,11 @@ def fit_specs(config: Config) -> Spec:
 
 
 def _reads_history(arm: PlannedArm) -> bool:
-    return bool(getattr(load_ranker(arm.ranker), "READS_HISTORY", False))
+    return load_arm(arm.ranker).reads_history
 
 
 def _is_learned(arm: PlannedArm) -> bool:
-    return issubclass(load_ranker(arm.ranker).Settings, LearnedSettings)
+    return issubclass(load_arm(arm.ranker).Settings, LearnedSettings)
 
 
 @cache
