@@ -1,12 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows
 from goldtrace.score.compare.settings import CompareSettings
-from goldtrace.score.compare.stage import compare
-from goldtrace.score.compare.statistics import bootstrap_interval, detectable_difference, holm, sign_flip_p
+from goldtrace.score.compare.stage import compare, holm
+from goldtrace.score.compare.statistics import bootstrap_interval, detectable_difference, sign_flip_p
 
 
 def reciprocal_ranks(random, *shape):
@@ -63,7 +64,8 @@ def test_the_detectable_difference_has_four_fifths_power():
 
 def test_holm():
     p = np.array([[0.01, 0.5], [0.04, np.nan], [0.03, 0.6], [0.005, 0.2]])
-    np.testing.assert_allclose(holm(p), [[0.03, 1], [0.06, np.nan], [0.06, 1], [0.02, 0.6]])
+    corrected = holm(pd.Series(p.ravel()), pd.Series([0, 1] * 4)).to_numpy().reshape(p.shape)
+    np.testing.assert_allclose(corrected, [[0.03, 1], [0.06, np.nan], [0.06, 1], [0.02, 0.6]])
 
 
 def compared(values, groups=None, repos=None, directions=None, **settings):

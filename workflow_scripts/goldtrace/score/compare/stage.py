@@ -1,4 +1,4 @@
-"""Scores in; means and paired comparisons out, for every stratum and metric."""
+"""The comparison stage: each arm's means and its paired differences, for every stratum and metric."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -6,19 +6,23 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from goldtrace.agents.traces.records import CENSORED
 from goldtrace.io import schemas
-from goldtrace.io.parquet import Row, from_rows, group_rows
+from goldtrace.io.parquet import Row
 from goldtrace.score.compare import statistics
-from goldtrace.score.compare.cube import cube, equal_repositories, plain
 from goldtrace.score.compare.settings import CompareSettings, variants_among
 from goldtrace.score.compare.statistics import TIE, Floats
 from goldtrace.score.compare.strata import ALL, MACRO, members
 from goldtrace.tasks.candidate import QUESTION
+
+Positions = NDArray[np.intp]
+
+_DECIMALS = 10  # drops the last bits, in which matrix products differ between processors
 
 
 class Compared(NamedTuple):
@@ -76,48 +80,123 @@ def compare(
     directions: Mapping[str, int],
     settings: CompareSettings,
 ) -> Compared:
-    """`directions` has -1 for each metric on which lower is better."""
-    tasks = sorted(tasks, key=lambda task: task["task_id"])
-    metrics = sorted(scores["metric"].unique().to_pylist())
-    values = cube(scores, [task["task_id"] for task in tasks], arms, metrics)
-    groups, repos = (np.array([task[column] for task in tasks]) for column in ("group_id", "repo"))
-    families = _families(arms, values, settings)
-    signs = np.array([directions.get(metric, 1) for metric in metrics])
+    """Average and compare the arms' scores. `directions` has -1 for each metric on which lower is better."""
+    array = ScoreArray(tasks, scores, arms)
+    return Compared(_means(array), _comparisons(array, directions, settings))
 
-    means, comparisons = [], []
-    known: dict[tuple[bytes, bool, tuple[int, ...], tuple[int, ...]], dict[str, NDArray[Any]]] = {}
-    everyone = _cohorts(values, range(len(arms)))
-    rival_cohorts = [_cohorts(values, family.rivals) for family in families]
-    for stratum, tasks_in in members(tasks).items():
-        places = np.array(tasks_in)
 
-        def weigh(rows: NDArray[np.intp], is_macro: bool = stratum == MACRO) -> Floats:
-            return equal_repositories(repos[rows]) if is_macro else np.ones(len(rows))
+class ScoreArray:
+    """Scores as an array of tasks by arms by metrics, in which NaN marks a score that a task lacks."""
 
-        for cohort, rows, columns, block in _blocks(values, places, everyone):
-            for (arm, column), mean in np.ndenumerate(np.average(block, axis=0, weights=weigh(rows))):
-                names = {"arm": arms[cohort[arm]], "stratum": stratum, "metric": metrics[columns[column]]}
-                means.append(names | {"n": len(rows), "mean": plain(mean)})
-        for (base, _, decides, own), cohorts in zip(families, rival_cohorts, strict=True):
-            found = []
-            for pair, rows, columns, block in _blocks(values, places, [[base, *c] for c in cohorts]):
-                # A language is often exactly one repository, and one repository often all there is.
-                key = (rows.tobytes(), stratum == MACRO, tuple(columns), tuple(pair))
-                if key not in known:
-                    differences = block[:, 1:] - block[:, :1]
-                    known[key] = _paired(differences, groups[rows], weigh(rows), signs[columns], settings)
-                for rival, column in np.ndindex(len(pair) - 1, len(columns)):
-                    if own is not None and columns[column] not in own:
-                        continue
-                    metric = metrics[columns[column]]
-                    found.append(
-                        {"arm": arms[pair[1 + rival]], "baseline": arms[base]}
-                        | {"stratum": stratum, "metric": metric}
-                        | {name: array[rival, column] for name, array in known[key].items()}
-                        | {"exploratory": not decides or (stratum, metric) != (ALL, settings.primary_metric)}
-                    )
-            comparisons += _corrected(found)
-    return Compared(from_rows(means, schemas.MEANS), from_rows(comparisons, schemas.COMPARISONS))
+    def __init__(self, tasks: Sequence[Row], scores: pa.Table, arms: Sequence[str]) -> None:
+        tasks = sorted(tasks, key=lambda task: task["task_id"])
+        self.arms, self.metrics = list(arms), sorted(scores["metric"].unique().to_pylist())
+        self.strata = {stratum: np.array(rows) for stratum, rows in members(tasks).items()}
+        self._groups, self._repos = (np.array([task[key] for task in tasks]) for key in ("group_id", "repo"))
+        axes = {"task_id": [task["task_id"] for task in tasks], "arm": self.arms, "metric": self.metrics}
+        over_repeats = scores.to_pandas(strings_to_categorical=True).groupby(list(axes), observed=True)
+        values = over_repeats["value"].mean().reindex(pd.MultiIndex.from_product(list(axes.values())))
+        self.values: Floats = values.to_numpy(float).reshape([len(labels) for labels in axes.values()])
+
+    def weights(self, rows: Positions, is_macro: bool) -> Floats:
+        """Each task's weight: 1, except that in the macro stratum every repository weighs the same."""
+        if not is_macro:
+            return np.ones(len(rows))
+        _, repo, sizes = np.unique(self._repos[rows], return_inverse=True, return_counts=True)
+        return np.asarray(len(rows) / len(sizes) / sizes[repo])
+
+    def group_sums(self, rows: Positions, is_macro: bool, columns: Floats) -> tuple[Floats, Floats]:
+        """The weighted sums of `columns` over each group of tasks, and the groups' weights."""
+        weights = self.weights(rows, is_macro)
+        names, group = np.unique(self._groups[rows], return_inverse=True)
+        sums = np.zeros((len(names), columns.shape[1]))
+        np.add.at(sums, group, columns * weights[:, None])
+        return sums, np.bincount(group, weights).astype(float)
+
+    def cohorts(self, arms: Iterable[int]) -> list[list[int]]:
+        """Group the arms that have the same scores missing, so that one arm's gaps shrink no other's mean."""
+        alike: dict[bytes, list[int]] = {}
+        for arm in arms:
+            alike.setdefault(np.isnan(self.values[:, arm]).tobytes(), []).append(arm)
+        return list(alike.values())
+
+    def blocks(self, cohorts: Sequence[list[int]]) -> Iterator["_Block"]:
+        """Cut each stratum's scores of each cohort into blocks with no score missing."""
+        for stratum, rows in self.strata.items():
+            for arms in cohorts:
+                own = self.values[rows][:, arms]
+                present = np.asarray(~np.isnan(own).any(axis=1))
+                alike: dict[bytes, list[int]] = {}
+                for metric in np.flatnonzero(present.any(axis=0)).tolist():
+                    alike.setdefault(present[:, metric].tobytes(), []).append(metric)
+                for metrics in alike.values():
+                    kept = present[:, metrics[0]]
+                    yield _Block(stratum, rows[kept], arms, metrics, own[kept][:, :, metrics])
+
+    def labels(self, stratum: str, arms: Sequence[int], metrics: Sequence[int]) -> dict[str, Any]:
+        """The columns that name each pair of an arm and a metric."""
+        return {
+            "stratum": stratum,
+            "arm": [self.arms[arm] for arm in arms for _ in metrics],
+            "metric": [self.metrics[metric] for metric in metrics] * len(arms),
+        }
+
+
+class _Block(NamedTuple):
+    """Arms that all have some metrics on exactly the same tasks of a stratum."""
+
+    stratum: str
+    rows: Positions
+    arms: list[int]
+    metrics: list[int]
+    values: Floats
+
+
+def rounded(number: float) -> float | None:
+    return None if math.isnan(number) else round(float(number), _DECIMALS) + 0.0
+
+
+def _means(array: ScoreArray) -> pa.Table:
+    frames = []
+    for stratum, rows, arms, metrics, values in array.blocks(array.cohorts(range(len(array.arms)))):
+        means = np.average(values, axis=0, weights=array.weights(rows, stratum == MACRO)).ravel()
+        frames.append(pd.DataFrame(array.labels(stratum, arms, metrics) | {"n": len(rows), "mean": means}))
+    return _as_table(pd.concat(frames), schemas.MEANS) if frames else schemas.MEANS.empty_table()
+
+
+def _comparisons(array: ScoreArray, directions: Mapping[str, int], settings: CompareSettings) -> pa.Table:
+    signs = np.array([directions.get(metric, 1) for metric in array.metrics])
+    frames = []
+    known: dict[tuple[object, ...], dict[str, Any]] = {}
+    for number, family in enumerate(_families(array.arms, array.values, settings)):
+        about = {"family": number, "baseline": array.arms[family.base], "decides": family.decides}
+        for block in array.blocks([[family.base, *rivals] for rivals in array.cohorts(family.rivals)]):
+            # A language is often exactly one repository, and one repository often all there is.
+            key = (block.rows.tobytes(), block.stratum == MACRO, tuple(block.arms), tuple(block.metrics))
+            if key not in known:
+                known[key] = _paired(array, block, signs[block.metrics], settings)
+            labels = array.labels(block.stratum, block.arms[1:], block.metrics)
+            frame = pd.DataFrame(labels | about | known[key])
+            if family.metrics is not None:
+                frame = frame[frame["metric"].isin([array.metrics[metric] for metric in family.metrics])]
+            frames.append(frame)
+    if not frames:
+        return schemas.COMPARISONS.empty_table()
+    order = {stratum: place for place, stratum in enumerate(array.strata)}
+    table = pd.concat(frames).sort_values("stratum", key=lambda names: names.map(order), kind="stable")
+    table = table.reset_index(drop=True)
+    table["p_holm"] = holm(table["p"], table.groupby(["family", "stratum", "metric"]).ngroup())
+    is_primary = (table["stratum"] == ALL) & (table["metric"] == settings.primary_metric)
+    table["exploratory"] = ~(table["decides"] & is_primary)
+    return _as_table(table, schemas.COMPARISONS)
+
+
+def holm(p: "pd.Series[float]", families: "pd.Series[int]") -> "pd.Series[float]":
+    """Holm's step-down correction of the p-values within each family."""
+    ascending = p.sort_values(kind="stable")
+    grouped = ascending.groupby(families)
+    remaining = grouped.transform("count") - grouped.cumcount()
+    return (ascending * remaining).groupby(families).cummax().clip(upper=1).sort_index()
 
 
 def _families(arms: Sequence[str], values: Floats, settings: CompareSettings) -> list[_Family]:
@@ -138,62 +217,29 @@ def _families(arms: Sequence[str], values: Floats, settings: CompareSettings) ->
     return families
 
 
-def _cohorts(values: Floats, arms: Iterable[int]) -> list[list[int]]:
-    """Arms with scores in just the same places. One that was not run on some tasks then shrinks no other."""
-    alike: dict[bytes, list[int]] = {}
-    for arm in arms:
-        alike.setdefault(np.isnan(values[:, arm]).tobytes(), []).append(arm)
-    return list(alike.values())
-
-
-def _blocks(
-    values: Floats, places: NDArray[np.intp], cohorts: Sequence[list[int]]
-) -> Iterator[tuple[list[int], NDArray[np.intp], list[int], Floats]]:
-    """(arms, tasks, metrics, values) such that those arms have all those metrics on exactly those tasks."""
-    for cohort in cohorts:
-        own = values[places][:, cohort]
-        present = np.asarray(~np.isnan(own).any(axis=1))
-        alike: dict[bytes, list[int]] = {}
-        for column in np.flatnonzero(present.any(axis=0)).tolist():
-            alike.setdefault(present[:, column].tobytes(), []).append(column)
-        for columns in alike.values():
-            kept = present[:, columns[0]]
-            yield cohort, places[kept], columns, own[kept][:, :, columns]
-
-
-def _corrected(family: Sequence[Row]) -> list[Row]:
-    """With Holm's correction across the arms, for each metric, and in plain numbers."""
-    for rows in group_rows(family, "metric").values():
-        for row, p in zip(rows, statistics.holm(np.array([[row["p"]] for row in rows]))[:, 0], strict=True):
-            row["p_holm"] = p
-    return [{k: plain(v) if isinstance(v, np.generic) else v for k, v in row.items()} for row in family]
-
-
-def _paired(
-    differences: Floats,
-    groups: NDArray[np.str_],
-    weights: Floats,
-    signs: NDArray[Any],
-    settings: CompareSettings,
-) -> dict[str, NDArray[Any]]:
-    """The numeric columns of the comparisons table, each as arms by metrics."""
-    count, *shape = differences.shape
-    names, group = np.unique(groups, return_inverse=True)
-    sums = np.zeros((len(names), math.prod(shape)))
-    np.add.at(sums, group, differences.reshape(count, -1) * weights[:, None])
-    sizes = np.bincount(group, weights).astype(float)
+def _paired(array: ScoreArray, block: _Block, signs: NDArray[Any], settings: CompareSettings) -> Row:
+    """The numeric columns of the comparisons of a block's first arm with each of its others."""
+    differences = block.values[:, 1:] - block.values[:, :1]
+    count = len(block.rows)
+    sums, sizes = array.group_sums(block.rows, block.stratum == MACRO, differences.reshape(count, -1))
     low, high = statistics.bootstrap_interval(sums, sizes, settings.resamples, settings.seed)
-    p = statistics.sign_flip_p(sums, settings.resamples, settings.seed).reshape(shape)
-    wins, losses = ((side * signs * differences > TIE).sum(axis=0) for side in (1, -1))
+    wins, losses = ((side * signs * differences > TIE).sum(axis=0).ravel() for side in (1, -1))
     return {
-        "n": np.full(shape, count),
-        "groups": np.full(shape, len(names)),
-        "delta": (sums.sum(axis=0) / sizes.sum()).reshape(shape),
-        "ci_low": low.reshape(shape),
-        "ci_high": high.reshape(shape),
-        "p": p,
+        "n": count,
+        "groups": len(sizes),
+        "delta": sums.sum(axis=0) / sizes.sum(),
+        "ci_low": low,
+        "ci_high": high,
+        "p": statistics.sign_flip_p(sums, settings.resamples, settings.seed),
         "wins": wins,
         "ties": count - wins - losses,
         "losses": losses,
-        "detectable": statistics.detectable_difference(sums, sizes, settings.alpha).reshape(shape),
+        "detectable": statistics.detectable_difference(sums, sizes, settings.alpha),
     }
+
+
+def _as_table(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
+    figures = frame.select_dtypes(float).map(rounded)
+    return pa.Table.from_pandas(
+        frame.assign(**figures), schema, preserve_index=False
+    ).replace_schema_metadata()

@@ -75,16 +75,6 @@ def detectable_difference(sums: Floats, sizes: Floats, alpha: float) -> Floats:
     )
 
 
-def holm(p: Floats) -> Floats:
-    """Holm's step-down correction down each column."""
-    order = np.argsort(p, axis=0, kind="stable")
-    remaining = np.isfinite(p).sum(axis=0) - np.arange(len(p))[:, None]
-    stepped = np.minimum(np.maximum.accumulate(np.take_along_axis(p, order, 0) * remaining, axis=0), 1)
-    adjusted = np.empty_like(p)
-    np.put_along_axis(adjusted, order, stepped, 0)
-    return adjusted
-
-
 def groups_needed(arms: int, alpha: float) -> int:
     """The fewest groups at which a clean sweep's exact p, corrected for `arms`, is below `alpha`."""
     groups = MIN_GROUPS
