@@ -11,9 +11,11 @@ min_version("9.27")
 if (Path(workflow.basedir) / "workflow_scripts").is_dir():
     sys.path.insert(0, str(Path(workflow.basedir) / "workflow_scripts"))
 
-from goldtrace.workflow.deployment import job_python, lift_rate_limit, place_rules
 from goldtrace.workflow.launch.forking import fork_jobs
-from goldtrace.workflow.wiring import Plan, named_files
+from goldtrace.workflow.snakemake_internals import Engine
+from goldtrace.workflow.wiring import JOB, Plan
+
+ENGINE = Engine(workflow)
 
 if "study" in config:
 
@@ -24,10 +26,7 @@ if "study" in config:
             expand(rules.part.output, part=STUDY.parts),
 
 else:
-    PLAN = Plan(config, workflow)
-    PYTHON = job_python(workflow, PLAN.out)
-    # With `exec` a job is Snakemake's own child, and so can be made to die with it.
-    JOB = "GOLDTRACE_PARENT=$PPID exec {PYTHON:q} -P -m goldtrace.workflow.jobs {rule} {params.spec:q} {params.files:q} {threads}"
+    PLAN = Plan(config, ENGINE)
 
     workdir: PLAN.out
 
@@ -55,7 +54,7 @@ else:
     rule all:
         default_target: not PLAN.trains_only
         input:
-            [path for repo in PLAN.repos for path in task_sources("candidates", repo)],
+            [path for repo in PLAN.repos for path in PLAN.outputs_of(TASK_SOURCES, "candidates", repo)],
             expand([*rules.validate.output, *rules.index.output], repo=PLAN.repos),
             expand(ARM_OUTPUT.values(), repo=PLAN.repos, arm=PLAN.arms_run),
             expand(rules.score.output, repo=PLAN.repos, arm=PLAN.arms),
@@ -75,16 +74,12 @@ else:
         input:
             expand(rules.fit.output, model=PLAN.models),
 
-    PLAN.guard(workflow)
-    place_rules(
-        workflow,
-        with_model=["convert", "embed", "run_model_arm"],
-        sharded=["parse_shard", "index_shards", "run_shard"],
-    )
+    PLAN.guard()
 
     onstart:
-        lift_rate_limit(workflow)
-        fork_jobs(workflow)
+        ENGINE.lift_rate_limit()
+        if not ENGINE.uses_conda:  # there each job must start afresh, in its own environment
+            fork_jobs()
 
     onsuccess:
-        PLAN.say_goodbye(workflow.dag_settings.targets)
+        PLAN.say_goodbye()

@@ -2,6 +2,9 @@ AGENTS = PLAN.agents
 TRACE_OUTPUT = {table: f"work/repos/{{repo}}/arms/{{arm}}/{table}.parquet" for table in ("steps", "runs")}
 
 
+localrules: seed, run_agent, merge_traces
+
+
 rule seed:
     message:
         "seed {wildcards.arm} on {wildcards.repo}"
@@ -15,9 +18,12 @@ rule seed:
         ),
     output:
         seeds="work/repos/{repo}/arms/{arm}/seeds.parquet",
+    log:
+        "logs/jobs/seed/{repo}/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=AGENTS.seed_spec,
-        files=named_files,
+        **PLAN.params("seed", AGENTS.seed_spec),
     shell:
         JOB
 
@@ -38,9 +44,12 @@ rule run_agent:
         **TRACE_OUTPUT,
     wildcard_constraints:
         arm=AGENTS.pattern,
+    log:
+        "logs/jobs/run_agent/{repo}/{arm}.log",
+    conda:
+        lambda w: "../envs/embed.yaml" if AGENTS.loads_model(w.arm) else "../envs/base.yaml"
     params:
-        spec=AGENTS.run_spec,
-        files=named_files,
+        **PLAN.params("run_agent", AGENTS.run_spec),
     shell:
         JOB
 
@@ -54,8 +63,11 @@ rule merge_traces:
     output:
         steps="steps/{arm}.parquet",
         runs="runs/{arm}.parquet",
+    log:
+        "logs/jobs/merge_traces/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("merge_traces"),
-        files=named_files,
+        **PLAN.params("merge_traces"),
     shell:
         JOB

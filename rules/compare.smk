@@ -1,3 +1,6 @@
+localrules: compare
+
+
 rule compare:
     message:
         "compare arms"
@@ -11,8 +14,11 @@ rule compare:
         means="means.parquet",
         comparisons="comparisons.parquet",
         timings="timings.parquet",
+    log:
+        "logs/jobs/compare.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("compare"),
-        files=named_files,
+        **PLAN.params("compare"),
     shell:
         JOB

@@ -8,14 +8,20 @@ wildcard_constraints:
     shard="[0-9]+",
 
 
+localrules: passages
+
+
 rule convert:
     message:
         "convert {params.model} to int8"
     output:
         converted=directory("work/converted/{conversion}"),
+    log:
+        "logs/jobs/convert/{conversion}.log",
+    conda:
+        "../envs/embed.yaml"
     params:
-        spec=EMBED.convert_spec,
-        files=named_files,
+        **PLAN.params("convert", EMBED.convert_spec),
         model=EMBED.label,
     resources:
         mem_mb=EMBED.need("mem_mb"),
@@ -32,9 +38,12 @@ rule passages:
     output:
         passages="work/repos/{repo}/embed/{space}/passages.parquet",
         chunk_keys="work/repos/{repo}/embed/{space}/chunk_keys.parquet",
+    log:
+        "logs/jobs/passages/{repo}/{space}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=EMBED.passages_spec,
-        files=named_files,
+        **PLAN.params("passages", EMBED.passages_spec),
     shell:
         JOB
 
@@ -48,9 +57,12 @@ rule embed:
         converted=EMBED.converted,
     output:
         vectors="work/repos/{repo}/embed/{space}/vectors{shard}.parquet",
+    log:
+        "logs/jobs/embed/{repo}/{space}/{shard}.log",
+    conda:
+        "../envs/embed.yaml"
     params:
-        spec=EMBED.embed_spec,
-        files=named_files,
+        **PLAN.params("embed", EMBED.embed_spec),
         model=EMBED.label,
     threads: EMBED.threads
     resources:
@@ -76,10 +88,13 @@ rule run_model_arm:
         **ARM_OUTPUT,
     wildcard_constraints:
         arm=EMBED.pattern,
+    log:
+        "logs/jobs/run_model_arm/{repo}/{arm}.log",
+    conda:
+        "../envs/embed.yaml"
     params:
-        spec=EMBED.arm_spec,
+        **PLAN.params("run_model_arm", EMBED.arm_spec),
         retry=RETRY,
-        files=named_files,
     threads: EMBED.threads
     resources:
         mem_mb=EMBED.need("mem_mb"),

@@ -1,3 +1,6 @@
+localrules: index, history
+
+
 rule index:
     message:
         "index {wildcards.repo}"
@@ -13,10 +16,13 @@ rule index:
         links="work/repos/{repo}/index/links.parquet",
         notes="work/repos/{repo}/index/notes.parquet",
         timings="work/repos/{repo}/index/timings.parquet",
+    log:
+        "logs/jobs/index/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("index"),
-        files=named_files,
-    threads: lambda w: PLAN.parsing_threads(workflow.resource_settings.cores)
+        **PLAN.params("index"),
+    threads: PLAN.parsing_threads
     priority: 1
     shell:
         JOB
@@ -31,8 +37,11 @@ rule history:
         commits="work/repos/{repo}/history/commits.parquet",
         paths="work/repos/{repo}/history/paths.parquet",
         ancestors="work/repos/{repo}/history/ancestors.parquet",
+    log:
+        "logs/jobs/history/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("history"),
-        files=named_files,
+        **PLAN.params("history"),
     shell:
         JOB

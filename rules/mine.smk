@@ -1,3 +1,6 @@
+localrules: mine, import_tasks
+
+
 rule mine:
     message:
         "mine {wildcards.repo}"
@@ -5,9 +8,12 @@ rule mine:
         candidates="work/repos/{repo}/mined/candidates.parquet",
         hunks="work/repos/{repo}/mined/hunks.parquet",
         rejects="work/repos/{repo}/mined/rejects.parquet",
+    log:
+        "logs/jobs/mine/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("mine"),
-        files=named_files,
+        **PLAN.params("mine"),
     priority: 1  # as are validate and index: every arm waits for them
     shell:
         JOB
@@ -20,8 +26,11 @@ rule import_tasks:
     output:
         candidates="work/repos/{repo}/imported/candidates.parquet",
         hunks="work/repos/{repo}/imported/hunks.parquet",
+    log:
+        "logs/jobs/import_tasks/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("import_tasks"),
-        files=named_files,
+        **PLAN.params("import_tasks"),
     shell:
         JOB

@@ -1,14 +1,24 @@
+# Imported tasks come first, and so win over mined ones with the same id.
+POSITIVE_SOURCES = {name: getattr(rules, name) for name in ("import_tasks", "mine", "mine_forge", "reproduce")}
+
+
+localrules: pair
+
+
 rule pair:
     message:
         "pair {wildcards.repo} with another's queries"
     input:
-        own=lambda w: task_sources("candidates", w.repo, POSITIVE_SOURCES),
-        donated=lambda w: task_sources("candidates", PLAN.donor_of(w.repo), POSITIVE_SOURCES),
+        own=lambda w: PLAN.outputs_of(POSITIVE_SOURCES, "candidates", w.repo),
+        donated=lambda w: PLAN.outputs_of(POSITIVE_SOURCES, "candidates", PLAN.donor_of(w.repo)),
     output:
         candidates="work/repos/{repo}/paired/candidates.parquet",
         rejects="work/repos/{repo}/paired/rejects.parquet",
+    log:
+        "logs/jobs/pair/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("pair"),
-        files=named_files,
+        **PLAN.params("pair"),
     shell:
         JOB

@@ -2,6 +2,9 @@ QUESTIONS = PLAN.questions
 CORPUS_INDEX = {table: f"work/corpora/{{corpus}}/index/{table}.parquet" for table in QUESTIONS.index_tables}
 
 
+localrules: read_corpus, answer, grade
+
+
 rule read_corpus:
     message:
         "read the corpus {wildcards.corpus}"
@@ -13,9 +16,12 @@ rule read_corpus:
         },
     wildcard_constraints:
         corpus="[^/]+",
+    log:
+        "logs/jobs/read_corpus/{corpus}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=QUESTIONS.corpus_spec,
-        files=named_files,
+        **PLAN.params("read_corpus", QUESTIONS.corpus_spec),
     shell:
         JOB
 
@@ -36,9 +42,12 @@ rule answer:
         trials="work/arms/{arm}/trials.parquet",
     wildcard_constraints:
         arm=QUESTIONS.pattern,
+    log:
+        "logs/jobs/answer/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=QUESTIONS.answer_spec,
-        files=named_files,
+        **PLAN.params("answer", QUESTIONS.answer_spec),
     shell:
         JOB
 
@@ -57,8 +66,11 @@ rule grade:
         trials="trials.parquet",
         failures="failures.parquet",
         scores="work/question_scores.parquet",
+    log:
+        "logs/jobs/grade.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=QUESTIONS.grade_spec,
-        files=named_files,
+        **PLAN.params("grade", QUESTIONS.grade_spec),
     shell:
         JOB

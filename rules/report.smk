@@ -20,6 +20,9 @@ FIGURES = [
 ]
 
 
+localrules: summarise, draw, page
+
+
 rule summarise:
     message:
         "write summaries"
@@ -32,9 +35,12 @@ rule summarise:
         markdown="summary.md",
         json="summary.json",
         provenance="provenance.json",
+    log:
+        "logs/jobs/summarise.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("summarise"),
-        files=named_files,
+        **PLAN.params("summarise"),
     shell:
         JOB
 
@@ -47,9 +53,12 @@ rule draw:
     output:
         svg=expand("figures/{name}.svg", name=FIGURES),
         pdf=expand("figures/{name}.pdf", name=FIGURES),
+    log:
+        "logs/jobs/draw.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("draw"),
-        files=named_files,
+        **PLAN.params("draw"),
     shell:
         JOB
 
@@ -63,8 +72,11 @@ rule page:
         summary=rules.summarise.output.json,
     output:
         page="report.html",
+    log:
+        "logs/jobs/page.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("page"),
-        files=named_files,
+        **PLAN.params("page"),
     shell:
         JOB

@@ -1,3 +1,6 @@
+localrules: reproduce
+
+
 # Each test run is kept under cache/, which is no output: Snakemake would delete it before a rerun.
 rule reproduce:
     message:
@@ -8,8 +11,11 @@ rule reproduce:
         rejects="work/repos/{repo}/reproduced/rejects.parquet",
         notes="work/repos/{repo}/reproduced/notes.parquet",
         attempts="work/repos/{repo}/reproduced/attempts.parquet",
+    log:
+        "logs/jobs/reproduce/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("reproduce"),
-        files=named_files,
+        **PLAN.params("reproduce"),
     shell:
         JOB

@@ -15,6 +15,9 @@ ARM_OUTPUT = {
 }
 
 
+localrules: check_served, run_arm
+
+
 # The run job gets its verdict, and not the files.
 rule check_served:
     message:
@@ -24,10 +27,13 @@ rule check_served:
         index=rules.index.output,
     output:
         served="work/repos/{repo}/arms/{arm}/served.parquet",
+    log:
+        "logs/jobs/check_served/{repo}/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("run_arm"),
+        **PLAN.params("check_served", PLAN.spec_of("run_arm")),
         retry=RETRY,
-        files=named_files,
     shell:
         JOB
 
@@ -40,9 +46,12 @@ rule run_arm:
         served=lambda w: expand(rules.check_served.output, **w) if PLAN.checks_dev_files(w.arm) else [],
     output:
         **ARM_OUTPUT,
+    log:
+        "logs/jobs/run_arm/{repo}/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("run_arm"),
+        **PLAN.params("run_arm"),
         retry=RETRY,
-        files=named_files,
     shell:
         JOB

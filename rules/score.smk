@@ -1,3 +1,6 @@
+localrules: score, merge_tasks, merge_arm
+
+
 rule score:
     message:
         "score {wildcards.arm} on {wildcards.repo}"
@@ -11,9 +14,12 @@ rule score:
         runs=lambda w: expand(TRACE_OUTPUT["runs"], **w) if w.arm in AGENTS.arms else [],
     output:
         scores="work/repos/{repo}/arms/{arm}/scores.parquet",
+    log:
+        "logs/jobs/score/{repo}/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("score"),
-        files=named_files,
+        **PLAN.params("score"),
     shell:
         JOB
 
@@ -33,9 +39,12 @@ rule merge_tasks:
         gold="gold.parquet",
         rejects="rejects.parquet",
         notes="notes.parquet",
+    log:
+        "logs/jobs/merge_tasks.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("merge_tasks"),
-        files=named_files,
+        **PLAN.params("merge_tasks"),
     shell:
         JOB
 
@@ -57,8 +66,11 @@ rule merge_arm:
         scores="work/arms/{arm}/scores.parquet",
         notes="work/arms/{arm}/notes.parquet",
         timings="work/arms/{arm}/timings.parquet",
+    log:
+        "logs/jobs/merge_arm/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("merge_arm"),
-        files=named_files,
+        **PLAN.params("merge_arm"),
     shell:
         JOB

@@ -6,6 +6,9 @@ SHARD_OUTPUT = {
 }
 
 
+localrules: merge_shards
+
+
 ruleorder: index_shards > index
 ruleorder: merge_shards > run_arm
 
@@ -18,9 +21,12 @@ rule parse_shard:
         requests=rules.validate.output.requests,
     output:
         timings="work/repos/{repo}/parsed/{shard}/timings.parquet",
+    log:
+        "logs/jobs/parse_shard/{repo}/{shard}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=SHARDS.spec_of("parse_shard"),
-        files=named_files,
+        **PLAN.params("parse_shard", SHARDS.spec_of("parse_shard")),
     threads: 4
     resources:
         mem_mb=4000,
@@ -40,9 +46,12 @@ rule index_shards:
         **{table: str(path) for table, path in rules.index.output.items()},
     wildcard_constraints:
         repo=SHARDS.repo_pattern,
+    log:
+        "logs/jobs/index_shards/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=SHARDS.spec_of("index_shards"),
-        files=named_files,
+        **PLAN.params("index_shards", SHARDS.spec_of("index_shards")),
     resources:
         mem_mb=SHARDS.mem_mb,
         runtime=120,
@@ -58,10 +67,13 @@ rule run_shard:
         **ARM_INPUT,
     output:
         **SHARD_OUTPUT,
+    log:
+        "logs/jobs/run_shard/{repo}/{arm}/{shard}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=SHARDS.spec_of("run_shard"),
+        **PLAN.params("run_shard", SHARDS.spec_of("run_shard")),
         retry=RETRY,
-        files=named_files,
     resources:
         mem_mb=SHARDS.mem_mb,
         runtime=120,
@@ -79,8 +91,11 @@ rule merge_shards:
     wildcard_constraints:
         repo=SHARDS.repo_pattern,
         arm=SHARDS.arm_pattern,
+    log:
+        "logs/jobs/merge_shards/{repo}/{arm}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=SHARDS.spec_of("merge_shards"),
-        files=named_files,
+        **PLAN.params("merge_shards", SHARDS.spec_of("merge_shards")),
     shell:
         JOB

@@ -1,16 +1,14 @@
 # Each part is a run of the pipeline with all the cores, which itself redoes only what is stale.
 import time
 
-from goldtrace.workflow.deployment import host_python, uses_conda
 from goldtrace.workflow.plan.loading import as_written
 from goldtrace.workflow.study import Study
-from goldtrace.workflow.wiring import one_line_errors, origin_of
+from goldtrace.workflow.wiring import host_python, one_line_errors
 
 with one_line_errors():
-    STUDY = Study(as_written(config, workflow.config_settings), origin_of(workflow))
-    if not workflow.output_settings.dryrun:
+    STUDY = Study(as_written(config, ENGINE.config_sources), ENGINE.config_sources.origin)
+    if not ENGINE.is_dry_run:
         STUDY.lay_out()
-PYTHON = host_python()
 FINISHED = str(STUDY.out / "{part}.finished")
 
 
@@ -22,9 +20,10 @@ rule part:
     output:
         touch(FINISHED),
     params:
-        commands=lambda wildcards, threads: STUDY.commands(wildcards.part, threads, uses_conda(workflow)),
+        python=host_python(),
+        commands=lambda wildcards, threads: STUDY.commands(wildcards.part, threads, ENGINE.uses_conda),
         started=time.time(),  # new each time, so that the part is always asked
     threads: workflow.cores
     localrule: True
     shell:
-        "exec {PYTHON:q} -P -m goldtrace.workflow.launch.in_turn $PPID {params.commands:q}"
+        "exec {params.python:q} -P -m goldtrace.workflow.launch.in_turn $PPID {params.commands:q}"

@@ -1,3 +1,6 @@
+localrules: examples, fit
+
+
 # Gold comes in here, so nothing that these rules write is an input of run_arm in the same run.
 rule examples:
     message:
@@ -9,9 +12,12 @@ rule examples:
         history=rules.history.output,
     output:
         examples="work/repos/{repo}/examples.parquet",
+    log:
+        "logs/jobs/examples/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("examples"),
-        files=named_files,
+        **PLAN.params("examples"),
     shell:
         JOB
 
@@ -27,9 +33,12 @@ rule fit:
         model=update("models/{model}.npz"),  # so that the earlier one outlives a failed or killed job
     wildcard_constraints:
         model="[^/]+",
+    log:
+        "logs/jobs/fit/{model}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("fit"),
-        files=named_files,
+        **PLAN.params("fit"),
     threads: 8
     shell:
         JOB

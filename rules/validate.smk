@@ -1,21 +1,17 @@
-# Imported tasks come first, and so win over mined ones with the same id.
-POSITIVE_SOURCES = ("import_tasks", "mine", "mine_forge", "reproduce")
+TASK_SOURCES = POSITIVE_SOURCES | {"pair": rules.pair}
 
 
-def task_sources(table, repo, jobs=(*POSITIVE_SOURCES, "pair")):
-    """`table` from each of these rules that gives the repository candidates."""
-    outputs = (getattr(rules, job).output for job in jobs if repo in PLAN.repos_with(job))
-    return [output[table].format(repo=repo) for output in outputs if table in output.keys()]
+localrules: validate, count_tasks
 
 
 rule validate:
     message:
         "validate {wildcards.repo}"
     input:
-        candidates=lambda w: task_sources("candidates", w.repo),
-        hunks=lambda w: task_sources("hunks", w.repo),
-        rejects=lambda w: task_sources("rejects", w.repo),
-        notes=lambda w: task_sources("notes", w.repo),
+        candidates=lambda w: PLAN.outputs_of(TASK_SOURCES, "candidates", w.repo),
+        hunks=lambda w: PLAN.outputs_of(TASK_SOURCES, "hunks", w.repo),
+        rejects=lambda w: PLAN.outputs_of(TASK_SOURCES, "rejects", w.repo),
+        notes=lambda w: PLAN.outputs_of(TASK_SOURCES, "notes", w.repo),
     output:
         tasks="work/repos/{repo}/tasks.parquet",
         gold="work/repos/{repo}/gold.parquet",
@@ -23,10 +19,13 @@ rule validate:
         dev_files="work/repos/{repo}/dev_files.parquet",
         rejects="work/repos/{repo}/rejects.parquet",
         notes="work/repos/{repo}/notes.parquet",
+    log:
+        "logs/jobs/validate/{repo}.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("validate"),
-        files=named_files,
-    threads: lambda w: PLAN.parsing_threads(workflow.resource_settings.cores)
+        **PLAN.params("validate"),
+    threads: PLAN.parsing_threads
     priority: 1
     shell:
         JOB
@@ -43,8 +42,11 @@ rule count_tasks:
         rejects=expand(rules.validate.output.rejects, repo=PLAN.repos),
     output:
         funnel="work/funnel.parquet",
+    log:
+        "logs/jobs/count_tasks.log",
+    conda:
+        "../envs/base.yaml"
     params:
-        spec=PLAN.spec_of("count_tasks"),
-        files=named_files,
+        **PLAN.params("count_tasks"),
     shell:
         JOB

@@ -7,12 +7,9 @@ import pytest
 
 from goldtrace.embedding.fetching import fetch_model
 from goldtrace.errors import InputError
-from goldtrace.workflow.deployment import place_rules
 from goldtrace.workflow.plan.arms import line_up
-from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.embedding import plan_models
 from goldtrace.workflow.plan.loading import make_config, read_config
-from support.histories import shop
 from support.running import ROOT, goldtrace
 
 
@@ -112,19 +109,6 @@ def test_arms_share_jobs_and_only_cuda_asks_for_a_gpu(folder):
     models = planned(folder, a={}, b={"pooling": "mean", "query_prompt": "find: "}, c={"device": "cuda"})
     assert (len(models.conversions), len(models.spaces)) == (1, 2)
     assert [space["gpu"] for space in models.spaces.values()] == [0, 1]
-
-
-def test_under_conda_only_an_agent_that_searches_with_a_model_gets_its_libraries(folder, tmp_path):
-    arms = {"dense": {"model": str(folder)}, "rrf": {"of": ["dense", "bm25"]}}
-    arms |= {"search_agent": {"search": "rrf"}, "grep_agent": {}}
-    config = {"repos": [str(shop(tmp_path / "shop", 1).folder)], "arms": arms, "out": str(tmp_path / "out")}
-    specs = make_plan(make_config(config, "c"), "c")["run_arm"]
-    rule = SimpleNamespace(name="run_agent", shellcmd="job")
-    conda = SimpleNamespace(deployment_method=[SimpleNamespace(name="CONDA")])
-    place_rules(SimpleNamespace(rules=[rule], localrules=list, deployment_settings=conda), [], [])
-    for agent, environment in (("search_agent", "embed.yaml"), ("grep_agent", "base.yaml")):
-        params = SimpleNamespace(spec=json.dumps(specs[agent]))
-        assert rule.conda_env(None, params) == str(ROOT / "envs" / environment)
 
 
 def test_prompts_default_to_the_models_own(folder):

@@ -57,6 +57,14 @@ def test_snakemake_is_stopped_before_it_deletes_an_intermediate_that_is_not_ours
     assert stamps(finished.out, "logs", ".snakemake") == before
 
 
+def test_a_job_writes_its_log_and_replaces_no_other_file_there(finished):
+    (log,) = finished.out.glob("logs/jobs/index/*.log")
+    assert "snapshots indexed" in log.read_text()
+    put(log)
+    assert f"{log}: {REFUSAL}" in finished.run(status=2).stderr
+    assert log.read_text() == "mine\n"
+
+
 def test_a_run_leaves_files_that_are_not_in_its_way(finished):
     names = ("figures/mine.png", "rankings/mine.parquet", "work/notes.txt", "logs/mine.log", "traces.jsonl")
     for name in names:

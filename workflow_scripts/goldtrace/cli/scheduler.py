@@ -16,20 +16,20 @@ from typing import Any
 import platformdirs
 import psutil
 
-from goldtrace.cli.progress import UP_TO_DATE, Progress, job_in
+from goldtrace.cli.progress import Progress
 from goldtrace.errors import InputError
 from goldtrace.io import startup
 from goldtrace.io.cache import default_cache
 from goldtrace.io.disk import DiskFull, writing_to
 from goldtrace.io.orphans import die_with
 from goldtrace.tasks.frozen import record_use
-from goldtrace.workflow.folder import check_run, claim_folder, run_log
+from goldtrace.workflow.folder import check_run, claim_folder, run_log, warn_of_damage
 from goldtrace.workflow.jobs.signals import ERROR
 from goldtrace.workflow.location import workflow_root
 from goldtrace.workflow.plan.forecast import forecast
 from goldtrace.workflow.plan.loading import read_config
 from goldtrace.workflow.plan.paid import paid_arms, requests_file, require_credentials
-from goldtrace.workflow.recovery import warn_of_damage
+from goldtrace.workflow.snakemake_internals import STATE_FOLDER, UP_TO_DATE, LogParser
 from goldtrace.workflow.wiring import save_plan
 
 _OWN_EXECUTORS = ("local", "dryrun", "touch")
@@ -99,19 +99,19 @@ class Scheduler:
         check_run(plan)
         require_credentials(plan)
         out = Path(plan["out"])
-        log_path = out / "logs" / "run.log"
-        with writing_to(out), claim_folder(out) as lock, Progress(_names(plan)) as progress:
+        log_path, parsed = out / "logs" / "run.log", LogParser(_names(plan))
+        with writing_to(out), claim_folder(out) as lock, Progress(parsed) as progress:
             record_use(plan)
             command = self._command_for(plan, out, out)
             with run_log(out) as log:
                 # Snakemake inherits the lock, so the folder stays claimed until it too has gone.
                 succeeded = _follow(command, [log.write, progress.read], inherit=[lock.fileno()])
-        if progress.bad_input:
-            raise InputError(progress.bad_input)
-        if not succeeded and progress.disk_is_full:
+        if parsed.bad_input:
+            raise InputError(parsed.bad_input)
+        if not succeeded and parsed.disk_is_full:
             raise DiskFull(out)
         if not succeeded:
-            print(f"{ERROR}{progress.failure()}; the log is {log_path}", file=sys.stderr)
+            print(f"{ERROR}{parsed.failure()}; the log is {log_path}", file=sys.stderr)
         return 0 if succeeded else 1
 
     def dry_run(self, plan: dict[str, Any]) -> int:
@@ -121,10 +121,13 @@ class Scheduler:
         with tempfile.TemporaryDirectory() as name:
             scratch = Path(name)
             # Snakemake makes its own folder even in a dry run.
-            command = self._command_for(plan, out if (out / ".snakemake").is_dir() else scratch, scratch)
+            command = self._command_for(plan, out if (out / STATE_FOLDER).is_dir() else scratch, scratch)
             if (lines := _quietly([*command, "--dry-run"])) is None:
                 return 1
-            jobs = [f"  {job}" for line in lines if (job := job_in(line, _names(plan)))]
+            parsed = LogParser(_names(plan))
+            for line in lines:
+                parsed.read(line)
+            jobs = [f"  {job}" for job in parsed.running.values()]
             print("\n".join([f"{len(jobs)} jobs would run:", *jobs]) if jobs else UP_TO_DATE, flush=True)
             if not paid_arms(plan):
                 return 0

@@ -4,20 +4,23 @@ import fcntl
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from goldtrace.errors import InputError
-from goldtrace.io.atomic import write_text
+from goldtrace.io.atomic import DRAFTS, write_text
 from goldtrace.io.disk import writing_to
-from goldtrace.io.manifest import Manifest, State, results_manifest
+from goldtrace.io.manifest import FOLDER, Manifest, State, require_replaceable, results_manifest
 from goldtrace.io.parquet import is_stamped
 from goldtrace.io.version import FORMAT_VERSION, require_readable
-from goldtrace.workflow.recovery import clear_leftovers, warn_of_damage
+from goldtrace.workflow.snakemake_internals import LOG_START, STATE_FOLDER, lock_files
 
 MARKER = ".goldtrace.json"
+JOB_LOG_START = "# goldtrace job log"
 
 RUNS_KEY = "scored_runs"
 """Only the provenance of `goldtrace score` has it."""
@@ -36,7 +39,8 @@ _ON_QUESTIONS = (
 )
 _COPY_S = 0.05  # how far apart the file times in a copied folder may lie
 _LOG = "run.log"
-_LOG_START = re.compile(rb'Using [^\n]*profile[^\n]* for setting default|\{\n "goldtrace_plan"')
+_PLAN_START = b'{\n "goldtrace_plan"'
+_NAMES_SHOWN = 3
 
 
 def check_folder(out: Path) -> None:
@@ -45,7 +49,7 @@ def check_folder(out: Path) -> None:
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest}: not a folder that can be written to; choose another --out")
     if not readable_version(out) and not results_manifest(out).records.is_dir():
-        for name in (".snakemake", MARKER):
+        for name in (STATE_FOLDER, MARKER):
             if os.path.lexists(out / name):
                 raise InputError(
                     f"{out}: holds a '{name}' that goldtrace did not write; choose another --out"
@@ -91,6 +95,16 @@ def output_is_whole(out: Path, name: str, is_folder: bool) -> bool:
     ]
     check_outputs(out, doubtful)
     return not any(map(manifest.has, doubtful))
+
+
+def check_job_log(out: Path, name: str) -> None:
+    """Refuse someone else's file at a job's log. Snakemake deletes that, and ours is known by its start."""
+
+    def is_ours(path: Path) -> bool:
+        with path.open("rb") as file:
+            return JOB_LOG_START.encode().startswith(file.read(len(JOB_LOG_START)))
+
+    require_replaceable(out / name, is_ours, "--out")
 
 
 def write_plan(out: Path, text: str) -> Path:
@@ -149,9 +163,32 @@ def claim_folder(out: Path) -> IO[str]:
             _start_manifest(out)
         if not _version_in(out / MARKER):
             write_text(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
-        clear_leftovers(out, [*_FOLDERS, "cache", "logs"])
+        _clear_leftovers(out)
     warn_of_damage(out)
     return lock
+
+
+def warn_of_damage(out: Path) -> None:
+    """Name the outputs that are cut short. None is deleted here: its job is rerun when next needed."""
+    manifest = results_manifest(out)
+    damaged = [
+        name
+        for name, size in manifest.sizes()
+        if (out / name).is_file() and (out / name).stat().st_size < size
+        if manifest.state(name) == State.DAMAGED
+    ]
+    if damaged:
+        shown = ", ".join(sorted(damaged, key=lambda name: (name.count("/"), name))[:_NAMES_SHOWN])
+        more = f" and {len(damaged) - _NAMES_SHOWN:,} more" if len(damaged) > _NAMES_SHOWN else ""
+        print(f"{out}: damaged, and made again when next needed: {shown}{more}", file=sys.stderr, flush=True)
+
+
+def _clear_leftovers(out: Path) -> None:
+    """Remove a dead run's temporary files and locks. With the folder's own lock held, any other is stale."""
+    if locks := lock_files(out):
+        nested = ((out / name).rglob(DRAFTS) for name in (FOLDER, *_FOLDERS, "cache", "logs"))
+        for path in chain(out.glob(DRAFTS), *nested, locks):
+            path.unlink(missing_ok=True)
 
 
 def _start_manifest(out: Path) -> None:
@@ -168,7 +205,7 @@ def _start_manifest(out: Path) -> None:
 def _predates_manifest(out: Path, path: Path) -> bool:
     """Whether a file is ours, in a folder with no manifest: an earlier release's, or a copy without it."""
     name = str(path.relative_to(out))
-    if (size := out / ".snakemake" / "sizes" / f"{name}.size").is_file():
+    if (size := out / STATE_FOLDER / "sizes" / f"{name}.size").is_file():
         return size.read_bytes() == b"%d\n" % path.stat().st_size
     if path.suffix == ".parquet":
         return bool(readable_version(out)) and is_stamped(path)
@@ -189,7 +226,8 @@ def _logs(out: Path) -> Manifest:
 
 def _starts_as_log(path: Path) -> bool:
     with path.open("rb") as file:
-        return bool(_LOG_START.match(file.read(4096)))
+        head = file.read(4096)
+    return head.startswith(_PLAN_START) or bool(LOG_START.match(head))
 
 
 def _version_in(path: Path) -> int:

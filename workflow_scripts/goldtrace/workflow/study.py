@@ -16,6 +16,7 @@ from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs, lock_folder
 from goldtrace.workflow.plan.checking import check
 from goldtrace.workflow.plan.config import DEFAULT_SOURCE
 from goldtrace.workflow.plan.loading import make_config
+from goldtrace.workflow.snakemake_internals import lock_files
 
 _GOLDTRACE = (sys.executable, "-P", "-m", "goldtrace")
 _SHARED_CACHE = "cache"
@@ -98,7 +99,7 @@ class Study:
     def _clear_stale_locks(self) -> None:
         """Snakemake's lock outlives a study that dies. Another workflow in this folder keeps its own."""
         finished = {str(self.out / f"{name}.finished") for name in self._settings.study}
-        for lock in Path(".snakemake", "locks").glob("*.lock"):
+        for lock in lock_files(Path()):
             if finished.intersection(lock.read_text("utf-8").splitlines()):
                 lock.unlink()
 

@@ -6,9 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Any
 
-from goldtrace.workflow.deployment import uses_conda
 from goldtrace.workflow.launch.fork_link import address
 
 SWITCH = "GOLDTRACE_FORK"
@@ -24,9 +22,9 @@ _THREAD_VARIABLES = (
 )
 
 
-def fork_jobs(workflow: Any) -> None:
-    """Without a server, every job starts afresh. Under conda it must, in its own environment."""
-    if sys.platform == "linux" and os.getenv(SWITCH) != "0" and not uses_conda(workflow):
+def fork_jobs() -> None:
+    """Start the server if it can be. Without one, every job starts afresh."""
+    if sys.platform == "linux" and os.getenv(SWITCH) != "0":
         with suppress(OSError):
             start_server()
 

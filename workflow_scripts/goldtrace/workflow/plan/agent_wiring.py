@@ -24,6 +24,9 @@ class AgentPlan:
         lists = (paths for spec in retrievers for paths in spec.get("model_inputs", {}).values())
         return [path.format(repo=wildcards.repo) for paths in lists for path in paths]
 
+    def loads_model(self, arm: str) -> bool:
+        return any("model_inputs" in spec for spec in self._specs["run_arm"][arm]["retrievers"].values())
+
     def all_requests(self, wildcards: Any) -> list[str]:
         """A pilot and a spending cap are shared out over all repositories."""
         return list(self._specs["run_arm"][wildcards.arm].get("paid", {}).get("requests", {}).values())
