@@ -18,11 +18,9 @@ from goldtrace.errors import InputError
 from goldtrace.index.syntax.outline import MINIFIED_BYTES, MINIFIED_LINE_BYTES, reason_to_skip
 from goldtrace.index.words import MAX_WORD_LENGTH, terms
 from goldtrace.io import schemas, text_files
-from goldtrace.io.json_rows import MAX_BROKEN_ROWS
-from goldtrace.io.lined_yaml import YamlError, load_lined
-from goldtrace.io.nesting import MAX_DEPTH
+from goldtrace.io.json_rows import MAX_BROKEN_ROWS, MAX_DEPTH
 from goldtrace.io.parquet import from_rows
-from goldtrace.io.yaml_limits import MAX_ALIASED
+from goldtrace.io.yaml_reader import MAX_ALIASED, YamlError, load_lined
 from goldtrace.tasks.formats.run_files import read_run
 from goldtrace.tasks.formats.task_files import check_samples, read_samples
 from goldtrace.tasks.mine.screening import MAX_TITLE_CHARS

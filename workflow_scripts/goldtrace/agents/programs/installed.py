@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
-from goldtrace.agents.programs.sandbox import ISOLATION
 from goldtrace.arms.external.workspace import search_path
 from goldtrace.errors import InputError
-from goldtrace.tasks.reproduce.sandbox import SYSTEM_PATH
+from goldtrace.io.sandbox import SYSTEM_PATH, find_bubblewrap
 
 _SECONDS = 60
 _FIRST_LINE_BYTES = 512
@@ -79,17 +78,8 @@ def version_of(command: Sequence[str], *variables: tuple[str, str]) -> str:
 
 @cache
 def bubblewrap() -> str:
-    """Its path. Without a working one, an agent could read and change all that the user can."""
-    if not (program := shutil.which("bwrap")):
-        raise InputError("the sandbox needs bubblewrap; install it, or give the agent `sandbox: false`")
-    trial = [program, "--ro-bind", "/", "/", *ISOLATION, "--", "/bin/sh", "-c", ":"]
-    done = subprocess.run(trial, stdin=subprocess.DEVNULL, capture_output=True, env={}, check=False)
-    if done.returncode:
-        raise InputError(
-            f"bubblewrap does not work here ({done.stderr.decode(errors='replace').strip()[-200:]}); "
-            "allow it user namespaces, or give the agent `sandbox: false`"
-        )
-    return str(Path(program).absolute())
+    """The path of bubblewrap, without which an agent could read and change all that the user can."""
+    return find_bubblewrap("give the agent `sandbox: false`", network=True)
 
 
 def _interpreter(script: Path) -> Path | None:

@@ -1,6 +1,5 @@
 """Where one run of an agent's program happens: a throwaway copy of a snapshot, and a fresh home."""
 
-import os
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,23 +9,12 @@ from goldtrace.arms.external.workspace import Workspace
 from goldtrace.io.git.checkout import writable, write_tree
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
-from goldtrace.tasks.reproduce.sandbox import SYSTEM_FOLDERS
+from goldtrace.io.sandbox import CHECKOUT, bind_mounts, sandboxed, system_mounts
 
-ROOT, STATE = "/checkout", "/sandbox"
+ROOT, STATE = CHECKOUT, "/sandbox"
 """Where a sandbox has the snapshot, and the run's own files."""
 MAX_LOG_BYTES = 1 << 28
-ISOLATION = (
-    # The network stays, since the agent needs its API.
-    *("--unshare-all", "--share-net", "--unshare-user", "--uid", "1000", "--gid", "1000"),
-    *("--hostname", "sandbox", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
-    *("--proc", "/proc", "--dev", "/dev"),
-)
 
-_SYSTEM_SETTINGS = (
-    *("alternatives", "ld.so.cache", "ssl/certs", "ssl/cert.pem", "pki/tls/certs", "pki/ca-trust"),
-    *("ca-certificates", "resolv.conf", "hosts", "nsswitch.conf", "protocols", "services"),
-)
-_PRIVATE = (Path("/usr/etc"), Path("/usr/local/etc"))
 _AGENT_SETTINGS = {".claude", ".mcp.json"}
 
 
@@ -79,7 +67,8 @@ class AgentSandbox(Workspace):
         environment = {"HOME": self.inside("home"), "TMPDIR": self.inside("tmp"), "PWD": self.root}
         environment |= {"USER": "agent", "LANG": "C.UTF-8", "TZ": "UTC", self._mark: "1", **variables}
         if self._walls.bubblewrap:
-            command = [self._walls.bubblewrap, *ISOLATION, *self._mounts(), "--", *command]
+            # The agent needs the network for its API.
+            command = sandboxed(self._walls.bubblewrap, self._mounts(), command, network=True)
         given, output, errors = (self._scratch / name for name in ("stdin", "stdout", "stderr"))
         given.write_text(stdin, "utf-8", "replace")
         with given.open("rb") as source, output.open("wb") as out, errors.open("wb") as err:
@@ -110,21 +99,7 @@ class AgentSandbox(Workspace):
 
     def _mounts(self) -> Iterator[str]:
         (users := self._scratch / "passwd").write_text(f"agent:x:1000:1000::{STATE}/home:/bin/sh\n")
-        yield from ("--bind", str(self.state / "tmp"), "/tmp", "--ro-bind", str(users), "/etc/passwd")
-        system = map(Path, (*SYSTEM_FOLDERS, *(f"/etc/{name}" for name in _SYSTEM_SETTINGS)))
-        shown = {*system, *self._walls.readable}
-        hidden = [folder.resolve() for folder in (*self._walls.hidden, *_PRIVATE) if folder.is_dir()]
-        covered = {
-            path / folder.relative_to(real)
-            for path in shown
-            for folder in hidden
-            if folder.is_relative_to(real := Path(os.path.realpath(path)))
-        }
-        # Parents first: a program may lie in a hidden folder, and a hidden folder among programs.
-        for path in sorted(shown | covered):
-            above = next((parent for parent in path.parents if parent in shown or parent in covered), None)
-            if path in covered:
-                yield from ("--tmpfs", str(path))
-            elif above is None or above in covered:
-                yield from ("--ro-bind-try", str(path), str(path))
-        yield from ("--bind", str(self.checkout), ROOT, "--bind", str(self.state), STATE, "--chdir", ROOT)
+        yield from bind_mounts({"/tmp": self.state / "tmp"}, writable=True)
+        yield from bind_mounts({"/etc/passwd": users})
+        yield from system_mounts(self._walls.readable, self._walls.hidden, network=True)
+        yield from bind_mounts({ROOT: self.checkout, STATE: self.state}, writable=True)

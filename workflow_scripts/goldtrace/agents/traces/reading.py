@@ -1,15 +1,11 @@
 """A log of any known format, as a trace. `attribution` then says which files its steps showed."""
 
 import gzip
-import json
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-
-from pydantic_core import from_json
 
 from goldtrace.agents.traces.logs import (
     atif,
@@ -24,8 +20,7 @@ from goldtrace.agents.traces.records import HOOK, Trace
 from goldtrace.agents.traces.values import Record, objects
 from goldtrace.errors import InputError, nearest
 from goldtrace.io import text_files
-from goldtrace.io.json_rows import MAX_BROKEN_ROWS
-from goldtrace.io.nesting import is_too_deep
+from goldtrace.io.json_rows import json_log
 from goldtrace.io.text import printable
 
 _READERS = {
@@ -35,10 +30,7 @@ _READERS = {
 FORMATS = tuple(sorted(_READERS))
 
 _ID_KEYS = ("instance_id", "sample_id")
-_START = re.compile(r"^[ \t]*(?=\{|\[\s*\{)", re.MULTILINE)
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 _BLOCK_BYTES = 1 << 24
-_DECODER = json.JSONDecoder(strict=False)
 
 
 class NotALog(InputError):
@@ -134,42 +126,14 @@ def _text(path: Path) -> str:
 
 
 def _records(path: Path, text: str) -> tuple[list[Record], bool, bool]:
-    """The JSON objects, whether the last is cut short, and whether an earlier one is.
+    """The JSON objects, whether the last is cut short, and whether an earlier one is."""
 
-    Lines that are not JSON are passed over, since a program's warnings often share its log.
-    """
-    records: list[Record] = []
-    at, broken, last_line = 0, 0, text.rfind("\n", 0, len(text.rstrip()))
-    while start := _START.search(text, at):
-        try:
-            value, at = _DECODER.raw_decode(text, start.end())
-        except (ValueError, RecursionError) as error:
-            # More lines after the fault mean that the file goes on.
-            is_last = isinstance(error, json.JSONDecodeError) and error.pos > last_line
-            if is_last and (value := _partial(text[start.end() :])) is not None:
-                parts = objects(value) if isinstance(value, list) else objects([value])
-                is_event = bool(records) and not _is_run(records[0])
-                return records + ([] if is_event else parts), True, bool(broken)
-            at, broken = start.end() + 1, broken + 1
-            if broken > MAX_BROKEN_ROWS:
-                raise InputError(
-                    f"{path}: over {MAX_BROKEN_ROWS:,} of its events are not JSON; leave it out"
-                ) from None
-        else:
-            if is_too_deep(value):
-                broken += 1
-            else:
-                records += objects(value if isinstance(value, list) else [value])
-    return records, False, bool(broken)
+    def flat(values: list[object]) -> list[Record]:
+        return [one for value in values for one in objects(value if isinstance(value, list) else [value])]
 
-
-def _partial(text: str) -> object:
-    """As much as there is of a value that runs to the end of `text`. None if another event follows it."""
-    text = _SURROGATE.sub(r"\\ufffd", text.rstrip())
-    if '\n{"' in text:
-        return None
-    try:
-        value = from_json(text, allow_partial="trailing-strings")
-    except ValueError:
-        return {}
-    return {} if is_too_deep(value) else value
+    log = json_log(path, text)
+    records = flat(log.values)
+    # Part of a whole run is worth reading, and part of one event is not.
+    if not records or _is_run(records[0]):
+        records += flat([log.cut])
+    return records, log.cut is not None, log.is_damaged

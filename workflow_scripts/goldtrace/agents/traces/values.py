@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from goldtrace.agents.traces.records import End, Step, Trace, Usage
-from goldtrace.io.nesting import is_too_deep
+from goldtrace.io.json_rows import is_too_deep
 
 Record = dict[str, Any]
 

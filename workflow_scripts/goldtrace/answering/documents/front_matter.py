@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from goldtrace.answering.documents.records import STATUSES, Document, Problem
 from goldtrace.errors import nearest
-from goldtrace.io.lined_yaml import Lined, YamlError, as_list, load_lined
+from goldtrace.io.yaml_reader import Lined, YamlError, as_list, load_lined
 
 _BLOCK = re.compile(
     r"(?:---[ \t]*\n(?P<yaml>.*?\n)??(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+)[ \t]*(?:\n|\Z)", re.DOTALL
@@ -42,7 +42,7 @@ def read_front_matter(document: Document, text: str) -> FrontMatter:
     try:
         data = load_lined(block["yaml"] or "", 2)
     except YamlError as error:
-        return FrontMatter(document, body, 1, [Problem(path, error.line, f"{error}; correct that line")])
+        return FrontMatter(document, body, 1, [Problem(path, error.line, str(error))])
     if not isinstance(data, Lined):  # two rules with text between them
         return FrontMatter(document, body if data is None else text, 1, [])
     keys = {key.strip().lower(): key for key in data}

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from goldtrace.answering.documents.records import Entity, Problem, Relation
 from goldtrace.errors import nearest
-from goldtrace.io.lined_yaml import Lined, YamlError, as_list, load_lined
+from goldtrace.io.yaml_reader import Lined, YamlError, as_list, load_lined
 
 _KEYS = ("name", "kind", "aliases", "documents", "relations")
 
@@ -13,7 +13,7 @@ def read_ontology(path: str, text: str, documents: Collection[str]) -> tuple[lis
     try:
         data = load_lined(text)
     except YamlError as error:
-        return [], [Problem(path, error.line, f"{error}; correct that line")]
+        return [], [Problem(path, error.line, str(error))]
     listed = as_list(data.get("entities") if isinstance(data, Lined) else data)
     entries = [entry for entry in listed if isinstance(entry, Lined) and isinstance(entry.get("name"), str)]
     problems = [

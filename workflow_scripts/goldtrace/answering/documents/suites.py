@@ -9,10 +9,10 @@ from goldtrace.answering.documents.records import Corpus, Passage
 from goldtrace.answering.documents.wording import states, tokens
 from goldtrace.errors import InputError, nearest
 from goldtrace.index.words import STOPWORDS
-from goldtrace.io.lined_yaml import Lined, YamlError, as_list, load_lined
 from goldtrace.io.rows import as_flag
 from goldtrace.io.text_files import read_text
 from goldtrace.io.version import require_readable
+from goldtrace.io.yaml_reader import Lined, YamlError, as_list, load_lined
 
 MAX_QUESTION_CHARS = 10_000
 DEFAULT_BUDGET = 12
@@ -58,7 +58,7 @@ def read_suite_file(path: Path) -> SuiteFile:
     try:
         data = load_lined(read_text(path))
     except YamlError as error:
-        raise InputError(f"{path}:{error.line}: {error}; correct that line") from None
+        raise InputError(f"{path}:{error.line}: {error}") from None
     if not isinstance(data, Lined) or not isinstance(data.get("corpus"), str) or not data.get("questions"):
         raise InputError(f"{path}: is no suite; give it a `corpus` and a list of `questions`")
     if unknown := [key for key in data if key not in _FILE_KEYS]:

@@ -7,6 +7,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple, Self
 
 import httpx
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result
 
 from goldtrace.errors import InputError
 from goldtrace.tasks.forges.access import Forge
@@ -14,7 +15,7 @@ from goldtrace.tasks.forges.access import Forge
 _TRIES = 6  # 31 s of pauses in all
 _WAITS = 12  # rate limits in a row, past which something else must be wrong
 _REDIRECTS = 5
-_UNTOLD_WAIT = 60  # seconds; what GitHub asks for when a reply names no time
+_DEFAULT_WAIT = 60  # seconds; what GitHub asks for when a reply names no time
 _PER_PAGE = 100
 _RESUME = "run again later, and the crawl goes on from where it stopped"
 _LINKS = frozenset({"closingIssuesReferences", "events"})  # fields that may lead into other repositories
@@ -41,7 +42,7 @@ class Client:
     def page(self, path: str, number: int, **parameters: str) -> dict[str, Any]:
         """A REST page's `nodes`, and the `next` page's number. A Link header's URL is never requested."""
         query = httpx.QueryParams({**parameters, "per_page": _PER_PAGE, "page": number})
-        response = self._ask(f"{self.forge.api_url}{path}?{query}", lambda _: None)
+        response = self._request(f"{self.forge.api_url}{path}?{query}", lambda _: None)
         if not isinstance(nodes := response.json(), list):
             raise self._not_the_api(response)
         more = "next" in response.links or response.headers.get("x-next-page")
@@ -50,7 +51,7 @@ class Client:
     def query(self, text: str, variables: Mapping[str, Any], size: int) -> Reply:
         """A GraphQL reply. A page too heavy to answer in time is a 502, so `$size` shrinks on each."""
         url = self.forge.api_url.removesuffix("/v3") + "/graphql"
-        response = self._ask(
+        response = self._request(
             url,
             lambda failures: {"query": text, "variables": {**variables, "size": max(size >> failures, 1)}},
         )
@@ -63,34 +64,36 @@ class Client:
             if error.get("type") == "NOT_FOUND" and len(path) < 2:
                 raise self._not_found()
             remedy = self.forge.token_advice if denied else "check that forge.api_url is a current GitHub"
-            raise self._error(f"refused a query ({self._said(response, error)})", remedy)
+            raise self._error(f"refused a query ({self._message(response, error)})", remedy)
         if not isinstance(reply := response.json(), dict) or not reply.get("data"):
             raise self._not_the_api(response)
         return Reply(reply["data"], is_whole=not _errors(response))
 
-    def _ask(self, url: str, body: Callable[[int], Any]) -> httpx.Response:
+    def _request(self, url: str, body: Callable[[int], Any]) -> httpx.Response:
+        """An accepted response. `body` gets the number of failures so far; a rate limit is no failure."""
         failures = waits = 0
-        while True:
-            try:
-                response = self._send(httpx.URL(url), body(failures))
-            except httpx.RequestError as error:
-                trouble = f"{type(error).__name__}: {error}"
-            else:
-                if (wait := _rate_limit_wait(response, waits)) is not None:
-                    if (waits := waits + 1) > _WAITS:
-                        raise self._error(f"kept its rate limit through {_WAITS} waits", _RESUME)
-                    self.announce(f"{self.forge.project}: {self.forge.name}'s rate limit; waiting {wait} s")
-                    self._sleep(wait)
-                    continue
-                if not _is_passing_fault(response):
-                    return self._accepted(response)
-                trouble = self._said(response)
+
+        def pause(state: RetryCallState) -> int:
+            """Seconds until the next attempt. Raises `InputError` once either allowance is used up."""
+            nonlocal failures, waits
+            assert state.outcome
+            error = state.outcome.exception()
+            if not error and (wait := _rate_limit_wait(state.outcome.result(), waits)) is not None:
+                if (waits := waits + 1) > _WAITS:
+                    raise self._error(f"kept its rate limit through {_WAITS} waits", _RESUME)
+                self.announce(f"{self.forge.project}: {self.forge.name}'s rate limit; waiting {wait} s")
+                return wait
             if (failures := failures + 1) == _TRIES:
+                cause = f"{type(error).__name__}: {error}" if error else self._message(state.outcome.result())
                 raise self._error(
-                    f"failed {_TRIES} times at {self.forge.api_url} ({trouble})",
+                    f"failed {_TRIES} times at {self.forge.api_url} ({cause})",
                     f"check forge.api_url and the network, or {_RESUME}",
                 )
-            self._sleep(2 ** (failures - 1))
+            return 1 << (failures - 1)
+
+        retry = retry_if_exception_type(httpx.RequestError) | retry_if_result(_is_retryable)
+        retrying = Retrying(retry=retry, wait=pause, sleep=self._sleep)
+        return self._accepted(retrying(lambda: self._send(httpx.URL(url), body(failures))))
 
     def _send(self, url: httpx.URL, body: Any) -> httpx.Response:
         for _ in range(_REDIRECTS):
@@ -108,14 +111,14 @@ class Client:
 
     def _accepted(self, response: httpx.Response) -> httpx.Response:
         if response.status_code in (401, 403):
-            raise self._error(f"refused the token ({self._said(response)})", self.forge.token_advice)
+            raise self._error(f"refused the token ({self._message(response)})", self.forge.token_advice)
         if response.status_code == 404:
             raise self._not_found()
         if not response.is_success or _json(response) is None:
             raise self._not_the_api(response)
         return response
 
-    def _said(self, response: httpx.Response, error: Any = None) -> str:
+    def _message(self, response: httpx.Response, error: Any = None) -> str:
         reply = error or next(iter(_errors(response)), None) or _json(response)
         words = (reply.get("message") or reply.get("error")) if isinstance(reply, dict) else None
         text = str(words or response.reason_phrase).replace(self.forge.token(), "***")
@@ -129,7 +132,7 @@ class Client:
 
     def _not_the_api(self, response: httpx.Response) -> InputError:
         return self._error(
-            f"gave no API reply at {self.forge.api_url} ({self._said(response)})",
+            f"gave no API reply at {self.forge.api_url} ({self._message(response)})",
             "set forge.api_url to https://HOST/api/v3 for GitHub or https://HOST/api/v4 for GitLab",
         )
 
@@ -157,8 +160,8 @@ def _errors(response: httpx.Response) -> list[dict[str, Any]]:
     return [error for error in errors or () if isinstance(error, dict)]
 
 
-def _is_passing_fault(response: httpx.Response) -> bool:
-    if response.is_server_error:
+def _is_retryable(response: httpx.Response) -> bool:
+    if response.is_server_error or _rate_limit_wait(response, 0) is not None:
         return True
     is_cut = "json" in response.headers.get("content-type", "") and _json(response) is None
     return response.is_success and (
@@ -190,4 +193,4 @@ def _rate_limit_wait(response: httpx.Response, earlier_waits: int) -> int | None
         with suppress(KeyError, ValueError):  # the server's own clock, since ours may be off
             now = parsedate_to_datetime(headers["date"]).timestamp()
         return max(int(headers["ratelimit-reset"]) - int(now), 0) + 1
-    return _UNTOLD_WAIT << min(earlier_waits, 4)
+    return _DEFAULT_WAIT << min(earlier_waits, 4)

@@ -8,21 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from goldtrace.io.sandbox import CHECKOUT, bind_mounts, sandboxed, system_mounts
 from goldtrace.tasks.reproduce.limits import CommandResult, Limits, run_limited
 
-SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
-SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 TOOL_CACHES = ("__pycache__", ".cache", ".vite")
 
-# The rest of /etc is out of sight, since package managers keep their tokens there.
-_SYSTEM_SETTINGS = ("alternatives", "ld.so.cache", "mime.types", "ssl/certs", "protocols", "services")
-_HIDDEN = ("/usr/etc", "/usr/local/etc")
 _OWN_SETTINGS = {"hosts": "127.0.0.1 localhost\n::1 localhost\n", "passwd": "tester:x:1000:1000::/:/bin/sh\n"}
-_INSIDE = {"checkout": "/checkout", "home": "/sandbox/home", "build": "/sandbox/build", "tmp": "/tmp"}
-_ISOLATION = (
-    *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "sandbox"),
-    *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"),
-)
+_INSIDE = {"checkout": CHECKOUT, "home": "/sandbox/home", "build": "/sandbox/build", "tmp": "/tmp"}
 # A path may also follow a colour code, an ellipsis or a quoted line end.
 _PATH_START = r"(?:file://|(?<![\w./-])|(?<=\dm|\\[nt])|(?<=\.\.\.))(?:\.\./)*?"
 _ENVIRONMENT = {
@@ -58,17 +50,17 @@ class Sandbox:
         """Run `command` in a checkout that `fill` writes. The output names no folder of this machine."""
         with tempfile.TemporaryDirectory(prefix="goldtrace-run-", ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
-            outside = {place: scratch / place for place in _INSIDE} | {"build": self.build}
-            for folder in outside.values():
+            on_host = {place: scratch / place for place in _INSIDE} | {"build": self.build}
+            for folder in on_host.values():
                 folder.mkdir(exist_ok=True)
             if fill:
-                fill(outside["checkout"])
+                fill(on_host["checkout"])
             self._link(scratch)
-            places = {place: str(folder) for place, folder in outside.items()}
-            if self.toolchain.bubblewrap:
-                command = [self.toolchain.bubblewrap, *self._mounts(scratch, places), "--", *command]
+            places = {place: str(folder) for place, folder in on_host.items()}
+            if bubblewrap := self.toolchain.bubblewrap:
+                command = sandboxed(bubblewrap, self._mounts(scratch, places), command, network=False)
                 places = _INSIDE
-            result = run_limited(command, self._environment(places), outside["checkout"], self.limits)
+            result = run_limited(command, self._environment(places), on_host["checkout"], self.limits)
         return result._replace(output=self._without_places(result.output, places))
 
     def _link(self, scratch: Path) -> None:
@@ -88,20 +80,16 @@ class Sandbox:
         variables = {**_ENVIRONMENT, **self.toolchain.environment}
         return {name: marker.sub(lambda found: places[found[1]], value) for name, value in variables.items()}
 
-    def _mounts(self, scratch: Path, outside: Mapping[str, str]) -> list[str]:
-        options = list(_ISOLATION)
-        for folder in (*SYSTEM_FOLDERS, *(f"/etc/{name}" for name in _SYSTEM_SETTINGS)):
-            options += ["--ro-bind-try", folder, folder]
-        for folder in filter(os.path.isdir, _HIDDEN):
-            options += ["--tmpfs", folder, "--remount-ro", folder]
+    def _mounts(self, scratch: Path, on_host: Mapping[str, str]) -> list[str]:
         for name, text in _OWN_SETTINGS.items():
             (scratch / name).write_text(text)
-            options += ["--ro-bind", str(scratch / name), f"/etc/{name}"]
-        for place, inside in _INSIDE.items():
-            options += ["--bind", outside[place], inside]
-        for folder in self.toolchain.folders:
-            options += ["--ro-bind", folder, folder]
-        return [*options, "--remount-ro", "/", "--chdir", _INSIDE["checkout"]]
+        return [
+            *system_mounts(network=False),
+            *bind_mounts({f"/etc/{name}": scratch / name for name in _OWN_SETTINGS}),
+            *bind_mounts({inside: on_host[place] for place, inside in _INSIDE.items()}, writable=True),
+            *bind_mounts({folder: folder for folder in self.toolchain.folders}),
+            *("--remount-ro", "/"),
+        ]
 
     def _without_places(self, output: str, places: Mapping[str, str]) -> str:
         """Paths in the checkout become relative to it, and other folders get a label."""

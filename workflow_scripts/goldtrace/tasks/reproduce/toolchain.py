@@ -2,26 +2,26 @@
 
 import hashlib
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from goldtrace.errors import InputError
+from goldtrace.io.sandbox import SYSTEM_FOLDERS, SYSTEM_PATH, find_bubblewrap
 from goldtrace.tasks.reproduce.limits import Limits
 from goldtrace.tasks.reproduce.presets.protocol import Preset, Tools, find_program
-from goldtrace.tasks.reproduce.sandbox import SYSTEM_FOLDERS, SYSTEM_PATH, TOOL_CACHES, Sandbox, Toolchain
+from goldtrace.tasks.reproduce.sandbox import TOOL_CACHES, Sandbox, Toolchain
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
 
 _STAMP_DEPTH = 4  # reaches lib/python3.x/site-packages/NAME and host/owner/module@version
 _CHECK_LIMITS = Limits(timeout_s=60, memory_mb=4096, max_output_bytes=100_000)
-_GO_ON = "or set reproduce.unsandboxed to run the repository's code with your own rights"
+_OPT_OUT = "set reproduce.unsandboxed to run the repository's code with your own rights"
 
 
 def find_toolchain(settings: ReproduceSettings, preset: Preset | None) -> Toolchain:
     """No code of the repository runs here."""
-    bubblewrap = None if settings.unsandboxed else _bubblewrap()
+    bubblewrap = None if settings.unsandboxed else find_bubblewrap(_OPT_OUT, network=False)
     named = [_named_folder("toolchains", folder) for folder in settings.toolchains]
     first = [str(folder / "bin" if (folder / "bin").is_dir() else folder) for folder in named]
     search_path = os.pathsep.join([*first, os.environ.get("PATH", os.defpath)])
@@ -53,18 +53,6 @@ def find_toolchain(settings: ReproduceSettings, preset: Preset | None) -> Toolch
             "dependencies on PATH, or name it in reproduce.toolchains"
         )
     return toolchain
-
-
-def _bubblewrap() -> str:
-    program = shutil.which("bwrap")
-    if not program:
-        raise InputError(
-            f"trace2code needs a sandbox, but bwrap is not on PATH; install bubblewrap, {_GO_ON}"
-        )
-    program = str(Path(program).absolute())
-    if fault := _fault(Toolchain(program, [], {}, {}, ""), ["/bin/sh", "-c", ":"]):
-        raise InputError(f"bubblewrap does not work here ({fault}); allow it user namespaces, {_GO_ON}")
-    return program
 
 
 def _fault(toolchain: Toolchain, command: Sequence[str]) -> str | None:

@@ -6,11 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from goldtrace.errors import InputError
 from goldtrace.io.text import decode
-from goldtrace.io.yaml_limits import PastLimit, require_bounded
+from goldtrace.io.yaml_reader import YamlError, load_yaml
 from goldtrace.workflow.location import workflow_root
 from goldtrace.workflow.plan.checking import check
 from goldtrace.workflow.plan.config import Config
@@ -19,48 +17,8 @@ from goldtrace.workflow.plan.variants import with_variants
 
 MAX_CONFIG_BYTES = 1_000_000
 
-_KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 _FREE_FORM = ("options", "arguments", "extra_body")
 """These go to a user's retriever or an API, so no schema types them: they are read as JSON would be."""
-_JSON_FORMS = (
-    ("bool", re.compile("true|false", re.IGNORECASE)),
-    ("int", re.compile(r"-?(0|[1-9]\d*)")),
-    ("float", re.compile(r"-?(\d*\.\d+(e[-+]?\d+)?|\d+e[-+]?\d+)", re.IGNORECASE)),
-)
-
-
-class _Loader(yaml.SafeLoader):
-    """Leaves scalars for the schema to type: the tag `1.10` is no number, nor the branch `no` false."""
-
-    yaml_implicit_resolvers = {  # noqa: RUF012
-        first: [resolver for resolver in resolvers if resolver[0] in _KEPT_TAGS]
-        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
-    }
-
-    def construct_document(self, node: yaml.Node) -> Any:
-        # Before any value is made, since an alias shares its node with the anchor.
-        _type_free_form(node)
-        return super().construct_document(node)
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is set twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-def _type_free_form(node: yaml.Node, is_free: bool = False) -> None:
-    if isinstance(node, yaml.MappingNode):
-        for key, value in node.value:
-            _type_free_form(value, is_free or key.value in _FREE_FORM)
-    elif isinstance(node, yaml.SequenceNode):
-        for item in node.value:
-            _type_free_form(item, is_free)
-    elif is_free and isinstance(node, yaml.ScalarNode) and not node.style:
-        tag = next((name for name, form in _JSON_FORMS if form.fullmatch(node.value)), "")
-        node.tag = f"tag:yaml.org,2002:{tag}" if tag else node.tag
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -78,16 +36,9 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def parse_config(text: str, path: str) -> dict[str, Any]:
     try:
-        require_bounded(text, _Loader)
-        data = yaml.load(text, _Loader)
-    except PastLimit as error:
-        raise InputError(f"{path}:{error.line}: {error}; simplify it") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}:{line}: not valid YAML ({error.problem}); correct that line") from None
-    except (yaml.YAMLError, ValueError, KeyError, AttributeError):
-        # PyYAML lets these through for a value that does not fit its tag, as in `!!int x`.
-        raise InputError(f"{path}: not valid YAML; give a text file of `key: value` lines") from None
+        data = load_yaml(text, _FREE_FORM)
+    except YamlError as error:
+        raise InputError(f"{path}:{error.line}: {error}") from None
     if not isinstance(data, dict | None):
         raise InputError(f"{path}: not a config; write it as `key: value` lines")
     return data or {}
@@ -102,8 +53,8 @@ def as_written(config: Mapping[str, Any], settings: Any) -> Any:
     written = [read_config(Path(path)) for path in settings.configfiles]
     for argument in settings.config_args or ():
         key, _, value = argument.partition("=")
-        with suppress(yaml.YAMLError):
-            written.append({key: yaml.load(value, _Loader)})
+        with suppress(YamlError):
+            written.append({key: load_yaml(value, _FREE_FORM)})
     for own in written:
         if "__use_yte__" not in own:  # only Snakemake knows the values of a template
             config = _with_free_form(config, own)
@@ -126,7 +77,7 @@ def _with_free_form(given: Any, own: Any, is_free: bool = False) -> Any:
 
 
 def make_config(data: Mapping[str, Any], origin: str) -> Config:
-    """A config that names no repository, task file or suite is laid over the embedded default."""
+    """The checked config. One that names no repository, task file or suite is laid over the default."""
     if "study" in data:
         raise InputError(f"{origin}: this is a study; run `snakemake --cores N --configfile {origin}`")
     if data.get("frozen"):
@@ -164,5 +115,5 @@ def long_form(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def names_in(listed: str) -> list[str]:
-    """Of `a,b`."""
+    """The names in a comma-separated list."""
     return [name.strip() for name in listed.split(",") if name.strip()]
