@@ -32,6 +32,7 @@ lint: $(VENV)/dev.stamp
 reference: $(VENV)/run.stamp
 	$(BIN)/python -m goldtrace.workflow.plan.reference
 	$(BIN)/python scripts/study_tables.py
+	$(BIN)/python scripts/rule_graph.py
 
 # Keeps the pinned versions that still fit; ARGS=--upgrade takes the newest. Needs uv.
 lock:
