@@ -1,4 +1,4 @@
-"""Each limit of docs/limits.md, at it and past it."""
+"""Each limit of docs/running.md, at it and past it."""
 
 import gzip
 import json

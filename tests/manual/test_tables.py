@@ -1,4 +1,4 @@
-"""docs/tables.md is true of the declared schemas, and of a real output folder."""
+"""docs/formats.md is true of the declared schemas, and of a real output folder."""
 
 import json
 import re

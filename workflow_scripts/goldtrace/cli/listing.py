@@ -51,7 +51,7 @@ def _arms(heading: str, track: Track) -> None:
         module = load_arm(name)
         defaults = ", ".join(f"{key}: {value}" for key, value in as_plain(module.Settings()).items())
         if name in OUTSIDE_RANKERS:
-            defaults = f"set `{name}` in an arm of your own; docs/outside.md has examples"
+            defaults = f"set `{name}` in an arm of your own; docs/own-arm.md has examples"
         if presets := module.presets:
             defaults += f"; presets: {', '.join(presets)}"
         _row(name, description(name))

@@ -14,7 +14,7 @@ from goldtrace.workflow.plan.specs import Spec
 
 MAX_AUTOMATIC = 32
 _JOBS = ("parse_shard", "index_shards", "run_shard", "merge_shards")
-_BASE_MB, _MB_A_FILE = 4000, 0.06  # docs/scale.md has the measurements that these leave room above
+_BASE_MB, _MB_A_FILE = 4000, 0.06  # docs/results.md has the measurements that these leave room above
 
 
 def shard_specs(
