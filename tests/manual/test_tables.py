@@ -15,7 +15,7 @@ from goldtrace.tasks.reproduce.stage import ATTEMPTS
 from support.manual.pages import page_at
 from support.running import ROOT
 
-PAGE = page_at(ROOT / "docs" / "tables.md")
+PAGE = page_at(ROOT / "docs" / "formats.md")
 SCHEMAS = vars(question_schemas) | vars(schemas) | {"ABLATIONS": ABLATIONS, "EVIDENCE": EVIDENCE}
 SCHEMAS["ATTEMPTS"] = ATTEMPTS
 
