@@ -4,9 +4,10 @@ import random
 
 import pytest
 
-from goldtrace.index.syntax.outline import GRAMMARS, Outline, outline
+from goldtrace.index.languages import languages
+from goldtrace.index.syntax.outline import Outline, outline
 
-LANGUAGES = [*GRAMMARS, "markdown", "text"]
+LANGUAGES = [*(name for name, language in languages().items() if language.grammar), "markdown", "text"]
 TOKENS = [
     *"aBé(){}[],;:<>=\"'`.*#/!@\\\0\r",
     *("::", "=>", "//", "/*", "*/", "---"),

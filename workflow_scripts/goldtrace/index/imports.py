@@ -1,4 +1,4 @@
-"""Which files an import could mean, worked out from paths alone.
+"""The keys by which imports are matched to files, from paths alone.
 
 A file *offers* keys and an import *tries* keys, best first. The first key that some file of a
 snapshot offers wins, so resolving depends on that snapshot and nothing else. `=a/b` is the module at
@@ -6,130 +6,42 @@ exactly that path, `~a/b` any module whose path ends so, and `/a/b` the files of
 """
 
 import posixpath
-import re
-from collections.abc import Callable
+from collections.abc import Collection
 
-from goldtrace.index.languages import language_of, split_name
-
-_FAMILIES = dict.fromkeys(("typescript", "tsx", "vue", "svelte"), "javascript") | {
-    "cpp": "c",
-    "kotlin": "java",
-}
-_FOLDER_MODULES = {"python": ("__init__",), "javascript": ("index",), "rust": ("mod", "lib", "main")}
-_SCRIPT_EXTENSION = re.compile(r"\.(?:[cm]?[jt]sx?|vue|svelte)$")
-_SCRIPT_ALIAS = re.compile(r"[@~#]/|[$#](?=\w)")
+from goldtrace.index.languages import split_name
 
 
-def family_of(path: str) -> str:
-    """Languages of one family import one another's files."""
-    language = language_of(path)
-    return _FAMILIES.get(language, language)
-
-
-def offered_keys(path: str) -> list[str]:
-    family = family_of(path)
+def module_keys(path: str, folder_stems: Collection[str] = ()) -> list[str]:
+    """The keys of a file that is imported without its extension. One of `folder_stems` is also its folder."""
     folder, stem, _ = split_name(path)
-    if family not in _RESOLVERS:
-        return []
-    if family == "go":
-        keys = [] if stem.endswith("_test") else [f"=/{folder}"]
-    else:
-        modules = [path if family == "c" else posixpath.join(folder, stem.removesuffix(".d"))]
-        modules += [folder] if stem in _FOLDER_MODULES.get(family, ()) else []
-        keys = [key for module in modules for key in (f"={module}", *_endings("~", module))]
-        keys += _endings("/", folder.replace(".", "/")) if family in ("java", "csharp") else []
-    return [family + (key.replace("-", "_") if family == "rust" else key) for key in keys]
+    own = path_keys(posixpath.join(folder, stem.removesuffix(".d")))
+    return own + path_keys(folder) if stem in folder_stems else own
 
 
-def tried_keys(path: str, statement: str) -> list[str]:
-    family = family_of(path)
-    resolver = _RESOLVERS.get(family)
-    return [family + key for key in resolver(path, statement)] if resolver else []
+def package_keys(path: str) -> list[str]:
+    """The keys of a file that is imported by its own name or with the rest of its folder."""
+    return module_keys(path) + suffix_keys("/", split_name(path)[0].replace(".", "/"))
 
 
-def _endings(mark: str, path: str) -> list[str]:
+def path_keys(path: str) -> list[str]:
+    return [f"={path}", *suffix_keys("~", path)]
+
+
+def search_path_keys(path: str, statement: str) -> list[str]:
+    """The keys that an import tries beside its own file, and then below any folder."""
+    return [f"={join_path(path, '..', statement)}", f"~{join_path(statement)}"]
+
+
+def suffix_keys(mark: str, path: str) -> list[str]:
     names = path.split("/")
     return [mark + "/".join(names[start:]) for start in range(len(names))]
 
 
-def _beginnings(mark: str, root: str, names: list[str], least: int) -> list[str]:
-    """An import may go on past its module to a name inside it, so try ever shorter ones."""
-    return [mark + _join(root, *names[:end]) for end in range(len(names), least - 1, -1)]
+def prefix_keys(mark: str, root: str, names: list[str], least: int) -> list[str]:
+    """Keys for ever fewer of `names`, since an import may go on past its module to a name inside it."""
+    return [mark + join_path(root, *names[:end]) for end in range(len(names), least - 1, -1)]
 
 
-def _join(*names: str) -> str:
+def join_path(*names: str) -> str:
     path = posixpath.normpath(posixpath.join(*names))
     return "" if path == "." else path
-
-
-def _python(path: str, statement: str) -> list[str]:
-    dotted = statement.lstrip(".")
-    names, dots = dotted.split("."), len(statement) - len(dotted)
-    if dots:
-        return _beginnings("=", _join(path, *[".."] * dots), names, len(names) - 1)
-    keys = _beginnings("~", "", names, 1)[:2]
-    # A lone name (`json`, `typing`) is far likelier the standard library's than a deeply nested file's.
-    lone = [f"={_join(root, names[0])}" for root in ("", "src", posixpath.dirname(path))]
-    return [tried for key in keys for tried in ([key] if "/" in key else lone)]
-
-
-def _go(path: str, statement: str) -> list[str]:
-    is_standard = "." not in statement.partition("/")[0] and statement.count("/") < 2
-    return [] if is_standard else _endings("=/", statement)
-
-
-def _rust(path: str, statement: str) -> list[str]:
-    folder, stem, _ = split_name(path.replace("-", "_"))
-    first, *names = statement.removeprefix("::").split("::")
-    module = folder if stem in _FOLDER_MODULES["rust"] else _join(folder, stem)
-    if first == "crate":
-        above, src, _ = f"/{folder}/".rpartition("/src/")
-        return _beginnings("=", f"{above}/src".lstrip("/") if src else folder, names, 0)
-    if first == "self":
-        return _beginnings("=", module, names, 1) + _beginnings("=", folder, names, 1)
-    if first == "super":
-        ups = [".."] * (1 + names.count("super"))
-        return _beginnings("=", _join(module, *ups), [name for name in names if name != "super"], 0)
-    if first in ("std", "core", "alloc"):
-        return []
-    return [
-        *_beginnings("~", f"{first}/src", names, 0),
-        *_beginnings("=", module, [first, *names], 1),
-        *_beginnings("=", "src", names, 1),
-    ]
-
-
-def _java(path: str, statement: str) -> list[str]:
-    names = statement.removesuffix(".*").split(".")
-    package = ["/" + "/".join(names)] if statement.endswith("*") else []
-    return package + _beginnings("~", "", names, 2)[:3]
-
-
-def _csharp(path: str, statement: str) -> list[str]:
-    return [] if statement.partition(".")[0] == "System" else _endings("/", statement.replace(".", "/"))
-
-
-def _javascript(path: str, statement: str) -> list[str]:
-    module = _SCRIPT_EXTENSION.sub("", statement)
-    if module.startswith("."):
-        return [f"={_join(path, '..', module)}"]
-    if alias := _SCRIPT_ALIAS.match(module):
-        return [f"~{module[alias.end() :]}"]
-    package, _, inside = re.sub(r"^@[^/]+/", "", module).partition("/")
-    return [f"~{_join(package, 'src', inside)}", *([f"~{module}", f"=src/{inside}"] if inside else [])]
-
-
-def _by_search_path(path: str, statement: str) -> list[str]:
-    return [f"={_join(path, '..', statement)}", f"~{_join(statement)}"]
-
-
-_RESOLVERS: dict[str, Callable[[str, str], list[str]]] = {
-    "python": _python,
-    "go": _go,
-    "rust": _rust,
-    "java": _java,
-    "csharp": _csharp,
-    "javascript": _javascript,
-    "c": _by_search_path,
-    "ruby": _by_search_path,
-}

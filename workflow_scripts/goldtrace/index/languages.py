@@ -1,63 +1,103 @@
-"""A file's language, by its name."""
+"""What goldtrace knows of a language, and which language a file is in.
 
-_CODE = {
-    "python": "py pyi pyx pxd",
-    "go": "go",
-    "rust": "rs",
-    "java": "java",
-    "javascript": "js jsx mjs cjs",
-    "typescript": "ts mts cts",
-    "tsx": "tsx",
-    "c": "c h",
-    "cpp": "cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp cu cuh",
-    "csharp": "cs",
-    "ruby": "rb rake",
-    # No grammar for these: they are source all the same, indexed in line windows.
-    "kotlin": "kt",
-    "scala": "scala",
-    "groovy": "groovy",
-    "swift": "swift",
-    "objective-c": "m mm",
-    "php": "php",
-    "perl": "pl pm",
-    "lua": "lua",
-    "r": "r",
-    "julia": "jl",
-    "dart": "dart",
-    "elixir": "ex exs",
-    "erlang": "erl hrl",
-    "haskell": "hs",
-    "ocaml": "ml mli",
-    "fsharp": "fs fsi",
-    "clojure": "clj cljs cljc",
-    "lisp": "lisp el scm rkt",
-    "zig": "zig",
-    "nim": "nim",
-    "fortran": "f f90 f95",
-    "visual-basic": "vb",
-    "solidity": "sol",
-    "verilog": "v sv",
-    "vue": "vue",
-    "svelte": "svelte",
-    "shell": "sh bash zsh ps1",
-    "sql": "sql",
-    "terraform": "tf",
-    "protobuf": "proto",
-    "stylesheet": "css scss sass less",
-}
-_BY_EXTENSION = {extension: name for name, extensions in _CODE.items() for extension in extensions.split()}
-_BY_EXTENSION |= dict.fromkeys(("md", "markdown", "mdx"), "markdown")
+Each module of `index.syntax.languages` lists its languages in `LANGUAGES`. Those modules are found by
+name when first needed, and import tree-sitter only once a file is parsed.
+"""
 
-CODE_LANGUAGES = frozenset(_CODE)
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from goldtrace.index.syntax import languages as plug_ins
+
+if TYPE_CHECKING:
+    from goldtrace.index.syntax.grammar import Grammar
+
+
+class Comments(NamedTuple):
+    """How a language writes comments."""
+
+    pattern: str
+    """A regular expression for one comment."""
+    marks: tuple[bytes, ...] = (b"//", b"/*", b"* ", b"*/")
+    """An edit whose changed lines all start with one of these changes only comments."""
+    leading: tuple[bytes, ...] = (b"//", b"/*", b"*")
+    """Lines that start with one of these stay in the chunk of the definition below them."""
+
+
+SLASH_COMMENTS = Comments(r"(?<!:)//.*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->")
+HASH_COMMENTS = Comments(r"(?<![$\\{])#.*", (b"# ", b"##"), (b"#",))
+ANY_COMMENTS = Comments(SLASH_COMMENTS.pattern + r"|(?<!\S)#.*")
+
+
+class ImportRules(NamedTuple):
+    """How imports resolve to files. `index.imports` explains keys, and has functions that make them."""
+
+    offered: Callable[[str], list[str]]
+    """The keys under which the file at a path can be imported."""
+    tried: Callable[[str, str], list[str]]
+    """The keys that a file's path and one of its imports ask for, best first."""
+
+
+class Language(NamedTuple):
+    name: str
+    extensions: str
+    """In lower case, without dots, and separated by spaces."""
+    grammar: "Grammar | None" = None
+    """Without one, files are indexed in windows of lines."""
+    imports: ImportRules | None = None
+    family: str = ""
+    """The language whose files and import rules this one shares, if any."""
+    reported_as: str = ""
+    """Its name in a task's `language` label, if that differs."""
+    is_code: bool = True
+    comments: Comments = SLASH_COMMENTS
+
+    # The rest tell a change of layout from a change of meaning.
+    is_indented: bool = False
+    """Whether indentation carries meaning."""
+    has_docstrings: bool = False
+    has_multiline_strings: bool = False
+    has_regex_literals: bool = False
+    has_lone_quotes: bool = False
+    """Whether a single quote may also mark a lifetime, a type variable or a symbol."""
+    has_markup: bool = False
+    """Whether its files hold prose, which has apostrophes."""
+    word: str = r"\w+|\+\+|--"
+    """A regular expression for a token that white space would split."""
+    lookalikes: str = ""
+    """Extensions and stems of other files that are written in this syntax."""
+
+
+TEXT = Language("text", "", is_code=False, comments=ANY_COMMENTS, has_markup=True)
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """Every language, by name."""
+    names = sorted(file.stem for file in Path(plug_ins.__path__[0]).glob("[a-z]*.py"))
+    modules = (import_module(f"{plug_ins.__name__}.{name}") for name in names)
+    return {language.name: language for module in modules for language in module.LANGUAGES} | {"text": TEXT}
+
+
+def find_language(path: str) -> Language:
+    """The language of a file by its extension, or else `TEXT`."""
+    return _by_extension().get(split_name(path)[2].lower(), TEXT)
+
+
+def language_of(path: str) -> str:
+    return find_language(path).name
 
 
 def split_name(path: str) -> tuple[str, str, str]:
-    """(folder, stem, extension), the last without its dot."""
+    """A path's folder, stem and extension, the last without its dot."""
     folder, _, name = path.rpartition("/")
     stem, _, extension = name.rpartition(".")
     return (folder, stem, extension) if stem else (folder, name, "")
 
 
-def language_of(path: str) -> str:
-    """One of CODE_LANGUAGES, `markdown`, or `text` for all else."""
-    return _BY_EXTENSION.get(split_name(path)[2].lower(), "text")
+@cache
+def _by_extension() -> dict[str, Language]:
+    return {extension: one for one in languages().values() for extension in one.extensions.split()}

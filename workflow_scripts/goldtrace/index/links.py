@@ -7,8 +7,7 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
-from goldtrace.index.imports import family_of, offered_keys, tried_keys
-from goldtrace.index.languages import split_name
+from goldtrace.index.languages import Language, find_language, languages, split_name
 from goldtrace.index.roles import role_of
 from goldtrace.index.words import parts, words
 from goldtrace.io import schemas
@@ -29,7 +28,7 @@ def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Tab
 
     @cache
     def tries(path: str, statement: str) -> list[int]:
-        return known(tried_keys(path, statement))
+        return known(_tried_keys(path, statement))
 
     def rows() -> Iterator[tuple[int, int, int, int]]:
         for file, path in enumerate(paths):
@@ -45,13 +44,25 @@ def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Tab
 
 def links_of(path: str, imports: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """One file's (relation, statement, key), with the keys too that no file offers as yet."""
-    tries = ((1, place, tried_keys(path, statement)) for place, statement in enumerate(imports))
+    tries = ((1, place, _tried_keys(path, statement)) for place, statement in enumerate(imports))
     for relation, place, keys in ((0, 0, _offers(path)), *tries, (2, 0, _subject_keys(path, "test"))):
         yield from ((relation, place, key) for key in dict.fromkeys(keys))
 
 
+def _family(path: str) -> Language:
+    language = find_language(path)
+    return languages()[language.family or language.name]
+
+
 def _offers(path: str) -> list[str]:
-    return offered_keys(path) + _subject_keys(path, "source")
+    family = _family(path)
+    keys = family.imports.offered(path) if family.imports else []
+    return [family.name + key for key in keys] + _subject_keys(path, "source")
+
+
+def _tried_keys(path: str, statement: str) -> list[str]:
+    family = _family(path)
+    return [family.name + key for key in family.imports.tried(path, statement)] if family.imports else []
 
 
 def _subject_keys(path: str, role: str) -> list[str]:
@@ -69,4 +80,4 @@ def _subject_keys(path: str, role: str) -> list[str]:
     keys += ["_".join(above[-1:] + name), "_".join(name)]
     if role == "test":
         keys += ["_".join(name[:end]) for end in range(len(name) - 1, 0, -1)]
-    return [f"{family_of(path)}?{key}" for key in keys if key]
+    return [f"{_family(path).name}?{key}" for key in keys if key]

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Literal
 
-from goldtrace.index.languages import CODE_LANGUAGES, language_of, split_name
+from goldtrace.index.languages import find_language, split_name
 
 Role = Literal[
     "source", "test", "fixture", "example", "docs", "config", "changelog", "lock", "generated", "vendored"
@@ -63,7 +63,7 @@ _JVM_PACKAGE = re.compile(
 
 @cache
 def role_of(path: str) -> Role:
-    is_code = language_of(path) in CODE_LANGUAGES
+    is_code = find_language(path).is_code
     _, stem, extension = split_name(path)
     in_main = "src/main/" in path
     path = _JVM_PACKAGE.sub("", path)

@@ -6,7 +6,7 @@ The patterns are kept as strings, so that a search compiles only those that it n
 import csv
 import re
 
-from goldtrace.index.languages import CODE_LANGUAGES, language_of, split_name
+from goldtrace.index.languages import find_language, split_name
 
 _BACKUP = r"^#|(?:[~#]|\.(?:bak|backup|old|orig|save)\d*| copy(?: \d+)?| \(\d+\))+$"
 _TEMPLATE = r"(?:^|[._-])(?:examples?|samples?|templates?|tmpl|tpl|dist|schema|j2|in)(?:\.|$)"
@@ -81,9 +81,9 @@ def is_secret(path: str, text: str) -> bool:
     _, stem, extension = split_name(name)
     if extension == "pem":
         return not re.search(r"BEGIN [A-Z0-9 ]{0,20}(?:CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL)", text)
-    is_telling, language = bool(re.search(_TELLING_STEM, stem)), language_of(name)
-    if language in CODE_LANGUAGES or text.startswith("#!"):
-        if language in ("shell", "text") and _is_environment(text):
+    is_telling, language = bool(re.search(_TELLING_STEM, stem)), find_language(name)
+    if language.is_code or text.startswith("#!"):
+        if language.name in ("shell", "text") and _is_environment(text):
             return True
         return is_telling and _assigns_secret(text, is_code=True)
     if extension in ("csv", "tsv"):

@@ -15,6 +15,8 @@ from pathlib import Path
 from goldtrace.workflow.location import SOURCE_ROOT
 
 _PACKAGE = "goldtrace"
+# Packages whose modules are all loaded by name, so that whatever reaches the package depends on each.
+_LOADED_WHOLE = ("goldtrace.index.syntax.languages",)
 _DATA_FOLDER = "templates"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")  # the fields of a node that hold statements
 _DISTRIBUTIONS = {"Stemmer": "pystemmer", "yaml": "pyyaml"}
@@ -85,6 +87,8 @@ def _imports(name: str) -> list[str]:
         return []
     package = name if file.name == "__init__.py" else name.rpartition(".")[0]
     named = imported_names(ast.parse(file.read_bytes(), file), name, package)
+    if name in _LOADED_WHOLE:
+        named += [f"{name}.{module.stem}" for module in file.parent.glob("[a-z]*.py")]
     libraries = {found.partition(".")[0] for found in named} - {_PACKAGE} - sys.stdlib_module_names
     return [*(found for found in named if _file(found)), *libraries]
 

@@ -1,12 +1,13 @@
-"""The contract between the extractor and a language."""
+"""A tree-sitter grammar with its query, and helpers for reading the nodes that it captures."""
+
+from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Language, Node, Query
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # The kind of a node that qualifies what it contains but defines nothing, such as a Rust impl.
 SCOPE = "scope"
@@ -22,9 +23,8 @@ class DefinitionNode(NamedTuple):
     first: Node | None = None  # where the range starts, if before `node`
 
 
-@dataclass(frozen=True)
-class Grammar:
-    """A language. Its query may use these captures:
+class Grammar(NamedTuple):
+    """How to parse a language. Its query may use these captures:
 
     - `@function`, `@class` and the other kinds: a definition named by the node's `name` field;
     - `@definition`: a node that `read_definition` interprets;
@@ -32,6 +32,7 @@ class Grammar:
     - `@import`: a node that `read_import` interprets.
     """
 
+    # Imports the grammar's package, with an import statement, so that fingerprints cover its version.
     load: Callable[[], object]
     patterns: str
     read_import: Callable[[Node], Iterable[str]]
@@ -40,15 +41,10 @@ class Grammar:
     imported_name: Callable[[str], str] = lambda _: ""
     # A rewrite that makes the source easier to parse. It must keep every line's number.
     prepare: Callable[[bytes], bytes] = lambda source: source
-    comment_prefixes: tuple[bytes, ...] = (b"//", b"/*", b"*")
-
-    @cached_property
-    def language(self) -> Language:
-        return Language(self.load())
-
-    @cached_property
-    def query(self) -> Query:
-        return Query(self.language, self.patterns)
+    # Whether a source and its lines would crash the grammar's scanner.
+    overflows_scanner: Callable[[bytes, list[bytes]], bool] = lambda source, lines: False
+    # Another grammar that suits a source better, where one extension serves two languages.
+    dialect: Callable[[bytes], Grammar | None] = lambda source: None
 
 
 def text(node: Node | None) -> str:

@@ -1,15 +1,15 @@
 """Parse a file with tree-sitter into its outline: definitions, references, imports and chunks."""
 
-import re
 from codecs import BOM_UTF8
+from functools import cache
 from typing import NamedTuple
 
-from tree_sitter import Node, Parser, QueryCursor
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
+from goldtrace.index.languages import TEXT, languages
 from goldtrace.index.syntax import markdown
 from goldtrace.index.syntax.chunks import chunk_code, chunk_sections
 from goldtrace.index.syntax.grammar import SCOPE, DefinitionNode, Grammar, bare_name, field
-from goldtrace.index.syntax.languages import c, csharp, go, java, javascript, python, ruby, rust
 from goldtrace.index.syntax.records import Chunk, Definition, Outline
 
 MAX_BYTES = 8_000_000
@@ -17,13 +17,6 @@ MAX_BYTES = 8_000_000
 # The mean is used, not the maximum, so that one embedded blob does not cost a file its definitions.
 MINIFIED_BYTES = 5000
 MINIFIED_LINE_BYTES = 500
-
-# The Python and Ruby scanners save their state in a 1,024-byte buffer, and crash the process when
-# it overflows: at 384 or more levels of indentation, or with about 1,020 bytes of open heredocs.
-MAX_INDENTS = 300
-MAX_HEREDOC_BYTES = 500
-_INDENT = re.compile(rb"\n[ \t]++")
-_HEREDOC = re.compile(rb"""<<[-~]?(?:\w++|'[^'\n]*+'|"[^"\n]*+"|`[^`\n]*+`)""")
 
 KINDS = ("function", "method", "class", "type", "constant", "macro", "module")
 # In tree levels. Deeper nodes are ignored, since a query's cost grows with the square of the depth.
@@ -33,20 +26,6 @@ MAX_ERROR_SHARE = 0.3
 
 __all__ = ["Chunk", "Definition", "Outline", "outline"]
 
-GRAMMARS = {
-    "c": c.C,
-    "cpp": c.CPP,
-    "csharp": csharp.CSHARP,
-    "go": go.GO,
-    "java": java.JAVA,
-    "javascript": javascript.JAVASCRIPT,
-    "python": python.PYTHON,
-    "ruby": ruby.RUBY,
-    "rust": rust.RUST,
-    "tsx": javascript.TSX,
-    "typescript": javascript.TYPESCRIPT,
-}
-
 
 def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
     """The fallback reason for a file that is not worth parsing or not safe to parse, or ""."""
@@ -54,18 +33,8 @@ def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
         return "too_large"
     if len(source) > max(MINIFIED_BYTES, len(lines) * MINIFIED_LINE_BYTES):
         return "long_lines"
-    if language == "python" and len(lines) > MAX_INDENTS and len(set(_INDENT.findall(source))) > MAX_INDENTS:
-        return "deep_nesting"
-    if language == "ruby" and any(
-        _heredoc_bytes(line) > MAX_HEREDOC_BYTES for line in lines if b"<<" in line
-    ):
-        return "deep_nesting"
-    return ""
-
-
-def _heredoc_bytes(line: bytes) -> int:
-    """An upper bound on the scanner state for the heredocs that a line opens."""
-    return sum(len(opener) + 2 for opener in _HEREDOC.findall(line))
+    grammar = languages()[language].grammar
+    return "deep_nesting" if grammar and grammar.overflows_scanner(source, lines) else ""
 
 
 class Symbols(NamedTuple):
@@ -78,8 +47,9 @@ class Symbols(NamedTuple):
 def extract(source: bytes, grammar: Grammar, line_count: int) -> Symbols:
     """The symbols of `source`, including those recovered around syntax errors."""
     prepared = grammar.prepare(source)
-    root = Parser(grammar.language).parse(prepared).root_node
-    cursor = QueryCursor(grammar.query)
+    language, query = _compiled(grammar)
+    root = Parser(language).parse(prepared).root_node
+    cursor = QueryCursor(query)
     cursor.set_max_start_depth(MAX_DEPTH)
     captures = cursor.captures(root)
 
@@ -100,6 +70,12 @@ def extract(source: bytes, grammar: Grammar, line_count: int) -> Symbols:
     broken = _error_bytes(root) > MAX_ERROR_SHARE * len(prepared)
     fallback = "syntax_errors" if broken else ""
     return Symbols(_nest(sites, line_count), sorted(references), list(imports), fallback)
+
+
+@cache
+def _compiled(grammar: Grammar) -> tuple[Language, Query]:
+    language = Language(grammar.load())
+    return language, Query(language, grammar.patterns)
 
 
 def _nest(sites: list[DefinitionNode], line_count: int) -> list[Definition]:
@@ -150,7 +126,7 @@ def _error_bytes(root: Node) -> int:
 
 
 def outline(source: bytes, language: str) -> Outline:
-    """Outline UTF-8 `source`. A language that is neither Markdown nor in GRAMMARS is plain text."""
+    """Outline UTF-8 `source`. A language that is not Markdown and has no grammar is plain text."""
     lines = source.split(b"\n")
     if not lines[-1]:
         lines.pop()
@@ -160,12 +136,13 @@ def outline(source: bytes, language: str) -> Outline:
     if language == "markdown":
         headings = markdown.headings(lines)
         return Outline(headings, [], [], chunk_sections(lines, headings), "")
-    if language not in GRAMMARS:
+    rules = languages().get(language, TEXT)
+    if not rules.grammar:
         return Outline([], [], [], chunk_sections(lines, []), "")
     if reason := reason_to_skip(source, lines, language):
         return Outline([], [], [], chunk_sections(lines, []), reason)
 
-    grammar = c.CPP if language == "c" and c.looks_like_cpp(source) else GRAMMARS[language]
+    grammar = rules.grammar.dialect(source) or rules.grammar
     symbols = extract(source, grammar, len(lines))
-    chunks = chunk_code(lines, symbols.definitions, grammar.comment_prefixes)
+    chunks = chunk_code(lines, symbols.definitions, rules.comments.leading)
     return Outline(symbols.definitions, symbols.references, symbols.imports, chunks, symbols.fallback)

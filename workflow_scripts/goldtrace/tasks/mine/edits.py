@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from goldtrace.index.languages import CODE_LANGUAGES, language_of
+from goldtrace.index.languages import find_language
 from goldtrace.index.lfs import is_lfs_pointer
 from goldtrace.index.roles import NEVER_GOLD, Role, role_of
 from goldtrace.index.scope import matches
@@ -26,8 +26,6 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _ATTRIBUTE = re.compile(r"([-!]?)linguist-(?:generated|vendored)(?:=(\w+))?")
-
-_HASH_COMMENTS = ("python", "ruby", "shell", "perl", "r", "julia", "elixir", "nim")
 
 
 def looks_generated(content: bytes) -> bool:
@@ -60,11 +58,12 @@ class Edit:
 
     @property
     def is_comment_only(self) -> bool:
-        language = language_of(self.path)
-        marks = (b"# ", b"##") if language in _HASH_COMMENTS else (b"//", b"/*", b"* ", b"*/")
+        language = find_language(self.path)
         changed = [line.strip() + b" " for hunk in self.hunks for line in hunk.side(b"+-") if line.strip()]
         return (
-            language in CODE_LANGUAGES and bool(changed) and all(line.startswith(marks) for line in changed)
+            language.is_code
+            and bool(changed)
+            and all(line.startswith(language.comments.marks) for line in changed)
         )
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from goldtrace.index.languages import CODE_LANGUAGES, language_of
+from goldtrace.index.languages import find_language
 from goldtrace.index.mentions import mentions, names
 from goldtrace.index.scope import matches
 from goldtrace.tasks.candidate import Candidate, query_text
@@ -48,9 +48,8 @@ def assign_splits(oldest_first: Sequence[Candidate], dev_share: float) -> dict[s
 def task_language(gold: Sequence[str], given: Sequence[str]) -> str:
     """The commonest programming language among the gold files, or failing that the given ones."""
     for paths in (gold, given):
-        counts = Counter(language_of(path).replace("tsx", "typescript") for path in paths)
-        if code := sorted(counts.keys() & CODE_LANGUAGES):
-            return max(code, key=counts.__getitem__)
+        if counts := Counter(one.reported_as or one.name for one in map(find_language, paths) if one.is_code):
+            return max(sorted(counts), key=counts.__getitem__)
     return "other"
 
 

@@ -1,1 +1,1 @@
-"""One module per grammar: its query, and how to read the nodes that the query captures."""
+"""One module per language, which declares it in `LANGUAGES`. See `index.languages.Language`."""

@@ -1,11 +1,20 @@
 """C and C++. Prototypes, forward declarations and namespaces are not definitions."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    path_keys,
+    search_path_keys,
+)
+from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _C_PATTERNS = """
 [(function_definition) (type_definition) (preproc_def) (preproc_function_def)] @definition
@@ -35,26 +44,22 @@ _KINDS = {
     "concept_definition": "type",
 }
 
-_CPP_ONLY = re.compile(
-    rb"""\n[ \t]*+ (?: namespace (?:[ \t]++[\w:]++)? \s*+ \{ | template [ \t]*+ <
+_CPP_ONLY = rb"""(?x)
+    \n[ \t]*+ (?: namespace (?:[ \t]++[\w:]++)? \s*+ \{ | template [ \t]*+ <
       | class [ \t]++ \w++ (?:[ \t]++\w++){0,2} \s*+ [:{;] | (?:public|protected|private):
       | using [ \t]++ (?:namespace\b | \w++ [ \t]*+ (?:=|::)) | \#include [ \t]*+ <\w++>
-      | \w[\w \t]*+ :: \w )""",
-    re.VERBOSE,
-)
+      | \w[\w \t]*+ :: \w )"""
 # Macros that conventionally expand to an attribute or to nothing; the grammar reads them as types.
-_ANNOTATION = re.compile(
-    rb"""[ \t\n] [A-Z][A-Z0-9]*+_ (?:[A-Z0-9]++_)*?
-    (?:API|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|NOEXCEPT|NODISCARD|NORETURN|OVERRIDE) (?=[ \t]++[\w:~{])""",
-    re.VERBOSE,
-)
+_ANNOTATION = rb"""(?x)
+    [ \t\n] [A-Z][A-Z0-9]*+_ (?:[A-Z0-9]++_)*?
+    (?:API|EXPORT|EXTERN|INLINE|CONSTEXPR\d*|NOEXCEPT|NODISCARD|NORETURN|OVERRIDE) (?=[ \t]++[\w:~{])"""
 # A macro alone on its line, which stands for fields or opens a namespace.
-_LONE_MACRO = re.compile(rb"\n[ \t]*+[A-Z][A-Z0-9]*+_[A-Z0-9_]++(?=[ \t\r]*+\n\s*+[\w}\#/])")
+_LONE_MACRO = rb"\n[ \t]*+[A-Z][A-Z0-9]*+_[A-Z0-9_]++(?=[ \t\r]*+\n\s*+[\w}\#/])"
 
 
-def looks_like_cpp(source: bytes) -> bool:
+def _looks_like_cpp(source: bytes) -> bool:
     """Whether a file said to be C, usually a header, has a line that only C++ allows."""
-    return _CPP_ONLY.search(b"\n" + source) is not None
+    return re.search(_CPP_ONLY, b"\n" + source) is not None
 
 
 def _load_c() -> object:
@@ -71,13 +76,13 @@ def _load_cpp() -> object:
 
 def _prepare(source: bytes) -> bytes:
     """Drop the macros that derail a parse without a preprocessor."""
-    padded = _LONE_MACRO.sub(b"\n", b"\n" + source)
+    padded = re.sub(_LONE_MACRO, b"\n", b"\n" + source)
 
     def unless_in_directive(match: re.Match[bytes]) -> bytes:
         line = padded[padded.rfind(b"\n", 0, match.start() + 1) : match.end()]
         return match[0] if line.lstrip().startswith(b"#") else match[0][:1]
 
-    return _ANNOTATION.sub(unless_in_directive, padded)[1:]
+    return re.sub(_ANNOTATION, unless_in_directive, padded)[1:]
 
 
 def _read_definition(node: Node) -> Iterator[DefinitionNode]:
@@ -149,5 +154,12 @@ def _read_import(path: Node) -> list[str]:
     return [text(path)[1:-1]]
 
 
-C = Grammar(_load_c, _C_PATTERNS, _read_import, _read_definition, prepare=_prepare)
-CPP = Grammar(_load_cpp, _C_PATTERNS + _CPP_PATTERNS, _read_import, _read_definition, prepare=_prepare)
+_CPP = Grammar(_load_cpp, _C_PATTERNS + _CPP_PATTERNS, _read_import, _read_definition, prepare=_prepare)
+_C = _CPP._replace(
+    load=_load_c, patterns=_C_PATTERNS, dialect=lambda source: _CPP if _looks_like_cpp(source) else None
+)
+
+LANGUAGES = [
+    Language("c", "c h", _C, ImportRules(path_keys, search_path_keys)),
+    Language("cpp", "cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp cu cuh", _CPP, family="c"),
+]

@@ -1,10 +1,19 @@
 """C#."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    package_keys,
+    suffix_keys,
+)
+from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, field, path_text, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 # The grammar has no node for a type's name, so types are recognised by the field that holds them.
 _TYPED = (
@@ -64,4 +73,10 @@ def _read_import(node: Node) -> list[str]:
     return [path_text(name).partition("<")[0].removeprefix("global::") for name in names[-1:]]
 
 
-CSHARP = Grammar(_load, _PATTERNS, _read_import, _read_definition)
+def _tried_keys(path: str, statement: str) -> list[str]:
+    return [] if statement.partition(".")[0] == "System" else suffix_keys("/", statement.replace(".", "/"))
+
+
+_GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_definition)
+
+LANGUAGES = [Language("csharp", "cs", _GRAMMAR, ImportRules(package_keys, _tried_keys))]

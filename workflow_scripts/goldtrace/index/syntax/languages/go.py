@@ -1,10 +1,18 @@
 """Go."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    suffix_keys,
+)
+from goldtrace.index.languages import ImportRules, Language, split_name
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _PATTERNS = """
 [(function_declaration) (method_elem)] @function
@@ -42,4 +50,16 @@ def _read_import(node: Node) -> list[str]:
     return [field(node, "path")[1:-1]]
 
 
-GO = Grammar(_load, _PATTERNS, _read_import, _read_definition)
+def _tried_keys(path: str, statement: str) -> list[str]:
+    is_standard = "." not in statement.partition("/")[0] and statement.count("/") < 2
+    return [] if is_standard else suffix_keys("=/", statement)
+
+
+def _offered_keys(path: str) -> list[str]:
+    folder, stem, _ = split_name(path)
+    return [] if stem.endswith("_test") else [f"=/{folder}"]
+
+
+_GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_definition)
+
+LANGUAGES = [Language("go", "go", _GRAMMAR, ImportRules(_offered_keys, _tried_keys))]

@@ -1,10 +1,19 @@
 """Java."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    package_keys,
+    prefix_keys,
+)
+from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _PATTERNS = """
 [(class_declaration) (record_declaration)] @class
@@ -39,4 +48,12 @@ def _read_import(node: Node) -> list[str]:
     return [".".join(path_text(child) for child in node.named_children if not child.is_extra)]
 
 
-JAVA = Grammar(_load, _PATTERNS, _read_import, _read_constants, bare_name)
+def _tried_keys(path: str, statement: str) -> list[str]:
+    names = statement.removesuffix(".*").split(".")
+    package = ["/" + "/".join(names)] if statement.endswith("*") else []
+    return package + prefix_keys("~", "", names, 2)[:3]
+
+
+_GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_constants, bare_name)
+
+LANGUAGES = [Language("java", "java", _GRAMMAR, ImportRules(package_keys, _tried_keys))]

@@ -1,11 +1,20 @@
 """JavaScript, TypeScript and TSX, whose grammars share most node types."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    join_path,
+    module_keys,
+)
+from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, first_decoration, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _CALLABLE = "[(arrow_function) (function_expression) (generator_function) (class)]"
@@ -54,8 +63,10 @@ _TYPED = f"""
 (type_identifier) @reference
 """
 
-_GENERIC_SIGNATURE = re.compile(rb"\n[ \t]*+<(?:[A-Za-z]|\r?\n)")
-_OPEN_ENDED = re.compile(rb"""(?:\w|(?<!=)>|[])}'"])\Z""")
+_EXTENSION = r"\.(?:[cm]?[jt]sx?|vue|svelte)$"
+_ALIAS = r"[@~#]/|[$#](?=\w)"
+_GENERIC_SIGNATURE = rb"\n[ \t]*+<(?:[A-Za-z]|\r?\n)"
+_OPEN_ENDED = rb"""(?:\w|(?<!=)>|[])}'"])\Z"""
 
 
 def _load_javascript() -> object:
@@ -81,12 +92,16 @@ def _separate_signatures(source: bytes) -> bytes:
 
     The grammar takes it for type arguments of the line above, and loses the rest of the file.
     """
-    if not _GENERIC_SIGNATURE.search(source):
+    if not re.search(_GENERIC_SIGNATURE, source):
         return source
     lines = source.split(b"\n")
     previous = b""
     for index, line in enumerate(map(bytes.strip, lines)):
-        if line[:1] == b"<" and (line == b"<" or line[1:2].isalpha()) and _OPEN_ENDED.search(previous[-2:]):
+        if (
+            line[:1] == b"<"
+            and (line == b"<" or line[1:2].isalpha())
+            and re.search(_OPEN_ENDED, previous[-2:])
+        ):
             lines[index] = b";" + line
         if line and not line.startswith((b"//", b"/*", b"*")):
             previous = line
@@ -139,8 +154,41 @@ def _read_import(specifier: Node) -> list[str]:
     return [text(specifier)[1:-1]]
 
 
-JAVASCRIPT = Grammar(_load_javascript, _SHARED + _UNTYPED + _JSX, _read_import, _read_definition)
-TYPESCRIPT = Grammar(
-    _load_typescript, _SHARED + _TYPED, _read_import, _read_definition, prepare=_separate_signatures
-)
-TSX = Grammar(_load_tsx, _SHARED + _TYPED + _JSX, _read_import, _read_definition)
+def _tried_keys(path: str, statement: str) -> list[str]:
+    module = re.sub(_EXTENSION, "", statement)
+    if module.startswith("."):
+        return [f"={join_path(path, '..', module)}"]
+    if alias := re.match(_ALIAS, module):
+        return [f"~{module[alias.end() :]}"]
+    package, _, inside = re.sub(r"^@[^/]+/", "", module).partition("/")
+    return [f"~{join_path(package, 'src', inside)}", *([f"~{module}", f"=src/{inside}"] if inside else [])]
+
+
+LANGUAGES = [
+    Language(
+        "javascript",
+        "js jsx mjs cjs",
+        Grammar(_load_javascript, _SHARED + _UNTYPED + _JSX, _read_import, _read_definition),
+        ImportRules(lambda path: module_keys(path, ["index"]), _tried_keys),
+        has_regex_literals=True,
+        has_markup=True,
+    ),
+    Language(
+        "typescript",
+        "ts mts cts",
+        Grammar(
+            _load_typescript, _SHARED + _TYPED, _read_import, _read_definition, prepare=_separate_signatures
+        ),
+        family="javascript",
+        has_regex_literals=True,
+    ),
+    Language(
+        "tsx",
+        "tsx",
+        Grammar(_load_tsx, _SHARED + _TYPED + _JSX, _read_import, _read_definition),
+        family="javascript",
+        reported_as="typescript",
+        has_regex_literals=True,
+        has_markup=True,
+    ),
+]

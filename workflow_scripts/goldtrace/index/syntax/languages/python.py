@@ -1,10 +1,25 @@
 """Python."""
 
+from __future__ import annotations
+
+import posixpath
+import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    join_path,
+    module_keys,
+    prefix_keys,
+)
+from goldtrace.index.languages import HASH_COMMENTS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text, text
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# The scanner saves its state in 1,024 bytes, and crashes the process at 384 levels of indentation.
+MAX_INDENTS = 300
 
 _PATTERNS = """
 [(function_definition) (class_definition) (type_alias_statement)] @definition
@@ -69,4 +84,30 @@ def _read_import(node: Node) -> list[str]:
     return [prefix + name for name in names] or [module]
 
 
-PYTHON = Grammar(_load, _PATTERNS, _read_import, _read_definition, comment_prefixes=(b"#",))
+def _tried_keys(path: str, statement: str) -> list[str]:
+    dotted = statement.lstrip(".")
+    names, dots = dotted.split("."), len(statement) - len(dotted)
+    if dots:
+        return prefix_keys("=", join_path(path, *[".."] * dots), names, len(names) - 1)
+    keys = prefix_keys("~", "", names, 1)[:2]
+    # A lone name (`json`, `typing`) is far likelier the standard library's than a deeply nested file's.
+    lone = [f"={join_path(root, names[0])}" for root in ("", "src", posixpath.dirname(path))]
+    return [tried for key in keys for tried in ([key] if "/" in key else lone)]
+
+
+def _overflows_scanner(source: bytes, lines: list[bytes]) -> bool:
+    return len(lines) > MAX_INDENTS and len(set(re.findall(rb"\n[ \t]++", source))) > MAX_INDENTS
+
+
+LANGUAGES = [
+    Language(
+        "python",
+        "py pyi pyx pxd",
+        Grammar(_load, _PATTERNS, _read_import, _read_definition, overflows_scanner=_overflows_scanner),
+        ImportRules(lambda path: module_keys(path, ["__init__"]), _tried_keys),
+        comments=HASH_COMMENTS,
+        is_indented=True,
+        has_docstrings=True,
+        lookalikes="snakefile smk build bazel bzl star sconstruct sconscript gd",
+    )
+]

@@ -1,11 +1,25 @@
 """Ruby."""
 
+from __future__ import annotations
+
+import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    module_keys,
+    search_path_keys,
+)
+from goldtrace.index.languages import HASH_COMMENTS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, field, path_text, text
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+# The scanner saves its state in 1,024 bytes, and crashes the process when open heredocs fill them.
+MAX_HEREDOC_BYTES = 500
+
+_HEREDOC = rb"""<<[-~]?(?:\w++|'[^'\n]*+'|"[^"\n]*+"|`[^`\n]*+`)"""
 _PATTERNS = """
 [(class) (module) (method) (singleton_method)] @definition
 (assignment left: (constant)) @definition
@@ -47,4 +61,20 @@ def _read_import(node: Node) -> Iterator[str]:
             yield f"./{path}" if relative else path
 
 
-RUBY = Grammar(_load, _PATTERNS, _read_import, _read_definition, comment_prefixes=(b"#",))
+def _overflows_scanner(source: bytes, lines: list[bytes]) -> bool:
+    # An upper bound on the scanner's state for the heredocs that a line opens.
+    sizes = (sum(len(opener) + 2 for opener in re.findall(_HEREDOC, line)) for line in lines if b"<<" in line)
+    return any(size > MAX_HEREDOC_BYTES for size in sizes)
+
+
+LANGUAGES = [
+    Language(
+        "ruby",
+        "rb rake",
+        Grammar(_load, _PATTERNS, _read_import, _read_definition, overflows_scanner=_overflows_scanner),
+        ImportRules(module_keys, search_path_keys),
+        comments=HASH_COMMENTS,
+        has_multiline_strings=True,
+        has_regex_literals=True,
+    )
+]

@@ -1,10 +1,17 @@
 """Rust."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tree_sitter import Node
-
+from goldtrace.index.imports import (
+    join_path,
+    module_keys,
+    prefix_keys,
+)
+from goldtrace.index.languages import SLASH_COMMENTS, ImportRules, Language, split_name
 from goldtrace.index.syntax.grammar import (
     SCOPE,
     DefinitionNode,
@@ -15,6 +22,10 @@ from goldtrace.index.syntax.grammar import (
     path_text,
 )
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_FOLDER_STEMS = ("mod", "lib", "main")
 _KINDS = {
     "function_item": "function",
     "function_signature_item": "function",
@@ -45,15 +56,13 @@ _PATTERNS = f"""
 _WRAPPER = "__macro_items"
 # Dropping indentation and comment lines saves a quarter of the parse. A line that only looks like a
 # comment could close a string or a block comment, so those with an odd quote, `"#` or `*/` stay.
-_FILLER = re.compile(rb'\n[ \t]*+(?://(?:[^\n"*\\]++|"[^\n"*\\]*+"(?!\#)|(?<!/)\*(?!/))*+(?=\n))?')
-_ITEM_MACRO = re.compile(
-    rb"""\n ([\w:]++!) (?<!quote!) [ \t]*+ \{
+_FILLER = rb'\n[ \t]*+(?://(?:[^\n"*\\]++|"[^\n"*\\]*+"(?!\#)|(?<!/)\*(?!/))*+(?=\n))?'
+_ITEM_MACRO = rb"""(?x)
+    \n ([\w:]++!) (?<!quote!) [ \t]*+ \{
     (?= (?: \s++ | //[^\n]*+ | \#!?\[ (?:[^][]++|\[[^][]*+\])*+ \] )*+
         (?: (?:pub|fn|use|mod|impl|struct|enum|union|trait|type|static|extern|macro_rules)\b
-          | (?:const|async|unsafe) \s++ (?!move\b) \w | if \s*+ \#\[ | [\w:]++! \s*+ \{ ) )""",
-    re.VERBOSE,
-)
-_CFG_BRANCH = re.compile(rb"if[ \t]*\#\[cfg[^]\n]*\]")
+          | (?:const|async|unsafe) \s++ (?!move\b) \w | if \s*+ \#\[ | [\w:]++! \s*+ \{ ) )"""
+_CFG_BRANCH = rb"if[ \t]*\#\[cfg[^]\n]*\]"
 
 
 def _load() -> object:
@@ -64,10 +73,10 @@ def _load() -> object:
 
 def _prepare(source: bytes) -> bytes:
     """Turn `name! { items }` into `name!{} fn wrapper() { items }`, so that one parse sees the items."""
-    source = _FILLER.sub(b"\n", b"\n" + source)
-    source = _ITEM_MACRO.sub(rb"\n\1{} fn %s() {" % _WRAPPER.encode(), source)
+    source = re.sub(_FILLER, b"\n", b"\n" + source)
+    source = re.sub(_ITEM_MACRO, rb"\n\1{} fn %s() {" % _WRAPPER.encode(), source)
     if b"cfg_if!" in source:
-        source = _CFG_BRANCH.sub(b"if true", source)
+        source = re.sub(_CFG_BRANCH, b"if true", source)
     return source[1:]
 
 
@@ -149,12 +158,35 @@ def _imported_name(path: str) -> str:
     return "" if name in ("self", "super", "crate") else name
 
 
-RUST = Grammar(
-    _load,
-    _PATTERNS,
-    _read_import,
-    _read_definition,
-    _imported_name,
-    _prepare,
-    comment_prefixes=(b"//", b"/*", b"*", b"#["),
-)
+def _tried_keys(path: str, statement: str) -> list[str]:
+    folder, stem, _ = split_name(path.replace("-", "_"))
+    first, *names = statement.removeprefix("::").split("::")
+    module = folder if stem in _FOLDER_STEMS else join_path(folder, stem)
+    if first == "crate":
+        above, src, _ = f"/{folder}/".rpartition("/src/")
+        return prefix_keys("=", f"{above}/src".lstrip("/") if src else folder, names, 0)
+    if first == "self":
+        return prefix_keys("=", module, names, 1) + prefix_keys("=", folder, names, 1)
+    if first == "super":
+        ups = [".."] * (1 + names.count("super"))
+        return prefix_keys("=", join_path(module, *ups), [name for name in names if name != "super"], 0)
+    if first in ("std", "core", "alloc"):
+        return []
+    return [
+        *prefix_keys("~", f"{first}/src", names, 0),
+        *prefix_keys("=", module, [first, *names], 1),
+        *prefix_keys("=", "src", names, 1),
+    ]
+
+
+LANGUAGES = [
+    Language(
+        "rust",
+        "rs",
+        Grammar(_load, _PATTERNS, _read_import, _read_definition, _imported_name, _prepare),
+        ImportRules(lambda path: module_keys(path.replace("-", "_"), _FOLDER_STEMS), _tried_keys),
+        comments=SLASH_COMMENTS._replace(leading=(*SLASH_COMMENTS.leading, b"#[")),
+        has_multiline_strings=True,
+        has_lone_quotes=True,
+    )
+]
