@@ -30,8 +30,7 @@ from goldtrace.embedding.encoder import Encoder, Input, Recipe, Role, Rows
 from goldtrace.embedding.fetching import fetch_model
 from goldtrace.embedding.onnx_encoder import OnnxEncoder
 from goldtrace.embedding.passages import list_passages
-from goldtrace.embedding.schemas import VECTORS
-from goldtrace.embedding.store import VectorStore, as_matrix
+from goldtrace.embedding.store import VECTORS, VectorStore, as_matrix
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
 from goldtrace.io.git.repository import Repository

@@ -5,8 +5,7 @@ import pyarrow as pa
 import pytest
 
 from goldtrace.embedding.encoder import Encoder, Recipe
-from goldtrace.embedding.passages import list_passages
-from goldtrace.embedding.schemas import PASSAGES
+from goldtrace.embedding.passages import PASSAGES, list_passages
 from goldtrace.embedding.store import VectorStore, as_matrix, shard_of
 from goldtrace.errors import InputError
 from goldtrace.io.ids import stable_id

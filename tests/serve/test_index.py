@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from goldtrace.index import history as stage
-from goldtrace.serve import cache as shelf
+from goldtrace.serve import cache as index_cache
 from goldtrace.serve import parsing, scanning, updating
 from goldtrace.serve.searcher import Searcher
 from support.histories import History, shop
@@ -122,12 +122,12 @@ def test_a_damaged_index_is_rebuilt(tmp_path, cache, harm):
     folder = shop(tmp_path / "shop", changes=1).folder
     running = Searcher(folder)
     expected = running.search(QUERY)
-    for ending in ("ledger", ".terms", ".graph", ".layout", ".past"):
+    for ending in ("manifest", ".terms", ".graph", ".layout", ".past"):
         (path,) = cache.rglob(f"*{ending}")
         harm(path)
         assert running.search(QUERY) == Searcher(folder).search(QUERY) == expected
         (path,) = cache.rglob(f"*{ending}")
-        assert shelf.IndexCache(path.parent).read(path.name)
+        assert index_cache.IndexCache(path.parent).read(path.name)
     for ending in (".links", ".parsed", ".log"):  # which only an update reads
         harm(next(cache.rglob(f"*{ending}")))
         write(folder, {f"more{number}{ending}.py": "x" for number in range(1 if ending == ".links" else 9)})
@@ -139,7 +139,7 @@ def test_a_damaged_index_is_rebuilt(tmp_path, cache, harm):
 def test_an_index_made_by_other_code_is_not_trusted(tmp_path, monkeypatch):
     folder, counts = shop(tmp_path / "shop").folder, []
     for stamp in ("1-old", "1-old", "2-new"):
-        monkeypatch.setattr(shelf, "code_stamp", lambda stamp=stamp: stamp)
+        monkeypatch.setattr(index_cache, "code_stamp", lambda stamp=stamp: stamp)
         Searcher(folder, announce=counts.append).files()
     assert counts == [7, 7]
 

@@ -7,13 +7,13 @@ from goldtrace.arms.protocol import Request
 from goldtrace.errors import InputError
 from goldtrace.io.git.patches import Hunk
 from goldtrace.learning.candidates import find_candidates
-from goldtrace.learning.confidence import DEPTH, chance, clues
-from goldtrace.learning.families import leaving_out
+from goldtrace.learning.features import leaving_out
+from goldtrace.learning.model import CONFIDENCE_DEPTH, confidence_inputs, confidence_of
 from goldtrace.learning.query import Query
-from goldtrace.learning.statistics_builder import survey_of
+from goldtrace.learning.statistics_builder import statistics_of
 from goldtrace.learning.training import stage
+from goldtrace.learning.training.examples import TrainingQuery, variants
 from goldtrace.learning.training.stage import CandidateList, as_forest, boost, train
-from goldtrace.learning.training.variants import Asked, variants
 from goldtrace.tasks.mine.edits import Edit
 from support.histories import History
 from support.stages import harness
@@ -48,8 +48,8 @@ def test_training_ignores_the_thread_count_and_gives_a_calibrated_confidence():
     said, right = [], []
     for listed in noisy_lists(2000, 1):
         scores = one.forest.scores(listed.values)
-        said.append(chance(one.confidence, clues(scores, listed.values, SIGNALS)))
-        right.append(listed.is_gold[np.argsort(-scores)[:DEPTH]].any())
+        said.append(confidence_of(one.confidence, confidence_inputs(scores, listed.values, SIGNALS)))
+        right.append(listed.is_gold[np.argsort(-scores)[:CONFIDENCE_DEPTH]].any())
     thirds = np.array_split(np.argsort(said), 3)
     promised, kept = ([np.mean(np.array(side)[third]) for third in thirds] for side in (said, right))
     assert kept[2] > kept[0] + 0.3
@@ -68,7 +68,8 @@ def test_history_changes_no_other_signal(tmp_path, stages):
     history.commit("Count each item", {"src/zz.py": "pass\n" * 900})
     snapshot, query = stages.head_of(history), Query(Request("id", "count item"))
     rich, bare = (
-        find_candidates(survey_of(snapshot, past), query) for past in (harness(snapshot).past(snapshot), None)
+        find_candidates(statistics_of(snapshot, past), query)
+        for past in (harness(snapshot).past(snapshot), None)
     )
     assert snapshot.place("src/zz.py") in set(rich.files) - set(bare.files)
     assert leaving_out(rich.table.signals, ["history"]) == bare.table.signals
@@ -83,7 +84,9 @@ def test_a_change_is_also_asked_as_a_failure_and_as_a_review():
     )
 
     def derived(kind):
-        task = Asked(kind, Request("id", "Drain carts", given=("cart.go",), want="related"), ["cart_test.go"])
+        task = TrainingQuery(
+            kind, Request("id", "Drain carts", given=("cart.go",), want="related"), ["cart_test.go"]
+        )
         own, other = variants(task, "", [source, test], random.Random(0))
         assert own == task
         return other

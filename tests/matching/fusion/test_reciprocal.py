@@ -1,7 +1,6 @@
 import pytest
 
-from goldtrace.matching.fusion.priors import Priors, with_priors
-from goldtrace.matching.fusion.reciprocal import FusedHit, Retrieved, fuse
+from goldtrace.matching.fusion.reciprocal import FusedHit, Priors, Retrieved, fuse, with_priors
 from goldtrace.matching.fusion.retrievers import RetrievedSpan
 from goldtrace.matching.fusion.settings import HybridSettings
 

@@ -27,7 +27,7 @@ from goldtrace.workflow.wiring import PLAN_KEY
 def export_beir(
     run: Path, tasks: Sequence[Row], gold: Sequence[Row], target: Path, source: str | None
 ) -> int:
-    """A data set for each snapshot, since a pooled corpus would show a task its future. Returns how many."""
+    """Write a BEIR data set for each snapshot, and count them. One corpus would show a task its future."""
     by_repo, gold_by_task = group_rows(tasks, "repo"), group_rows(gold, "task_id")
     places = {repo: (_index_folder(run, repo), _location(run, repo, source)) for repo in by_repo}
     count = len({(task["repo"], task["base_commit"]) for task in tasks})
@@ -73,7 +73,7 @@ def _location(run: Path, repo: str, source: str | None) -> Path:
 
 
 class _Export:
-    """A method for each format, which returns what it wrote."""
+    """The export of one run. Each format has a method, which returns a phrase for what it wrote."""
 
     def __init__(self, folder: Path, arguments: argparse.Namespace) -> None:
         readable_version(folder)
@@ -110,7 +110,6 @@ class _Export:
         return f"{counted(len(arms), 'run')} and the qrels of {self._judged_tasks()}"
 
     def beir(self) -> str:
-
         target, tasks = self._target_folder(), self._judged_tasks()
         if target.is_dir() and any(target.iterdir()):
             raise InputError(
@@ -130,7 +129,7 @@ class _Export:
         return [row for row in self._table(name) if row["task_id"] in chosen]
 
     def _arms(self) -> list[str]:
-        """Those of the latest run: rankings/ can also hold an earlier one's."""
+        """The arms of the latest run: rankings/ can also hold an earlier one's."""
         try:
             arms: list[str] = json.loads((self._folder / "provenance.json").read_bytes())["arms"]
         except (FileNotFoundError, ValueError, KeyError):

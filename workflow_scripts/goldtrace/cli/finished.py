@@ -33,7 +33,7 @@ def unfinished(folder: Path) -> InputError:
 
 
 def on_code(tasks: list[Row], folder: Path) -> list[Row]:
-    """Without the questions on documents, which have a suite file of their own to keep and share."""
+    """The tasks on code. Questions on documents have a suite file of their own to keep and share."""
     kept = [task for task in tasks if task["kind"] != QUESTION]
     if tasks and not kept:
         raise InputError(f"{folder}: has only questions on documents; this is for a run on repositories")

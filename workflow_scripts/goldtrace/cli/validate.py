@@ -19,7 +19,7 @@ from goldtrace.tasks.validate.labels import joined_groups
 
 
 def is_about_documents(name: str) -> bool:
-    """A folder with JSON lines or Parquet in it is a downloaded benchmark, whatever else it holds."""
+    """Whether `name` is a corpus or a suite. A folder with JSON lines or Parquet in it is a benchmark."""
     path = Path(name).expanduser()
     if not path.is_dir():
         return path.suffix.lower() in (".yaml", ".yml") or (name in shipped_corpora() and not path.exists())

@@ -1,4 +1,4 @@
-"""What the harness gives a ranker whose settings name a model."""
+"""The context of a ranker that runs a model: its encoder, and the vectors of chunks."""
 
 from collections.abc import Sequence
 

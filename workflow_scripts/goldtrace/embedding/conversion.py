@@ -36,7 +36,7 @@ _PROBES = (
 
 
 def prepare_for_export(transformer: Any) -> None:
-    """The model is then good for tracing only."""
+    """Switch the model to an attention that ONNX can export. It is then good for tracing only."""
     config = transformer.config
     if config.model_type in _UNMASKED_TYPES and not getattr(config, "is_decoder", False):
         AttentionInterface.register(_FUSED, _fused)
@@ -108,7 +108,7 @@ def _probes(encoder: TorchEncoder) -> tuple[list[Input], Role]:
 
 
 def _require_plain(encoder: TorchEncoder) -> None:
-    """One graph serves queries and chunks, and sees only token ids."""
+    """Refuse a model unless one graph, which sees only token ids, can serve queries and chunks."""
     first = encoder.model[0]
     if not hasattr(first, "auto_model") or hasattr(first, "sub_modules"):
         raise Unfaithful("it is not one transformer")
@@ -132,7 +132,7 @@ def _write_network(encoder: TorchEncoder, path: Path) -> None:
     names: list[str] = [name for name in ("input_ids", "token_type_ids") if name in features]
     prepare_for_export(encoder.model[0].auto_model)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the tracer's doubts are settled by `_compare`
+        warnings.simplefilter("ignore")  # what the tracer warns of is checked by `_compare`
         full = Path(scratch) / NETWORK
         torch.onnx.export(
             _OneInput(encoder, names).eval(),

@@ -1,4 +1,4 @@
-"""What every way of running a model has in common. No output depends on the other inputs of its batch."""
+"""The base class of the encoders, which run a model. No output depends on the rest of its batch."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -49,12 +49,12 @@ class Batch(NamedTuple):
 class Encoder(ABC):
     recipe: Recipe
     dtype: str
-    """What it really computes in."""
+    """The number type that it really computes in."""
     limit: int
     """The most tokens that it reads of an input."""
 
     def batches(self, inputs: Sequence[Input], role: Role) -> Iterator[Batch]:
-        """Inputs of like length together, and the longest first, so that a lack of memory shows at once."""
+        """Encode in batches of like length, the longest first, so that a lack of memory shows at once."""
         whole, inputs = inputs, [self._clipped(item) for item in inputs]
         lengths = [self._length(item, role) for item in inputs]
         by_width: dict[int, list[int]] = {}
@@ -78,20 +78,20 @@ class Encoder(ABC):
         return np.vstack([batch.values for batch in done])[order], sum(sum(batch.truncated) for batch in done)
 
     def _clipped(self, item: Input) -> Input:
-        """Tokenizers take time and memory by the product of a pair's lengths to truncate it."""
+        """Shorten a pair's texts: to truncate it, tokenizers take time by the product of their lengths."""
         most = self.limit * _MAX_CHARS_A_TOKEN
         return item if isinstance(item, str) else (item[0][:most], item[1][:most])
 
     @abstractmethod
     def _length(self, item: Input, role: Role) -> int:
-        """In tokens, with the prompt. Counting may stop once it is past `limit`."""
+        """An input's length in tokens, with the prompt. Counting may stop once it is past `limit`."""
 
     @abstractmethod
     def _run(self, inputs: Sequence[Input], role: Role, width: int) -> Rows:
-        """None of `inputs` is longer than `width` once it is cut to `limit`."""
+        """Encode one batch, in which no input is longer than `width` once it is cut to `limit`."""
 
 
 def unit_length(vectors: Rows) -> Rows:
-    """A vector of zeros stays as it is."""
+    """Scale vectors to length 1. A vector of zeros stays as it is."""
     norms = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return np.asarray(vectors / np.where(norms > 0, norms, 1), np.float32)

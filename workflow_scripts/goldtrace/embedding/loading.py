@@ -12,19 +12,19 @@ _LIBRARIES = ("onnxruntime", "sentence-transformers", "tokenizers", "torch", "tr
 
 
 def stay_offline() -> None:
-    """Call before a model's libraries are imported. The plan has fetched all that a job needs."""
+    """Keep a model's libraries offline, as the plan has fetched all. Call it before importing them."""
     os.environ.update(HF_HUB_OFFLINE="1", HF_HUB_DISABLE_PROGRESS_BARS="1", TOKENIZERS_PARALLELISM="false")
 
 
 def dtype_used(recipe: Recipe, converted: Path | None) -> str:
-    """`converted` is where the model's conversion was tried, if it was: empty if that failed."""
+    """The number type that a model runs in. `converted` is its conversion's folder: empty if that failed."""
     if converted and any(converted.glob("*.onnx")):
         return "int8"
     return "float32" if recipe.dtype == "auto" else recipe.dtype
 
 
 def runtime_id(dtype: str) -> str:
-    """Of the libraries where this runs, which in a conda environment are not those that the plan saw."""
+    """An id of the installed libraries, which in a conda environment are not those that the plan saw."""
     return f"{dtype}-{stable_id(*map(metadata.version, _LIBRARIES))}"
 
 

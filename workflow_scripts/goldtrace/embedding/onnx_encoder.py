@@ -14,8 +14,9 @@ NETWORK, TOKENIZER = "network.onnx", "tokenizer.json"
 
 
 class OnnxEncoder(Encoder):
-    """Activations are scaled by their whole tensor's range, so each input must run alone.
+    """An encoder on ONNX Runtime.
 
+    Activations are scaled by their whole tensor's range, so each input must run alone.
     That also spares all padding, and threads that each take an input never wait for one another.
     """
 

@@ -1,15 +1,19 @@
-"""The text that a model reads for a chunk."""
+"""Passages: the texts that a model reads for chunks. A passage's `key` is the hash of its text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from goldtrace.embedding.schemas import CHUNK_KEYS, PASSAGES
 from goldtrace.index.matrices import Matrices
 from goldtrace.io.arrow import from_columns
 from goldtrace.io.ids import stable_id
 from goldtrace.io.text import split_lines
+
+PASSAGES = pa.schema([("key", pa.string()), ("text", pa.large_string())])
+"""Each distinct passage of a repository's snapshots."""
+CHUNK_KEYS = pa.schema([("key", pa.string())])
+"""A row for each document of the index's `chunks` field."""
 
 
 class Passages(NamedTuple):
@@ -18,7 +22,7 @@ class Passages(NamedTuple):
 
 
 def passage(path: str, lines: Sequence[str], start: int, end: int, with_path: bool) -> str:
-    """No line number is in it, so a chunk that only moves within its file is the same passage."""
+    """A chunk's passage. It has no line number, so a chunk that only moves in its file stays the same."""
     return "\n".join([*([path] if with_path else []), *lines[start - 1 : end]])
 
 

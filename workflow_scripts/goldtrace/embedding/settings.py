@@ -29,7 +29,7 @@ class ModelSettings:
 
 @dataclass(frozen=True)
 class VectorSettings(ModelSettings):
-    """For a bi-encoder, whose vectors of all chunks are made before the arm runs."""
+    """Settings of a bi-encoder, whose vectors of all chunks are made before the arm runs."""
 
     model: Annotated[str, MinLen(1)] = "sentence-transformers/all-MiniLM-L6-v2"
     """A sentence-transformers model: its name on the Hugging Face hub, or its folder."""
@@ -41,7 +41,7 @@ class VectorSettings(ModelSettings):
 
 @dataclass(frozen=True)
 class PairSettings(ModelSettings):
-    """For a cross-encoder, which scores a query and a chunk together."""
+    """Settings of a cross-encoder, which scores a query and a chunk together."""
 
     model: Annotated[str, MinLen(1)] = "cross-encoder/ms-marco-MiniLM-L6-v2"
     """A cross-encoder: its name on the Hugging Face hub, or its folder."""

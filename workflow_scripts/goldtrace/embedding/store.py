@@ -10,14 +10,21 @@ from pathlib import Path
 import pyarrow as pa
 
 from goldtrace.embedding.encoder import Encoder, Rows, unit_length
-from goldtrace.embedding.schemas import VECTORS
 from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow, to_numpy
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import DamagedTable, concatenate, read_table, write_table
 
+VECTORS = pa.schema(
+    [("key", pa.string()), ("vector", pa.large_list(pa.float32())), ("truncated", pa.bool_())]
+)
+"""A vector of unit length for each passage's key."""
+
 
 class VectorStore:
-    """`folder` must be named after all that a vector depends on but its text: what is in it is trusted."""
+    """The cached vectors of one model.
+
+    `folder` must be named after all that a vector depends on but its text: what is in it is trusted.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -53,7 +60,7 @@ class VectorStore:
 
 
 def shard_of(passages: pa.Table, shard: int, shards: int) -> pa.Table:
-    """Shards are counted from 1."""
+    """The passages of one shard. Shards are counted from 1."""
     keys: Iterable[str] = passages["key"].to_pylist()
     return passages.filter(to_arrow([int(key, 16) % shards == shard - 1 for key in keys], pa.bool_()))
 

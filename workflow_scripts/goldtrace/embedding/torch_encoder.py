@@ -18,8 +18,9 @@ _NO_LIMIT = sys.maxsize - 1
 
 
 class TorchEncoder(Encoder):
-    """Rounding depends on a tensor's shape and on how threads split it, so both are held still.
+    """An encoder on PyTorch.
 
+    Rounding depends on a tensor's shape and on how threads split it, so both are held still.
     On a CPU each input runs alone on one thread. With `stacked`, which is the default elsewhere, every
     batch has `batch_size` + 1 rows, and is padded to a width that each of its inputs has on its own.
     """
@@ -91,7 +92,7 @@ def load_model(recipe: Recipe) -> Any:
 
 
 def _task(role: Role) -> dict[str, str]:
-    """Some models route queries and documents through different layers."""
+    """The `task` argument, by which some models route queries and documents through different layers."""
     return {} if role == "pair" else {"task": role}
 
 

@@ -1,4 +1,4 @@
-"""No process of a run outlives the one that started it, to hold the folder or to write into it later."""
+"""End a process when its parent ends, so that no orphan holds the output folder or writes into it."""
 
 import ctypes
 import os
@@ -13,7 +13,7 @@ _LIBC = ctypes.CDLL(None)
 
 
 def die_with(parent: int) -> None:
-    """Call in the child. It is killed when the thread that started it ends, even by `kill -9`."""
+    """Have this process killed when the thread that started it ends, even by `kill -9`."""
     if sys.platform == "linux":
         _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != parent:  # it went before that took hold

@@ -34,8 +34,9 @@ def write_table(path: Path, table: pa.Table, schema: pa.Schema) -> None:
 
 
 def open_parquet(file: BinaryIO) -> pq.ParquetFile:
-    """Read it with `use_threads=False`, so that no thread of Arrow's ever holds a buffer of Python's.
+    """Open a Parquet file without starting a thread.
 
+    Read it with `use_threads=False`, so that no thread of Arrow's ever holds a buffer of Python's.
     One that lets go of such a buffer while Python exits aborts the process, and `pre_buffer` starts one too.
     """
     # ParquetFile, unlike pq.read_table, neither imports the dataset layer nor takes a path for a URI.

@@ -21,11 +21,11 @@ _LINES_BEFORE, _LINES_AFTER = 12, 4
 
 
 class Anchors:
-    """An anchor is a given file or, in a test's output, the test that failed."""
+    """A query's anchors: its given files or, in a test's output, the tests that failed."""
 
-    def __init__(self, survey: SnapshotStatistics, query: Query) -> None:
-        self._survey, self._query = survey, query
-        self.named_folders = survey.folders.among(*query.mentions)
+    def __init__(self, stats: SnapshotStatistics, query: Query) -> None:
+        self._stats, self._query = stats, query
+        self.named_folders = stats.folders.among(*query.mentions)
         self.frames: list[tuple[Frame, list[int]]] = [
             (frame, files)
             for frame in query.trace.frames[:_MAX_FRAMES]
@@ -33,22 +33,22 @@ class Anchors:
         ]
         self.paths: Sequence[str] = query.given[:_MAX_ANCHORS] or self._failing_tests()
         """A test that came with the change is among these, though the snapshot lacks it."""
-        self.files = [at for path in self.paths if (at := survey.snapshot.place(path)) is not None]
-        self.weights: Floats = np.zeros(survey.size)
+        self.files = [at for path in self.paths if (at := stats.snapshot.place(path)) is not None]
+        self.weights: Floats = np.zeros(stats.size)
         self.weights[self.files] = 1
         self.folders = [split_name(path)[0] for path in self.paths]
-        self._outlines = {at: survey.snapshot.definitions(survey.snapshot.paths[at]) for at in self.files}
+        self._outlines = {at: stats.snapshot.definitions(stats.snapshot.paths[at]) for at in self.files}
         self.defined = [found.name for outline in self._outlines.values() for found in outline]
         self.touched: list[Definition] = []
         """The definitions that the diff changes, or the tests that failed."""
         self.focus = "\n".join(self._focus(at) for at in self.files[:3])
-        """The text of those."""
+        """The text of the touched definitions."""
 
     def meant_by(self, mention: str) -> list[int]:
         """The files that share the longest ending with `mention`, which may be a path on another machine."""
-        parts, paths = mention.split("/")[::-1], self._survey.snapshot.paths
+        parts, paths = mention.split("/")[::-1], self._stats.snapshot.paths
         fits = {}
-        for at in self._survey.names.files(parts[0]).tolist():
+        for at in self._stats.names.files(parts[0]).tolist():
             own = paths[at].split("/")[::-1]
             same = next((n for n, (a, b) in enumerate(zip(parts, own, strict=False)) if a != b), None)
             # Sharing only a file name with a longer path is chance, as with a library's `utils.py`.
@@ -58,7 +58,7 @@ class Anchors:
         return [at for at, fit in fits.items() if fit == best]
 
     def named(self, mentions: Sequence[str]) -> Floats:
-        weights = np.zeros(self._survey.size)
+        weights = np.zeros(self._stats.size)
         for mention in mentions:
             if found := self.meant_by(mention):
                 weights[found] = np.maximum(weights[found], 1 / len(found))
@@ -67,7 +67,7 @@ class Anchors:
     def _failing_tests(self) -> list[str]:
         if not self._query.is_test_output:
             return []
-        paths, found = self._survey.snapshot.paths, []
+        paths, found = self._stats.snapshot.paths, []
         for mention in [frame.path for frame in self._query.trace.frames] or self._query.mentions:
             files = self.meant_by(mention)
             found += [paths[at] for at in files[:2]] if files else [] if mention[0] == "/" else [mention]
@@ -88,7 +88,7 @@ class Anchors:
         ranges = ranges or [(line - _LINES_BEFORE, line + _LINES_AFTER) for line in lines[:_MAX_DEFINITIONS]]
         if not ranges:
             return ""
-        text = self._survey.snapshot.text(self._survey.snapshot.paths[file]).split("\n")
+        text = self._stats.snapshot.text(self._stats.snapshot.paths[file]).split("\n")
         return "\n".join(
             line for start, end in ranges for line in text[max(start - 1, 0) : end][:_MAX_FOCUS_LINES]
         )

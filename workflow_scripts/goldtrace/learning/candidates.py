@@ -1,4 +1,4 @@
-"""From a request to the files worth a model's look, each with its signals."""
+"""Candidate generation: choose the files that the model will score, and compute their signals."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ from goldtrace.learning.signals.priors import add_priors
 from goldtrace.learning.statistics import SnapshotStatistics
 
 FROM_TREE, FROM_HISTORY = 120, 25
-_UNWANTED = 0.5  # what is left of a file's promise when its role is not the one asked for
+_UNWANTED = 0.5  # what is left of a file's rough score when its role is not the one asked for
 _TREE = {
     "lexical.match": 3,
     "lexical.chunk_mass": 0.5,
@@ -59,41 +59,41 @@ class Candidates(NamedTuple):
     """The most promising first, then those that only the history suggests."""
     from_tree: NDArray[np.bool_]
     table: Table
-    promise: Floats
+    rough_score: Floats
     """By file of the snapshot: the rough score that chose the candidates."""
     chunks: Floats
     anchors: Anchors
-    sheet: Features
+    features: Features
 
 
-def find_candidates(survey: SnapshotStatistics, query: Query) -> Candidates:
-    sheet, anchors = Features(), Anchors(survey, query)
-    matched = add_matches(sheet, survey, query, anchors)
-    add_pointers(sheet, survey, query, anchors, matched.text)
-    leads = add_neighbours(sheet, survey, anchors, matched.chunks)
-    add_priors(sheet, survey, query, matched.views, anchors)
+def find_candidates(stats: SnapshotStatistics, query: Query) -> Candidates:
+    features, anchors = Features(), Anchors(stats, query)
+    matched = add_matches(features, stats, query, anchors)
+    add_pointers(features, stats, query, anchors, matched.text)
+    leads = add_neighbours(features, stats, anchors, matched.chunks)
+    add_priors(features, stats, query, matched.views, anchors)
 
-    is_new = np.ones(survey.size, bool)
-    is_new[[at for path in query.given if (at := survey.snapshot.place(path)) is not None]] = False
-    roles = {"source": survey.is_source, "tests": survey.is_test}
-    wanted = roles.get(query.want, survey.is_source | survey.is_test) & is_new
+    is_new = np.ones(stats.size, bool)
+    is_new[[at for path in query.given if (at := stats.snapshot.place(path)) is not None]] = False
+    roles = {"source": stats.is_source, "tests": stats.is_test}
+    wanted = roles.get(query.want, stats.is_source | stats.is_test) & is_new
     wanted = wanted if wanted.any() else is_new
     fitness = np.where(wanted, 1, _UNWANTED) * is_new
-    sheet.add("file.is_wanted", wanted, VALUE)
-    promise = sheet.blend(_TREE, wanted)
+    features.add("file.is_wanted", wanted, VALUE)
+    rough_score = features.blend(_TREE, wanted)
     if query.want == "related":  # or the given file's own sort would crowd out the other
         for role in roles.values():
-            promise = np.where(role, sheet.blend(_TREE, role & is_new), promise)
-    promise = (promise + 1e-6) * fitness
-    files = leaders(promise, FROM_TREE)
+            rough_score = np.where(role, features.blend(_TREE, role & is_new), rough_score)
+    rough_score = (rough_score + 1e-6) * fitness
+    files = leaders(rough_score, FROM_TREE)
     from_tree = len(files)
-    if survey.changes:
-        add_changes(sheet, survey, survey.changes, matched.views, anchors, leads)
+    if stats.changes:
+        add_changes(features, stats, stats.changes, matched.views, anchors, leads)
         fitness[files] = 0
         files = np.concatenate(
-            [files, leaders((sheet.blend(_HISTORY, wanted) + promise / 10) * fitness, FROM_HISTORY)]
+            [files, leaders((features.blend(_HISTORY, wanted) + rough_score / 10) * fitness, FROM_HISTORY)]
         )
-    groups = (survey.is_source + 2 * survey.is_test)[files]
+    groups = (stats.is_source + 2 * stats.is_test)[files]
     in_tree = np.arange(len(files)) < from_tree
-    table = sheet.table(files, wanted[files], in_tree, groups)
-    return Candidates(files, in_tree, table, promise, matched.chunks, anchors, sheet)
+    table = features.table(files, wanted[files], in_tree, groups)
+    return Candidates(files, in_tree, table, rough_score, matched.chunks, anchors, features)

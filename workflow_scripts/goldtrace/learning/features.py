@@ -1,12 +1,18 @@
-"""Signals over all of a snapshot's files, and the table that a model reads of a few."""
+"""The learned ranker's features: signals over all of a snapshot's files, and the candidates' table.
 
+A signal's name begins with its family's. Stored models read signals by name, so no name may change.
+"""
+
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldtrace.index.arrays import Floats, Ints
-from goldtrace.learning.families import families_of
+
+Family = Literal["lexical", "symbol", "path", "graph", "tests", "trace", "given", "history"]
+
 
 Form = Literal["value", "share", "rank", "peer"]
 
@@ -20,6 +26,16 @@ EVERY: tuple[Form, ...] = ("value", "share", "rank", "peer")
 _UNRANKED = 999
 
 
+def families_of(signal: str) -> set[str]:
+    """The families that a signal draws on: `history+given.together` has two."""
+    return set(signal.partition(".")[0].split("+"))
+
+
+def leaving_out(signals: Iterable[str], families: Iterable[str]) -> list[str]:
+    unwanted = set(families)
+    return [signal for signal in signals if not families_of(signal) & unwanted]
+
+
 class Table(NamedTuple):
     signals: list[str]
     values: NDArray[np.float32]
@@ -27,12 +43,16 @@ class Table(NamedTuple):
 
 
 class Features:
-    """A signal's forms: its value, its share of the best rival's or best peer's, and its rank among peers."""
+    """The signals of one query, each with a value for every file.
+
+    A model reads a signal in up to four forms: its value, its share of the best wanted file's, its rank
+    among files of the same role (its peers), and its share of the best peer's.
+    """
 
     def __init__(self) -> None:
         self._signals: dict[str, tuple[np.ndarray, tuple[Form, ...]]] = {}
         self.facts: dict[str, float] = {}
-        """What holds of the query, whatever the file."""
+        """Features of the query, which are the same for every file."""
 
     def add(self, name: str, values: np.ndarray, forms: tuple[Form, ...] = SHARE) -> None:
         self._signals[name] = values, forms
@@ -49,10 +69,11 @@ class Features:
         return total
 
     def table(
-        self, files: Ints, rivals: NDArray[np.bool_], from_tree: NDArray[np.bool_], groups: Ints
+        self, files: Ints, wanted: NDArray[np.bool_], from_tree: NDArray[np.bool_], groups: Ints
     ) -> Table:
-        """The last three are by candidate. Rivals have the role that is wanted; peers are of one group.
+        """The feature table of the candidates `files`.
 
+        The other arguments are by candidate: `wanted` has the role asked for, and peers share a group.
         Files that only the history suggested set no scale for other signals, so those read the same
         with history or without.
         """
@@ -62,7 +83,7 @@ class Features:
         having = {
             form: [at for at, name in enumerate(names) if form in self._signals[name][1]] for form in EVERY
         }
-        best = (values * (counted & rivals)).max(axis=1, keepdims=True, initial=0)
+        best = (values * (counted & wanted)).max(axis=1, keepdims=True, initial=0)
         shares = values / np.where(best > 0, best, 1)
         ranked, peered = values[having["rank"]], values[having["peer"]]
         ranks, scale = np.empty_like(ranked), values * counted

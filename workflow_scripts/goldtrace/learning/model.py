@@ -1,20 +1,67 @@
-"""A trained model, and its file: a NumPy archive of the trees and a JSON header, with no code in it."""
+"""A trained model: its boosted trees, its confidence, and its file.
+
+The file is a NumPy archive of the trees and a JSON header, with no code in it.
+"""
 
 import json
 import zipfile
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from goldtrace.errors import InputError
+from goldtrace.index.arrays import Floats
 from goldtrace.io.atomic import replacing
 from goldtrace.io.version import FORMAT_VERSION, require_readable
-from goldtrace.learning.families import families_of
-from goldtrace.learning.forest import Forest
+from goldtrace.learning.features import families_of
+
+MAX_LEAVES = 32
+
 
 _SHIPPED = Path(__file__).parent / "models"
+
+CONFIDENCE_DEPTH = 5
+# Read off the best candidate. Shares and ranks would not do: some file is the best even where none fits.
+_EVIDENCE = ("lexical.title_cover.value", "lexical.unknown_code", "path.name_in_title.value", "given.count")
+
+
+class Forest(NamedTuple):
+    """Boosted trees as arrays, scored with NumPy: importing LightGBM takes longer than a hundred queries.
+
+    Each array has a row for each tree, and spare tests have an infinite threshold. Leaves are numbered from
+    the left. Each test that sends a candidate right rules out the leaves on its left, and the candidate
+    ends in the first leaf that none has ruled out (Lucchese et al., 2015).
+    """
+
+    signal: NDArray[np.int16]
+    threshold: NDArray[np.float32]
+    ruled_out: NDArray[np.uint32]
+    """A bit for each leaf."""
+    leaves: NDArray[np.float32]
+
+    @property
+    def size(self) -> int:
+        return len(self.leaves)
+
+    def scores(self, values: NDArray[np.float32]) -> Floats:
+        """Each candidate's score. `values` is candidates by signals."""
+        by_signal = np.ascontiguousarray(values.T)
+        gone = np.zeros((self.size, len(values)), np.uint32)
+        for signal, threshold, ruled_out in zip(
+            self.signal.T, self.threshold.T, self.ruled_out.T, strict=True
+        ):
+            gone |= (by_signal[signal] > threshold[:, None]) * ruled_out[:, None]
+        leaf = np.bitwise_count(gone & ~(gone + 1))
+        return np.asarray(np.take_along_axis(self.leaves, leaf, axis=1).sum(axis=0, dtype=float))
+
+
+def joined(forests: Sequence[Forest]) -> Forest:
+    return Forest(*map(np.concatenate, zip(*forests, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -23,9 +70,9 @@ class Model:
     signals: list[str]
     """The names of the columns that the trees read."""
     confidence: dict[str, float]
-    """Logistic weights, by clue."""
+    """Logistic weights, by the names that `confidence_inputs` gives."""
     examples: dict[str, int]
-    """How many it was trained on, by repository."""
+    """How many examples it was trained on, by repository."""
     bases: list[str]
     changes: list[str]
     """With `bases`, the commits of its tasks: a snapshot that precedes any must not meet this model."""
@@ -58,3 +105,25 @@ def read_model(path: Path) -> Model:
         ) from None
     except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
         raise InputError(f"{path}: not a whole goldtrace model; make it with `goldtrace train`") from None
+
+
+def confidence_inputs(
+    scores: Floats, values: NDArray[np.float32], signals: Sequence[str]
+) -> dict[str, float]:
+    order = np.argsort(-scores, kind="stable")
+    shares = np.exp(scores[order] - scores[order[0]])
+    shares /= shares.sum()
+    found = {
+        "constant": 1.0,
+        "best_score": scores[order[0]],
+        "best_share": shares[0],
+        "share_left_out": np.log(shares[CONFIDENCE_DEPTH:].sum() + 1e-3),
+    }
+    found |= {name: min(values[order[0], signals.index(name)], 1) for name in _EVIDENCE if name in signals}
+    return {name: float(value) for name, value in found.items()}
+
+
+def confidence_of(weights: Mapping[str, float], found: Mapping[str, float]) -> float:
+    """The probability that a gold file is among the first CONFIDENCE_DEPTH."""
+    odds = sum(weight * found[name] for name, weight in weights.items())
+    return round(float(1 / (1 + np.exp(-odds))), 6)

@@ -10,8 +10,7 @@ from goldtrace.arms.protocol import Hit, Ranking
 from goldtrace.arms.top_k import leaders, runs
 from goldtrace.index.arrays import Ints
 from goldtrace.learning.candidates import Candidates, find_candidates
-from goldtrace.learning.confidence import chance, clues
-from goldtrace.learning.model import Model
+from goldtrace.learning.model import Model, confidence_inputs, confidence_of
 from goldtrace.learning.query import Query
 from goldtrace.learning.statistics import SnapshotStatistics
 
@@ -21,10 +20,13 @@ SPANS = 3
 
 
 def best_spans(
-    survey: SnapshotStatistics, found: Candidates, files: Ints, most: int
+    stats: SnapshotStatistics, found: Candidates, files: Ints, most: int
 ) -> list[list[tuple[int, int]]]:
-    """Best first. A stack frame's chunk outranks any match; a file with neither gives its first chunk."""
-    starts, lines = survey.chunk_starts, survey.snapshot.chunk_lines
+    """Each file's line spans, best first.
+
+    A stack frame's chunk outranks any match; a file with neither gives its first chunk.
+    """
+    starts, lines = stats.chunk_starts, stats.snapshot.chunk_lines
     scores = found.chunks.copy()
     for order, (frame, meant) in enumerate(found.anchors.frames):
         for file in meant if frame.line else ():
@@ -51,14 +53,14 @@ class Prediction(NamedTuple):
 
 def answer(
     model: Model,
-    survey: SnapshotStatistics,
+    stats: SnapshotStatistics,
     query: Query,
     limit: int,
     most_spans: int = SPANS,
     only: Callable[[SnapshotStatistics, Candidates], NDArray[np.bool_]] | None = None,
 ) -> Prediction:
-    """`only` says which files may be listed. It changes no score, nor the order of those files."""
-    found = find_candidates(survey, query)
+    """Rank the files for a query. `only` limits which are listed, but changes no score and no order."""
+    found = find_candidates(stats, query)
     if not len(found.files):
         return Prediction(
             Ranking(confidence=0.0, abstain=True), np.zeros((0, len(model.signals)), np.float32)
@@ -66,18 +68,18 @@ def answer(
     column = {signal: at for at, signal in enumerate(found.table.signals)}
     values = found.table.values[:, [column[signal] for signal in model.signals]]
     scores = model.forest.scores(values)
-    confidence = chance(model.confidence, clues(scores, values, model.signals))
+    confidence = confidence_of(model.confidence, confidence_inputs(scores, values, model.signals))
 
-    allowed = only(survey, found) if only else np.ones(survey.size, bool)
+    allowed = only(stats, found) if only else np.ones(stats.size, bool)
     order = np.lexsort((found.files, -scores, ~allowed[found.files]))
     best, lowest = order[: min(limit, allowed[found.files].sum())], scores.min()
     files, scores = found.files[best], scores[best]
     if len(files) < limit:  # the rest follow by the rough score that chose the candidates
-        found.promise[files] = 0
-        rest = leaders(found.promise * allowed, limit - len(files))
+        found.rough_score[files] = 0
+        rest = leaders(found.rough_score * allowed, limit - len(files))
         files, scores = np.append(files, rest), np.append(scores, lowest - 1 - np.arange(len(rest)))
-    spans = best_spans(survey, found, files, most_spans) if most_spans else [[] for _ in files]
-    paths = (survey.snapshot.paths[at] for at in files.tolist())
+    spans = best_spans(stats, found, files, most_spans) if most_spans else [[] for _ in files]
+    paths = (stats.snapshot.paths[at] for at in files.tolist())
     return Prediction(
         Ranking(list(map(Hit, paths, scores.round(9).tolist(), spans)), confidence), values[order]
     )

@@ -12,7 +12,7 @@ from goldtrace.arms.protocol import Request
 from goldtrace.index.mentions import identifiers, mentions
 from goldtrace.index.stems import stems
 from goldtrace.index.words import STOPWORDS, terms_of, words
-from goldtrace.learning.stack_traces import is_test_output, read_trace, without_chatter
+from goldtrace.learning.stack_traces import is_test_output, read_trace, without_log_noise
 
 _HEADER = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+[\d,]+ @@(.*)")
 _NEAR = 2  # lines of context that count as part of a change
@@ -64,7 +64,7 @@ def read_change(diff: str) -> DiffChanges:
 class Query:
     def __init__(self, request: Request) -> None:
         self.want, self.given = request.want, request.given
-        body = without_chatter(_COMMENT.sub("", request.body))
+        body = without_log_noise(_COMMENT.sub("", request.body))
         self.change = read_change(request.diff)
         self.is_cut = max(len(body), len(self.change.added), len(self.change.removed)) > MAX_CHARS
         if len(body) > MAX_CHARS:

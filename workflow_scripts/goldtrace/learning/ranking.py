@@ -1,4 +1,4 @@
-"""Rank with a trained model. Both learned rankers are this, with history or without."""
+"""The arm behind both learned rankers, `learned` and `learned_nohistory`."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,7 +13,7 @@ from goldtrace.learning.model import Model, read_model, shipped_file
 from goldtrace.learning.prediction import SPANS, answer
 from goldtrace.learning.query import MAX_CHARS, Query
 from goldtrace.learning.statistics import FIELDS, SnapshotStatistics
-from goldtrace.learning.statistics_builder import survey_of
+from goldtrace.learning.statistics_builder import statistics_of
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,18 @@ class LearnedRanker:
         context.load(*FIELDS)
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
-        (model, survey), query = self._prepared(snapshot), Query(request)
+        (model, stats), query = self._prepared(snapshot), Query(request)
         self._context.note("query_truncated", f"over_{MAX_CHARS}_characters", query.is_cut)
         if self._own and model is not self._own:
             self._context.note("shipped_model_used", "own_model_was_trained_on_later_changes")
-        ranking = answer(model, survey, query, request.limit, self._settings.spans).ranking
+        ranking = answer(model, stats, query, request.limit, self._settings.spans).ranking
         if (ranking.confidence or 0) < self._settings.abstain_below:
             return Ranking(confidence=ranking.confidence, abstain=True)
         return ranking
 
     def _prepare(self, snapshot: Snapshot) -> tuple[Model, SnapshotStatistics]:
         model = self._own if self._own and self._is_past(self._own, snapshot) else self._shipped
-        return model, survey_of(snapshot, self._context.past(snapshot) if model.reads_history else None)
+        return model, statistics_of(snapshot, self._context.past(snapshot) if model.reads_history else None)
 
     def _is_past(self, model: Model, snapshot: Snapshot) -> bool:
         commits = [*model.bases, *model.changes]

@@ -100,14 +100,14 @@ class Edges(NamedTuple):
 
 
 def gather(edges: Edges, weights: Floats) -> Floats:
-    """`edges @ weights`."""
+    """The product `edges @ weights`."""
     sizes = np.diff(edges.indptr)
     rows = np.repeat(np.arange(len(sizes)), sizes)
     return np.bincount(rows, edges.data * weights[edges.indices], len(sizes)).astype(float, copy=False)
 
 
 def spread(edges: Edges, weights: Floats) -> Floats:
-    """`weights @ edges`, reading only the rows that have a weight."""
+    """The product `weights @ edges`, reading only the rows that have a weight."""
     rows = np.flatnonzero(weights != 0)  # several times faster on flags than on numbers
     starts = edges.indptr[rows]
     sizes = edges.indptr[rows + 1] - starts
@@ -117,7 +117,7 @@ def spread(edges: Edges, weights: Floats) -> Floats:
 
 
 def best_by(owners: Ints, scores: Floats, size: int) -> Floats:
-    """By owner, its best score."""
+    """The best score of each owner, such as a file's best chunk."""
     found, best = np.flatnonzero(scores > 0), np.zeros(size)
     np.maximum.at(best, owners[found], scores[found])
     return best

@@ -27,7 +27,7 @@ _MISSING = re.compile(
 _OWNER = re.compile(r"\(type \*?([\w.]+) has no|'(\w+)' object has no|found (?:for|in) \w+ `([^`\n]{1,80})`")
 _COMMAND = re.compile(r"\b(?:go test|cargo test|pytest|npm test|jest|vitest|mvn|gradlew?|ctest|rspec)\b")
 # Progress, logs and lists of versions: long, many, and the same whatever failed.
-_CHATTER = re.compile(
+_LOG_NOISE = re.compile(
     r"^ *(?:go: downloading |(?:Compiling|Downloaded|Downloading|Finished|Updating) \S+ (?:v\d|profile)"
     r"|(?:\[[\w-]+\] )?\d{4}[/-]\d\d[/-]\d\d[ T]|\[\w+-debug\] |=== (?:RUN|PAUSE|CONT) |--- PASS"
     r"|test \S+ \.\.\. ok$|(?:platform|rootdir:|plugins:|cachedir:|configfile:) "
@@ -74,8 +74,8 @@ def is_test_output(title: str, trace: StackTrace) -> bool:
     return bool(is_command) and any(trace)
 
 
-def without_chatter(text: str) -> str:
-    return _CHATTER.sub("", text)
+def without_log_noise(text: str) -> str:
+    return _LOG_NOISE.sub("", text)
 
 
 def _captured(pattern: re.Pattern[str], text: str) -> list[str]:

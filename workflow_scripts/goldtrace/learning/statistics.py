@@ -1,15 +1,20 @@
-"""What is worked out once for a snapshot, and serves every query on it."""
+"""Snapshot statistics: path labels, the file graph and the history, computed once for all queries."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from goldtrace.arms.fields import Field
 from goldtrace.index.arrays import FieldName, Floats, Ints
+from goldtrace.index.languages import language_of, split_name
+from goldtrace.index.roles import role_of
 from goldtrace.index.syntax.records import Definition
-from goldtrace.learning.labels import FOLDER_STEMS, Layout
 from goldtrace.learning.scoring import Edges, Scorer, gather
+
+FOLDER_STEMS = frozenset({"__init__", "index", "mod", "lib"})
+
 
 FIELDS: tuple[FieldName, ...] = (
     "text_stems",
@@ -20,6 +25,65 @@ FIELDS: tuple[FieldName, ...] = (
     "definitions_stems",
     "defines",
 )
+
+
+class Labels:
+    """One label for each file, such as its folder."""
+
+    def __init__(self, numbers: Mapping[str, int], of: Ints) -> None:
+        self.numbers, self.of = numbers, of
+
+    def among(self, *labels: str) -> np.ndarray:
+        chosen = np.zeros(len(self.numbers), bool)
+        chosen[[self.numbers[label] for label in labels if label in self.numbers]] = True
+        return chosen[self.of]
+
+    def files(self, label: str) -> Ints:
+        return np.flatnonzero(self.of == self.numbers[label]) if label in self.numbers else self.of[:0]
+
+    def total(self, values: Floats) -> Floats:
+        """By file, the sum over all files with its label."""
+        return np.bincount(self.of, values)[self.of].astype(float, copy=False)
+
+    def best(self, values: Floats) -> Floats:
+        best = np.zeros(len(self.numbers))
+        np.maximum.at(best, self.of, values)
+        return best[self.of]
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return self.total(np.ones(len(self.of)))
+
+
+class Layout(NamedTuple):
+    """The labels that files get from their paths."""
+
+    folders: Labels
+    names: Labels
+    stems: Labels
+    extensions: Labels
+    modules: Labels
+    """The last two parts of the name that code would import it by, with a slash between."""
+    roles: Labels
+    languages: Labels
+
+
+def layout_of(paths: Sequence[str]) -> Layout:
+    places = [_place(path) for path in paths]
+    return Layout(*(_labelled([place[column] for place in places]) for column in range(len(Layout._fields))))
+
+
+def _labelled(labels: list[str]) -> Labels:
+    numbers = {label: at for at, label in enumerate(sorted(set(labels)))}
+    return Labels(numbers, np.array([numbers[label] for label in labels], np.intp))
+
+
+@lru_cache(maxsize=200_000)
+def _place(path: str) -> tuple[str, ...]:
+    folder, stem, extension = split_name(path)
+    module = [*folder.split("/"), *([] if stem in FOLDER_STEMS else [stem])]
+    name = path.rpartition("/")[2]
+    return folder, name, stem, extension, "/".join(module[-2:]), role_of(path), language_of(path)
 
 
 class Tree(Protocol):
@@ -47,14 +111,14 @@ class Tree(Protocol):
 
 
 class Graph(NamedTuple):
-    """Both are by relation."""
+    """The file graph: edges and degrees for each relation, such as `imports`."""
 
     edges: dict[str, Edges]
     degrees: dict[str, Floats]
 
 
 class Changes:
-    """A snapshot's past, arranged for lookups in both directions. `files` and `added` are by change."""
+    """A snapshot's history, indexed by change and by file. `files` and `added` are by change."""
 
     def __init__(self, messages: Field, days: Floats, files: Edges, by_file: Edges, added: Edges) -> None:
         self.messages, self.days = Scorer(messages), days

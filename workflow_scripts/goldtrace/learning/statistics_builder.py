@@ -1,15 +1,14 @@
-"""Make a survey's parts from the index's matrices."""
+"""Build snapshot statistics from the index. This needs SciPy, which a search of unchanged files avoids."""
 
 from scipy import sparse
 
 from goldtrace.arms.history import Past
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.learning.labels import layout_of
 from goldtrace.learning.scoring import Edges
-from goldtrace.learning.statistics import Changes, Graph, SnapshotStatistics
+from goldtrace.learning.statistics import Changes, Graph, SnapshotStatistics, layout_of
 
 
-def survey_of(snapshot: Snapshot, past: Past | None) -> SnapshotStatistics:
+def statistics_of(snapshot: Snapshot, past: Past | None) -> SnapshotStatistics:
     graph = graph_of(*(snapshot.edges(name) for name in ("imports", "references", "tests")))
     changes = None if past is None else Changes(past.messages, past.days, **changed_files(past))
     return SnapshotStatistics(snapshot, layout_of(snapshot.paths), graph, changes)

@@ -13,8 +13,9 @@ _FEW = 500  # but not if that is this many documents or fewer
 
 
 class Impacts:
-    """`match` gives what `weighting.bm25` gives, to the last bit: the same products, summed in one order.
+    """A field's precomputed BM25 impacts.
 
+    `match` gives what `weighting.bm25` gives, to the last bit: the same products, summed in one order.
     An impact is a posting's saturation times its term's IDF: what a query that has the term once adds.
     Arrays are held as memoryviews, which are several times quicker to cut and to join.
     """

@@ -17,7 +17,7 @@ def by_row_share(edges: sparse.csr_array) -> sparse.csr_array:
 
 
 def pagerank(moves: sparse.csr_array, seeds: Floats, damping: float) -> Floats:
-    """Where a walker spends its time. Rows of `moves` sum to 1 or 0; from a dead end it restarts."""
+    """Each node's PageRank, restarting at `seeds`. Rows of `moves` sum to 1, or to 0 at a dead end."""
     if not seeds.any():
         return seeds
     restart = seeds / seeds.sum()

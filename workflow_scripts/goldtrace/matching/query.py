@@ -26,7 +26,7 @@ def _content_terms_of(word: str) -> tuple[str, ...]:
 
 
 def named_files(snapshot: "Snapshot", text: str) -> Floats:
-    """By file, how surely `text` names it: 1, or a share of that where a name fits several files."""
+    """How surely `text` names each file: 1, or a share of that where a name fits several files."""
     weights = np.zeros(len(snapshot))
     for mention in mentions(text):
         if found := snapshot.named_by(mention):

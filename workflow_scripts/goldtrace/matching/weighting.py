@@ -27,7 +27,7 @@ def tally(terms: Iterable[str], *, damped: bool = False) -> dict[str, float]:
 
 
 def idf(documents: int, frequency: Ints) -> Floats:
-    """Lucene's, which is never negative."""
+    """Inverse document frequency in Lucene's form, which is never negative."""
     return np.asarray(np.log1p((documents - frequency + 0.5) / (frequency + 0.5)))
 
 
@@ -44,7 +44,7 @@ def bm25(field: Field, query: Mapping[str, float], k1: float = 1.2, b: float = 0
 
 
 def saturation(field: Field, documents: Ints, repeats: Floats, k1: float, b: float) -> Floats:
-    """By posting, the share of its term's weight that BM25 gives the document."""
+    """BM25's term-frequency factor for each posting."""
     if not len(documents):
         return repeats
     relative_length = field.lengths[documents] / field.lengths.mean()
@@ -52,7 +52,7 @@ def saturation(field: Field, documents: Ints, repeats: Floats, k1: float, b: flo
 
 
 def coverage(field: Field, query: Mapping[str, float]) -> Floats:
-    """By document, the IDF-weighted sum of the query terms that it holds at all."""
+    """The IDF-weighted sum of the query terms that each document holds at all."""
     postings, weights = weigh(field, query)
     return field.total(postings, weights[postings.term])
 

@@ -11,8 +11,7 @@ from goldtrace.arms.top_k import DECIMALS
 from goldtrace.index.words import words
 from goldtrace.matching.fusion import diversity, retrievers
 from goldtrace.matching.fusion.lookup import SearchTerms, field_name, term_weights
-from goldtrace.matching.fusion.priors import Priors, with_priors
-from goldtrace.matching.fusion.reciprocal import FusedHit, Retrieved, fuse
+from goldtrace.matching.fusion.reciprocal import FusedHit, Priors, Retrieved, fuse, with_priors
 from goldtrace.matching.fusion.settings import PRESETS
 from goldtrace.matching.fusion.settings import HybridSettings as Settings
 from goldtrace.matching.fusion.spelling import MAX_GUESSED_WORDS, DefinedNames, exact_names, unfound_words

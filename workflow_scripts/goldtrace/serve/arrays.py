@@ -1,4 +1,4 @@
-"""The files of a search index: named arrays behind a checksum, quick to load and with no code in them."""
+"""The file format of a search index: named arrays behind a checksum, quick to load and free of code."""
 
 import json
 import mmap
@@ -12,30 +12,30 @@ import numpy as np
 
 from goldtrace.io.atomic import replacing
 
-Pack = dict[str, Any]
+Arrays = dict[str, Any]
 """Each value is an array, or anything that JSON can hold."""
 
 _ALIGNMENT = 8
 _PREFIX = np.dtype(("<u4", 2))  # the checksum of all that follows, and the header's length
 
 
-class Damaged(Exception):
-    """A pack is missing, is not as it was written, or was written by other code."""
+class DamagedCache(Exception):
+    """A cache file is missing, is not as it was written, or was written by other code."""
 
 
-def write_pack(path: Path, pack: Pack, stamp: str) -> None:
-    arrays = {name: np.ascontiguousarray(a) for name, a in pack.items() if isinstance(a, np.ndarray)}
+def write_arrays(path: Path, arrays: Arrays, stamp: str) -> None:
+    numeric = {name: np.ascontiguousarray(a) for name, a in arrays.items() if isinstance(a, np.ndarray)}
     header = {
         "stamp": stamp,
-        "arrays": [(name, array.dtype.str, array.shape) for name, array in arrays.items()],
-        "plain": {name: value for name, value in pack.items() if name not in arrays},
+        "arrays": [(name, array.dtype.str, array.shape) for name, array in numeric.items()],
+        "plain": {name: value for name, value in arrays.items() if name not in numeric},
     }
     text, checksum = json.dumps(header).encode(), 0
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.seek(_PREFIX.itemsize)
         for piece in (
             memoryview(text),
-            *(array.reshape(-1).view(np.uint8).data for array in arrays.values()),
+            *(array.reshape(-1).view(np.uint8).data for array in numeric.values()),
         ):
             for part in (piece, memoryview(bytes(-len(piece) % _ALIGNMENT))):
                 file.write(part)
@@ -44,54 +44,54 @@ def write_pack(path: Path, pack: Pack, stamp: str) -> None:
         file.write(np.array([checksum, len(text)], _PREFIX.base).tobytes())
 
 
-def read_pack(path: Path, stamp: str) -> Pack:
-    """Its arrays map the file, so they must not be used once that has been written over in place."""
+def read_arrays(path: Path, stamp: str) -> Arrays:
+    """Map a file's arrays into memory. They must not be used once it has been written over in place."""
     try:
         with path.open("rb") as file:
             content = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), np.uint8)
         checksum, length = np.frombuffer(content, _PREFIX.base, 2).tolist()
         content = content[_PREFIX.itemsize :]
         if zlib.crc32(content.data) != checksum:
-            raise Damaged(path.name)
+            raise DamagedCache(path.name)
         header = json.loads(content[:length].tobytes())
     except (OSError, ValueError):
-        raise Damaged(path.name) from None
+        raise DamagedCache(path.name) from None
     if header["stamp"] != stamp:
-        raise Damaged(path.name)
-    pack: Pack = header["plain"]
+        raise DamagedCache(path.name)
+    arrays: Arrays = header["plain"]
     end = length
     for name, kind, shape in header["arrays"]:
         start = end + -end % _ALIGNMENT
         end = start + np.dtype(kind).itemsize * int(np.prod(shape))
-        pack[name] = content[start:end].view(kind).reshape(shape)
-    return pack
+        arrays[name] = content[start:end].view(kind).reshape(shape)
+    return arrays
 
 
-def nested(prefix: str, pack: Mapping[str, Any]) -> Pack:
-    return {f"{prefix}/{name}": value for name, value in pack.items()}
+def nested(prefix: str, arrays: Mapping[str, Any]) -> Arrays:
+    return {f"{prefix}/{name}": value for name, value in arrays.items()}
 
 
-def inner(pack: Pack, prefix: str) -> Pack:
-    """What `nested` put under `prefix`."""
-    return {name[len(prefix) + 1 :]: value for name, value in pack.items() if name.startswith(f"{prefix}/")}
+def inner(arrays: Arrays, prefix: str) -> Arrays:
+    """The arrays that `nested` put under `prefix`."""
+    return {name[len(prefix) + 1 :]: value for name, value in arrays.items() if name.startswith(f"{prefix}/")}
 
 
-def pack_bytes(items: Sequence[bytes]) -> Pack:
-    """Item `n` is `content[starts[n] : starts[n + 1]]`."""
+def bytes_arrays(items: Sequence[bytes]) -> Arrays:
+    """Byte strings as two arrays: item `n` is `content[starts[n] : starts[n + 1]]`."""
     starts = np.cumsum([0, *map(len, items)], dtype=np.int64)
     return {"content": np.frombuffer(b"".join(items), np.uint8), "starts": starts}
 
 
-def pack_strings(ordered: Sequence[str]) -> Pack:
-    return pack_bytes([text.encode() for text in ordered])
+def string_arrays(ordered: Sequence[str]) -> Arrays:
+    return bytes_arrays([text.encode() for text in ordered])
 
 
 class Strings(Mapping[str, int]):
-    """The place of each of some sorted strings, found by bisection so that nothing is built on loading."""
+    """A map from sorted strings to their positions. It bisects, so that nothing is built on loading."""
 
-    def __init__(self, pack: Pack) -> None:
-        self._content: memoryview = pack["content"].data
-        self._starts = pack["starts"].data
+    def __init__(self, arrays: Arrays) -> None:
+        self._content: memoryview = arrays["content"].data
+        self._starts = arrays["starts"].data
 
     def __len__(self) -> int:
         return len(self._starts) - 1

@@ -1,4 +1,4 @@
-"""One folder's packs in the user's cache."""
+"""The files of a folder's search index, in the user's cache."""
 
 import fcntl
 import hashlib
@@ -12,12 +12,12 @@ from pathlib import Path
 
 from goldtrace.io.cache import default_cache
 from goldtrace.io.version import FORMAT_VERSION
-from goldtrace.serve.arrays import Damaged, Pack, read_pack, write_pack
+from goldtrace.serve.arrays import Arrays, DamagedCache, read_arrays, write_arrays
 
 _LOCK = "lock"
 _UNUSED_S = 30 * 86_400
 _PACKAGES = ("arms", "index", "io", "learning", "matching", "serve", "tasks")
-"""Those that the making of an index imports. Following the imports would take longer than a search."""
+"""The packages that building an index imports. Following the imports would take longer than a search."""
 _LIBRARIES = ("tree_sitter", "pystemmer")
 
 
@@ -47,12 +47,15 @@ def code_stamp() -> str:
 
 
 class IndexCache:
-    """Use it only while `locked`. Packs are replaced whole, so a killed writer spoils nothing."""
+    """The cache files of one searched folder.
+
+    Use it only while `locked`. Files are replaced whole, so a killed writer spoils nothing.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self._stamp = folder, code_stamp()
-        self._held: dict[str, Pack] = {}
-        self._marks: dict[str, tuple[int, ...]] = {}
+        self._loaded: dict[str, Arrays] = {}
+        self._signatures: dict[str, tuple[int, ...]] = {}
         self._written = False
 
     @contextmanager
@@ -65,41 +68,41 @@ class IndexCache:
             os.utime(file.fileno())
             yield
 
-    def read(self, name: str) -> Pack:
-        return read_pack(self.folder / name, self._stamp)
+    def read(self, name: str) -> Arrays:
+        return read_arrays(self.folder / name, self._stamp)
 
-    def write(self, name: str, pack: Pack) -> None:
-        write_pack(self.folder / name, pack, self._stamp)
+    def write(self, name: str, arrays: Arrays) -> None:
+        write_arrays(self.folder / name, arrays, self._stamp)
         self._written = True
 
-    def held(self, name: str, make: Callable[[], Pack] | None = None) -> Pack:
-        """A pack whose name fixes its content, kept open. With `make`, it is made if need be."""
-        if name not in self._held:
+    def load(self, name: str, make: Callable[[], Arrays] | None = None) -> Arrays:
+        """Read a file whose name fixes its content, and keep it open. `make` builds it if need be."""
+        if name not in self._loaded:
             try:
-                self._held[name] = self.read(name)
-            except Damaged:
+                self._loaded[name] = self.read(name)
+            except DamagedCache:
                 if make is None:
                     raise
-                self._held[name] = make()
-                self.write(name, self._held[name])
-            self._marks[name] = self._mark(name)
-        return self._held[name]
+                self._loaded[name] = make()
+                self.write(name, self._loaded[name])
+            self._signatures[name] = self._signature(name)
+        return self._loaded[name]
 
     def drop_altered(self) -> bool:
-        """Let go of the held packs whose files have changed or gone, and say if there were any."""
-        altered = [name for name in self._held if self._mark(name) != self._marks[name]]
+        """Forget the loaded files that have changed or gone, and say if there were any."""
+        altered = [name for name in self._loaded if self._signature(name) != self._signatures[name]]
         for name in altered:
-            del self._held[name]
+            del self._loaded[name]
         return bool(altered)
 
     def keep_only(self, names: Collection[str]) -> None:
-        self._held = {name: pack for name, pack in self._held.items() if name in names}
-        self._marks = {name: self._marks[name] for name in self._held}
+        self._loaded = {name: arrays for name, arrays in self._loaded.items() if name in names}
+        self._signatures = {name: self._signatures[name] for name in self._loaded}
         if self._written:
             _clear(self.folder, names)
             self._written = False
 
-    def _mark(self, name: str) -> tuple[int, ...]:
+    def _signature(self, name: str) -> tuple[int, ...]:
         try:
             found = (self.folder / name).stat()
         except OSError:
@@ -108,7 +111,7 @@ class IndexCache:
 
 
 def _clear_unused(cache: Path) -> None:
-    """Empty the shelves of folders that have not been searched for long. Their locks must stay."""
+    """Empty the caches of folders that have not been searched for long. Their locks must stay."""
     for lock in cache.glob(f"*/{_LOCK}"):
         with suppress(OSError), lock.open("ab") as file:
             if lock.stat().st_mtime < time.time() - _UNUSED_S:

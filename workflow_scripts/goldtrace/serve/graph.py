@@ -8,45 +8,48 @@ from scipy import sparse
 from goldtrace.arms.edges import link_edges, reference_edges
 from goldtrace.index.arrays import Ints, Links
 from goldtrace.learning.statistics_builder import graph_of
-from goldtrace.serve.arrays import Pack, Strings, inner, nested
+from goldtrace.serve.arrays import Arrays, Strings, inner, nested
 
 
-def graph_pack(segments: Sequence[Pack], segment: Ints, row: Ints) -> Pack:
-    """`segment` and `row` are by file."""
+def graph_arrays(segments: Sequence[Arrays], segment: Ints, row: Ints) -> Arrays:
+    """The file graph, as arrays to store. `segment` and `row` say where each file is indexed."""
     joined = _Joined(segments)
     rows = joined.starts[segment] + row
     places = np.full(joined.starts[-1], -1, np.int32)
     places[rows] = np.arange(len(rows))
     imports, tests = (link_edges(joined, places, relation) for relation in ("imports", "tests"))
     graph = graph_of(imports, reference_edges(joined, rows), tests)
-    pack = nested("degrees", graph.degrees)
+    arrays = nested("degrees", graph.degrees)
     for name, edges in graph.edges.items():
-        pack |= nested(name, edges._asdict())
-    return pack
+        arrays |= nested(name, edges._asdict())
+    return arrays
 
 
 class _Joined:
-    """The segments' rows one after another, dead ones too, as if they were one index."""
+    """The segments' rows one after another, outdated ones too, as if they were one index."""
 
-    def __init__(self, segments: Sequence[Pack]) -> None:
+    def __init__(self, segments: Sequence[Arrays]) -> None:
         self._segments = segments
-        self.starts = np.cumsum([0, *(len(pack["defines/indptr"]) - 1 for pack in segments)])
-        self._keys, _ = _renumbered([Strings(inner(pack, "keys")) for pack in segments])
-        self._words, self._width = _renumbered([Strings(inner(pack, "words")) for pack in segments])
+        self.starts = np.cumsum([0, *(len(arrays["defines/indptr"]) - 1 for arrays in segments)])
+        self._keys, _ = _renumbered([Strings(inner(arrays, "keys")) for arrays in segments])
+        self._words, self._width = _renumbered([Strings(inner(arrays, "words")) for arrays in segments])
         self.defines, self.references = self._by_word("defines"), self._by_word("references")
 
     def links(self, relation: str) -> Links:
         parts = []
-        for pack, start, keys in zip(self._segments, self.starts.tolist(), self._keys, strict=False):
-            own = Links(**inner(pack, relation))
+        for arrays, start, keys in zip(self._segments, self.starts.tolist(), self._keys, strict=False):
+            own = Links(**inner(arrays, relation))
             parts.append((own.file + start, own.statement, keys[own.key]))
         return Links(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _by_word(self, name: str) -> sparse.csr_array:
         columns = np.concatenate(
-            [words[pack[f"{name}/indices"]] for pack, words in zip(self._segments, self._words, strict=True)]
+            [
+                words[arrays[f"{name}/indices"]]
+                for arrays, words in zip(self._segments, self._words, strict=True)
+            ]
         )
-        sizes = np.concatenate([[0], *(np.diff(pack[f"{name}/indptr"]) for pack in self._segments)])
+        sizes = np.concatenate([[0], *(np.diff(arrays[f"{name}/indptr"]) for arrays in self._segments)])
         entries = (np.ones(len(columns), np.float32), columns, np.cumsum(sizes, dtype=np.int32))
         return sparse.csr_array(entries, shape=(self.starts[-1], self._width))
 

@@ -1,4 +1,4 @@
-"""A folder's index: brought up to date, and read as the survey that the learned ranker takes.
+"""A folder's search index: keep it up to date, and read it as the learned ranker's snapshot statistics.
 
 The code that builds anything is imported where it is needed: SciPy, Arrow and the parsers take longer to
 import than a search of an unchanged folder takes to run.
@@ -12,22 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from goldtrace.index.arrays import Ints
-from goldtrace.learning.labels import Labels, Layout, layout_of
 from goldtrace.learning.scoring import Edges
-from goldtrace.learning.statistics import Changes, Graph, SnapshotStatistics
-from goldtrace.serve.arrays import Damaged, Pack, Strings, inner, nested, pack_strings
+from goldtrace.learning.statistics import Changes, Graph, Labels, Layout, SnapshotStatistics, layout_of
+from goldtrace.serve.arrays import Arrays, DamagedCache, Strings, inner, nested, string_arrays
 from goldtrace.serve.cache import IndexCache, cache_folder, digest
 from goldtrace.serve.folder import Folder, Head
-from goldtrace.serve.manifest import NOWHERE, IndexManifest, blank, carried_over, unpacked
+from goldtrace.serve.manifest import NOWHERE, IndexManifest, blank, carried_over, manifest_from
 from goldtrace.serve.scanning import Scan, scan
 from goldtrace.serve.tree import FolderTree, stored_field
 
-_LEDGER = "ledger"
+_MANIFEST = "manifest"
 _SEGMENT_PARTS = ("terms", "links", "parsed")
 
 
-class _PackNames(NamedTuple):
-    """Each pack but a segment's is named after all that it is made from."""
+class _CacheFiles(NamedTuple):
+    """The names of an index's files. Each but a segment's is a hash of all that it is made from."""
 
     segments: list[str]
     layout: str
@@ -36,111 +35,111 @@ class _PackNames(NamedTuple):
     past: str
 
     @property
-    def files(self) -> list[str]:
+    def names(self) -> list[str]:
         parts = (f"{name}.{part}" for name in self.segments for part in _SEGMENT_PARTS)
-        return [_LEDGER, self.layout, self.graph, self.log, self.past, *parts]
+        return [_MANIFEST, self.layout, self.graph, self.log, self.past, *parts]
 
 
 class FolderIndex:
-    """`announce` is told how many files are about to be indexed."""
+    """The search index of one folder. `announce` is told how many files are about to be indexed."""
 
     def __init__(self, folder: Folder, ignore: bool, announce: Callable[[int], None]) -> None:
-        self._folder, self._cache, self._announce = folder, cache_folder(), announce
-        self._shelf = IndexCache(self._cache / digest(os.fsencode(folder.root), bytes([ignore])))
-        self._last: tuple[_PackNames, SnapshotStatistics] | None = None
+        self._folder, self._cache_root, self._announce = folder, cache_folder(), announce
+        self._cache = IndexCache(self._cache_root / digest(os.fsencode(folder.root), bytes([ignore])))
+        self._last: tuple[_CacheFiles, SnapshotStatistics] | None = None
         self.withheld = 0
-        """How many secret files the last survey left out."""
+        """How many secret files the last scan left out."""
 
-    def survey(self, names: Iterable[bytes]) -> SnapshotStatistics | None:
-        """Of these files of the folder, as they are now. None if none is text."""
+    def statistics(self, names: Iterable[bytes]) -> SnapshotStatistics | None:
+        """The statistics of the named files, as they are now. None if none is text."""
         root = self._folder.root
-        with self._shelf.locked():
-            if self._cache.is_relative_to(root):
-                own = os.fsencode(self._cache.relative_to(root)) + b"/"
+        with self._cache.locked():
+            if self._cache_root.is_relative_to(root):
+                own = os.fsencode(self._cache_root.relative_to(root)) + b"/"
                 names = [name for name in names if not name.startswith(own)]
             now, head = scan(root, names), self._folder.head()
-            if self._shelf.drop_altered():
+            if self._cache.drop_altered():
                 self._last = None
             try:
-                return self._survey(unpacked(self._shelf.read(_LEDGER)), now, head)
-            except Damaged:
+                return self._statistics(manifest_from(self._cache.read(_MANIFEST)), now, head)
+            except DamagedCache:
                 self._last = None
-                return self._survey(blank([]), now, head)
+                return self._statistics(blank([]), now, head)
 
-    def _survey(self, old: IndexManifest, now: Scan, head: Head | None) -> SnapshotStatistics | None:
-        ledger = self._caught_up(old, now)
-        self.withheld = int(ledger.secret.sum())
-        is_text = ledger.segment != NOWHERE
+    def _statistics(self, old: IndexManifest, now: Scan, head: Head | None) -> SnapshotStatistics | None:
+        manifest = self._up_to_date(old, now)
+        self.withheld = int(manifest.secret.sum())
+        is_text = manifest.segment != NOWHERE
         kept = is_text.tolist()
         paths, names = list(compress(now.paths, kept)), list(compress(now.names, kept))
-        packs = _pack_names(ledger, paths, head)
+        files = _cache_files(manifest, paths, head)
         if not paths:
             self._last = None
-        elif self._last is None or self._last[0] != packs:
-            terms = [self._shelf.held(f"{name}.terms") for name in packs.segments]
-            segment, row = ledger.segment[is_text], ledger.row[is_text]
-            survey = SnapshotStatistics(
+        elif self._last is None or self._last[0] != files:
+            terms = [self._cache.load(f"{name}.terms") for name in files.segments]
+            segment, row = manifest.segment[is_text], manifest.row[is_text]
+            stats = SnapshotStatistics(
                 FolderTree(self._folder.root, paths, names, terms, segment, row),
-                _layout(self._shelf.held(packs.layout, lambda: _layout_pack(paths))),
-                self._graph(packs, segment, row),
-                self._changes(packs, head, paths) if head else None,
+                _layout(self._cache.load(files.layout, lambda: _layout_arrays(paths))),
+                self._graph(files, segment, row),
+                self._changes(files, head, paths) if head else None,
             )
-            self._last = packs, survey
-        self._shelf.keep_only(packs.files)
+            self._last = files, stats
+        self._cache.keep_only(files.names)
         return self._last[1] if self._last else None
 
-    def _caught_up(self, old: IndexManifest, now: Scan) -> IndexManifest:
-        ledger = carried_over(old, now, self._folder.root)
-        if count := int(ledger.unindexed.sum()):
+    def _up_to_date(self, old: IndexManifest, now: Scan) -> IndexManifest:
+        manifest = carried_over(old, now, self._folder.root)
+        if count := int(manifest.unindexed.sum()):
             from goldtrace.serve.updating import release_memory, updated
 
             self._announce(count)
             self._last = None
-            ledger = updated(ledger, now, self._folder.root, self._shelf)
+            manifest = updated(manifest, now, self._folder.root, self._cache)
             release_memory()
-        if not ledger.equals(old):
-            self._shelf.write(_LEDGER, ledger.packed())
-        return ledger
+        if not manifest.equals(old):
+            self._cache.write(_MANIFEST, manifest.as_arrays())
+        return manifest
 
-    def _graph(self, packs: _PackNames, segment: Ints, row: Ints) -> Graph:
-        def make() -> Pack:
-            from goldtrace.serve.graph import graph_pack
+    def _graph(self, files: _CacheFiles, segment: Ints, row: Ints) -> Graph:
+        def make() -> Arrays:
+            from goldtrace.serve.graph import graph_arrays
 
-            return graph_pack([self._shelf.read(f"{name}.links") for name in packs.segments], segment, row)
+            return graph_arrays([self._cache.read(f"{name}.links") for name in files.segments], segment, row)
 
-        pack = self._shelf.held(packs.graph, make)
-        degrees: dict[str, np.ndarray] = inner(pack, "degrees")
-        return Graph({name: Edges(**inner(pack, name)) for name in degrees}, degrees)
+        arrays = self._cache.load(files.graph, make)
+        degrees: dict[str, np.ndarray] = inner(arrays, "degrees")
+        return Graph({name: Edges(**inner(arrays, name)) for name in degrees}, degrees)
 
-    def _changes(self, packs: _PackNames, head: Head, paths: list[str]) -> Changes | None:
-        def make() -> Pack:
-            from goldtrace.serve.history import past_pack
+    def _changes(self, files: _CacheFiles, head: Head, paths: list[str]) -> Changes | None:
+        def make() -> Arrays:
+            from goldtrace.serve.history import past_arrays
 
-            return past_pack(self._folder.root, head.commit, paths, self._shelf, packs.log)
+            return past_arrays(self._folder.root, head.commit, paths, self._cache, files.log)
 
-        if not (pack := self._shelf.held(packs.past, make)):
+        if not (arrays := self._cache.load(files.past, make)):
             return None
-        matrices = {name: Edges(**inner(pack, name)) for name in ("files", "by_file", "added")}
-        return Changes(stored_field(inner(pack, "messages"), pack["rows"]), pack["days"], **matrices)
+        matrices = {name: Edges(**inner(arrays, name)) for name in ("files", "by_file", "added")}
+        return Changes(stored_field(inner(arrays, "messages"), arrays["rows"]), arrays["days"], **matrices)
 
 
-def _pack_names(ledger: IndexManifest, paths: list[str], head: Head | None) -> _PackNames:
+def _cache_files(manifest: IndexManifest, paths: list[str], head: Head | None) -> _CacheFiles:
     listing = digest("\0".join(paths).encode()).encode()
-    return _PackNames(
-        [name for name, _ in ledger.segments],
+    return _CacheFiles(
+        [name for name, _ in manifest.segments],
         f"{listing.decode()}.layout",
-        f"{digest(listing, ledger.blobs[ledger.segment != NOWHERE].tobytes())}.graph",
+        f"{digest(listing, manifest.blobs[manifest.segment != NOWHERE].tobytes())}.graph",
         f"{digest(head.shallow)}.log" if head else "",
         f"{digest(listing, head.commit.encode(), head.shallow)}.past" if head else "",
     )
 
 
-def _layout_pack(paths: list[str]) -> Pack:
-    pack: Pack = {}
+def _layout_arrays(paths: list[str]) -> Arrays:
+    arrays: Arrays = {}
     for name, labels in layout_of(paths)._asdict().items():
-        pack |= nested(name, pack_strings(list(labels.numbers)) | {"of": labels.of})
-    return pack
+        arrays |= nested(name, string_arrays(list(labels.numbers)) | {"of": labels.of})
+    return arrays
 
 
-def _layout(pack: Pack) -> Layout:
-    return Layout(*(Labels(Strings(inner(pack, name)), pack[f"{name}/of"]) for name in Layout._fields))
+def _layout(arrays: Arrays) -> Layout:
+    return Layout(*(Labels(Strings(inner(arrays, name)), arrays[f"{name}/of"]) for name in Layout._fields))

@@ -1,7 +1,7 @@
-"""What the index holds of each file.
+"""The manifest of a search index: which content of each file it holds, and where.
 
 An index is a list of segments, each made at one time from some files and never changed. A file's newest
-content is one row of one segment; rows that no file points at any more are dead.
+content is one row of one segment; rows that no file points at any more are outdated.
 """
 
 import os
@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from goldtrace.serve.arrays import Pack
-from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, Reading, Scan, blob_of, read_file
+from goldtrace.serve.arrays import Arrays
+from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, FileContent, Scan, blob_of, read_file
 
 NOWHERE = -1
 _BLOB = "S32"
 
 
 class IndexManifest(NamedTuple):
-    """The arrays are by path."""
+    """The indexed state of each file. Every array has an entry for each of `paths`."""
 
     paths: list[str]
     stamps: NDArray[np.int64]
@@ -37,7 +37,7 @@ class IndexManifest(NamedTuple):
     def unindexed(self) -> NDArray[np.bool_]:
         return np.asarray((self.segment == NOWHERE) & (self.blobs != NO_BLOB))
 
-    def packed(self) -> Pack:
+    def as_arrays(self) -> Arrays:
         return self._asdict() | {"paths": np.frombuffer("\0".join(self.paths).encode(), np.uint8)}
 
     def equals(self, other: "IndexManifest") -> bool:
@@ -48,9 +48,9 @@ class IndexManifest(NamedTuple):
         )
 
 
-def unpacked(pack: Pack) -> IndexManifest:
-    paths = pack["paths"].tobytes().decode().split("\0") if len(pack["paths"]) else []
-    return IndexManifest(**pack)._replace(paths=paths, segments=list(map(tuple, pack["segments"])))
+def manifest_from(arrays: Arrays) -> IndexManifest:
+    paths = arrays["paths"].tobytes().decode().split("\0") if len(arrays["paths"]) else []
+    return IndexManifest(**arrays)._replace(paths=paths, segments=list(map(tuple, arrays["segments"])))
 
 
 def blank(paths: list[str]) -> IndexManifest:
@@ -63,7 +63,7 @@ def blank(paths: list[str]) -> IndexManifest:
 
 
 def carried_over(old: IndexManifest, now: Scan, root: Path) -> IndexManifest:
-    """The ledger for `now`, in which new and changed files are `unindexed`."""
+    """The manifest for `now`, in which new and changed files are `unindexed`."""
     new = blank(now.paths)._replace(segments=old.segments)
     if old.paths == now.paths:
         before = np.arange(len(now.paths))
@@ -77,13 +77,15 @@ def carried_over(old: IndexManifest, now: Scan, root: Path) -> IndexManifest:
 
     @cache
     def is_linked(folder: bytes) -> bool:
-        """git still lists the files of a folder that a symbolic link has replaced."""
+        """Whether a symbolic link has replaced the folder, whose files git then still lists."""
         place = root / os.fsdecode(folder)
         return bool(folder) and (place.is_symlink() or is_linked(folder.rpartition(b"/")[0]))
 
     for at in np.flatnonzero(suspect).tolist():
         file = now.names[at]
-        content, new.secret[at] = Reading() if is_linked(file.rpartition(b"/")[0]) else read_file(root, file)
+        content, new.secret[at] = (
+            FileContent() if is_linked(file.rpartition(b"/")[0]) else read_file(root, file)
+        )
         if (blob := blob_of(content)) != new.blobs[at]:
             new.blobs[at], new.segment[at] = blob, NOWHERE
     return new._replace(stamps=now.stamps)

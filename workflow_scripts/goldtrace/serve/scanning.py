@@ -1,4 +1,4 @@
-"""Which files a folder has now, and which of them may have changed."""
+"""List and read a folder's files, with the time stamps that show which may have changed."""
 
 import hashlib
 import os
@@ -59,23 +59,25 @@ def scan(root: Path, names: Iterable[bytes]) -> Scan:
     return Scan(paths, [seen[at] for at in order], table)
 
 
-class Reading(NamedTuple):
+class FileContent(NamedTuple):
     content: bytes | None = None
     """None unless it is a text file that may be indexed and shown."""
     is_secret: bool = False
 
 
-def read_file(root: Path, name: bytes) -> Reading:
-    """The one way in which a search reads a file, so one that has just turned secret is not shown either."""
+def read_file(root: Path, name: bytes) -> FileContent:
+    """Read a file unless it is secret. Every read goes through here, as a file can turn secret any time."""
     path = os.fsencode(root) + b"/" + name
     try:
         with open(path, "rb", opener=_without_waiting) as file:
             content = file.read() if os.fstat(file.fileno()).st_size <= MAX_BYTES else None
     except OSError:
-        return Reading()
+        return FileContent()
     content = None if content is None or is_binary(content) else content
     return (
-        Reading(is_secret=True) if is_secret(decode_path(path), decode(content or b"")) else Reading(content)
+        FileContent(is_secret=True)
+        if is_secret(decode_path(path), decode(content or b""))
+        else FileContent(content)
     )
 
 

@@ -54,8 +54,9 @@ class Searcher:
         limit: int = LIMIT,
         budget: int = BUDGET,
     ) -> Found:
-        """Without `body`, the lines of `query` after its first are the body.
+        """Rank the folder's files for a query.
 
+        Without `body`, the lines of `query` after its first are the body.
         Without `diff`, the uncommitted changes of the `given` files are the diff. Secret files are
         never read into a search or returned, and `withheld` counts them.
         """
@@ -67,7 +68,7 @@ class Searcher:
             return engine.search(names, request, budget)
 
     def _ready(self) -> tuple["Engine", Iterable[bytes]]:
-        """The first time, NumPy and the ranker are imported while git lists the folder."""
+        """The engine and the folder's listing. NumPy and the ranker are first imported while git lists."""
         names = self._folder.names(self._ignore)
         from goldtrace.serve.engine import Engine
 
@@ -75,7 +76,10 @@ class Searcher:
         return self._engine, names
 
     def _may_be_read(self, path: str) -> bool:
-        """A secret's changes would pick out the lines that repeat it. A folder's might be a secret's."""
+        """Whether a given path's diff may join the query.
+
+        A secret's changes would pick out the lines that repeat it. A folder's might be a secret's.
+        """
         place = self.root / path
         try:
             text = decode(place.read_bytes()) if place.is_file() else ""
@@ -84,7 +88,7 @@ class Searcher:
             return False
 
     def _inside(self, given: str) -> str:
-        """`given` is absolute or relative to the root, and need not exist."""
+        """The path of `given` from the root. It may be absolute, and need not exist."""
         if given.strip() and "\0" not in given:
             place = Path(os.path.normpath(self.root / given))
             for spelling in (place, place.parent.resolve() / place.name):

@@ -15,7 +15,7 @@ from goldtrace.index.arrays import Counts, FieldName, Ints
 from goldtrace.index.syntax.records import Definition
 from goldtrace.io.text import decode
 from goldtrace.learning.statistics import FIELDS
-from goldtrace.serve.arrays import Pack, Strings, inner
+from goldtrace.serve.arrays import Arrays, Strings, inner
 from goldtrace.serve.scanning import read_file
 
 
@@ -35,18 +35,20 @@ class _Documents(NamedTuple):
     """By segment: its live rows, and their places among all documents."""
 
 
-def stored_field(pack: Pack, rows: Ints) -> Field:
-    columns = Strings(inner(pack, "columns"))
-    matrix = _Columns(pack["indptr"], pack["indices"], pack["data"], (len(pack["lengths"]), len(columns)))
-    return Field(Counts(matrix, columns, pack["lengths"], pack["norms"]), rows)
+def stored_field(arrays: Arrays, rows: Ints) -> Field:
+    columns = Strings(inner(arrays, "columns"))
+    matrix = _Columns(
+        arrays["indptr"], arrays["indices"], arrays["data"], (len(arrays["lengths"]), len(columns))
+    )
+    return Field(Counts(matrix, columns, arrays["lengths"], arrays["norms"]), rows)
 
 
 class _JoinedField(Field):
-    def __init__(self, packs: Sequence[Pack], documents: _Documents) -> None:
+    def __init__(self, segments: Sequence[Arrays], documents: _Documents) -> None:
         self._size = len(documents.files)
         self._parts = [
-            (stored_field(pack, rows), places)
-            for pack, (rows, places) in zip(packs, documents.parts, strict=True)
+            (stored_field(arrays, rows), places)
+            for arrays, (rows, places) in zip(segments, documents.parts, strict=True)
         ]
         self.lengths = np.zeros(self._size)
         for field, places in self._parts:
@@ -69,23 +71,29 @@ class _JoinedField(Field):
 
 
 class FolderTree:
-    """`paths`, `names`, `segment` and `row` are by text file, in path order."""
+    """A folder as a snapshot. `paths`, `names`, `segment` and `row` are by text file, in path order."""
 
     def __init__(
-        self, root: Path, paths: list[str], names: list[bytes], packs: list[Pack], segment: Ints, row: Ints
+        self,
+        root: Path,
+        paths: list[str],
+        names: list[bytes],
+        segments: list[Arrays],
+        segment: Ints,
+        row: Ints,
     ) -> None:
         self.paths, self._root, self._names = paths, root, names
-        self._packs, self._segment, self._row = packs, segment, row
-        files = self._documents([np.arange(len(pack["chunk_starts"])) for pack in packs])
-        chunks = self._documents([pack["chunk_starts"] for pack in packs])
-        definitions = self._documents([pack["definition_starts"] for pack in packs])
+        self._segments, self._segment, self._row = segments, segment, row
+        files = self._documents([np.arange(len(arrays["chunk_starts"])) for arrays in segments])
+        chunks = self._documents([arrays["chunk_starts"] for arrays in segments])
+        definitions = self._documents([arrays["definition_starts"] for arrays in segments])
         self.chunk_files, self.definition_files = chunks.files, definitions.files
         self.chunk_lines = np.empty((len(chunks.files), 2), np.int32)
-        for pack, (rows, places) in zip(packs, chunks.parts, strict=True):
-            self.chunk_lines[places] = pack["chunk_lines"][rows]
+        for arrays, (rows, places) in zip(segments, chunks.parts, strict=True):
+            self.chunk_lines[places] = arrays["chunk_lines"][rows]
         documents = {"chunks_stems": chunks, "definitions_stems": definitions}
         self._fields = {
-            name: _JoinedField([inner(pack, name) for pack in packs], documents.get(name, files))
+            name: _JoinedField([inner(arrays, name) for arrays in segments], documents.get(name, files))
             for name in FIELDS
         }
 
@@ -98,15 +106,17 @@ class FolderTree:
 
     def definitions(self, path: str) -> list[Definition]:
         at = bisect_left(self.paths, path)
-        pack = self._packs[self._segment[at]]
-        start, end = pack["outlines/starts"][self._row[at] :][:2]
-        return [Definition(*row) for row in json.loads(zlib.decompress(pack["outlines/content"][start:end]))]
+        arrays = self._segments[self._segment[at]]
+        start, end = arrays["outlines/starts"][self._row[at] :][:2]
+        return [
+            Definition(*row) for row in json.loads(zlib.decompress(arrays["outlines/content"][start:end]))
+        ]
 
     def field(self, name: FieldName) -> Field:
         return self._fields[name]
 
     def _documents(self, starts: Sequence[Ints]) -> _Documents:
-        """In each segment, row `r` has the documents from `starts[r]` up to `starts[r + 1]`."""
+        """Number the documents of all segments. In each, row `r` has `starts[r]` up to `starts[r + 1]`."""
         members = [np.flatnonzero(self._segment == number) for number in range(len(starts))]
         own, sizes = np.zeros((2, len(self.paths)), np.intp)
         for files, bounds in zip(members, starts, strict=True):

@@ -1,1 +1,1 @@
-"""One file for each group of signals. Each adds its own to a sheet."""
+"""The learned ranker's signals. Each file adds one group of them to a query's `Features`."""

@@ -1,4 +1,4 @@
-"""How each view of the query matches a file's text, chunks, path and definitions."""
+"""Text signals: how each view of the query matches a file's text, chunks, path and definitions."""
 
 from typing import NamedTuple
 
@@ -39,51 +39,53 @@ class Matched(NamedTuple):
     """By chunk, its match with all that the query says."""
 
 
-def add_matches(sheet: Features, survey: SnapshotStatistics, query: Query, anchors: Anchors) -> Matched:
+def add_matches(features: Features, stats: SnapshotStatistics, query: Query, anchors: Anchors) -> Matched:
     views = _views(query, anchors)
     changed_names = whole_stems(words(query.changed))
-    removed = whole_stems(set_apart(query.change.removed, query.change.added))
-    added = whole_stems(set_apart(query.change.added, query.change.removed))
+    removed = whole_stems(words_only_in(query.change.removed, query.change.added))
+    added = whole_stems(words_only_in(query.change.added, query.change.removed))
     defined = whole_stems(anchors.defined[:60])
-    text = survey.text.look_up(*views, changed_names, defined)
-    sheet.add("lexical.prose", text.bm25(views.prose), PEERED)
-    sheet.add("lexical.title", text.bm25(views.title), RANKED)
-    sheet.add("lexical.opening", text.bm25(views.opening))
-    sheet.add("lexical.prose_density", text.density(views.prose), RANKED)
-    sheet.add("lexical.title_density", text.density(views.title), RANKED)
-    sheet.add("lexical.code_density", text.density(views.code), BOTH)
-    sheet.add("given.name_density", text.density(views.anchor))
+    text = stats.text.look_up(*views, changed_names, defined)
+    features.add("lexical.prose", text.bm25(views.prose), PEERED)
+    features.add("lexical.title", text.bm25(views.title), RANKED)
+    features.add("lexical.opening", text.bm25(views.opening))
+    features.add("lexical.prose_density", text.density(views.prose), RANKED)
+    features.add("lexical.title_density", text.density(views.title), RANKED)
+    features.add("lexical.code_density", text.density(views.code), BOTH)
+    features.add("given.name_density", text.density(views.anchor))
     ceiling = sum(weight * text.rarity(stem) for stem, weight in views.title.items())
-    sheet.add("lexical.title_cover", text.coverage(views.title) / (ceiling or 1), BOTH)
-    sheet.add("lexical.prose_cover", text.coverage(views.prose))
-    sheet.add("lexical.rare", text.shared(views.prose), BOTH)
-    sheet.add("lexical.code", text.bm25(views.code), RANKED)
-    sheet.add(
+    features.add("lexical.title_cover", text.coverage(views.title) / (ceiling or 1), BOTH)
+    features.add("lexical.prose_cover", text.coverage(views.prose))
+    features.add("lexical.rare", text.shared(views.prose), BOTH)
+    features.add("lexical.code", text.bm25(views.code), RANKED)
+    features.add(
         "lexical.title_code", text.bm25({s: w for s, w in views.code.items() if s in views.title}), BOTH
     )
-    sheet.add("lexical.phrases", text.bm25(views.phrases), BOTH)
-    sheet.add("given.change_text", text.bm25(views.change), PEERED)
-    sheet.add("given.change_rare", text.shared(changed_names), BOTH)
-    sheet.add("given.removed_rare", text.shared(removed), VALUE)
-    sheet.add("given.added_rare", text.shared(added), VALUE)
-    sheet.add("given.name_text", text.bm25(views.anchor))
-    sheet.add("given.touched_text", text.bm25(views.touched), EVERY)
-    sheet.add("given.defined_text", text.shared(defined), EVERY)
-    sheet.add("trace.missing_text", text.bm25(views.missing))
-    sheet.facts["lexical.terms"] = len(views.prose)
-    sheet.facts["lexical.title_weight"] = ceiling
-    sheet.facts["lexical.unknown_code"] = sum(not text.rarity(s) for s in views.code) / (len(views.code) or 1)
+    features.add("lexical.phrases", text.bm25(views.phrases), BOTH)
+    features.add("given.change_text", text.bm25(views.change), PEERED)
+    features.add("given.change_rare", text.shared(changed_names), BOTH)
+    features.add("given.removed_rare", text.shared(removed), VALUE)
+    features.add("given.added_rare", text.shared(added), VALUE)
+    features.add("given.name_text", text.bm25(views.anchor))
+    features.add("given.touched_text", text.bm25(views.touched), EVERY)
+    features.add("given.defined_text", text.shared(defined), EVERY)
+    features.add("trace.missing_text", text.bm25(views.missing))
+    features.facts["lexical.terms"] = len(views.prose)
+    features.facts["lexical.title_weight"] = ceiling
+    features.facts["lexical.unknown_code"] = sum(not text.rarity(s) for s in views.code) / (
+        len(views.code) or 1
+    )
 
     title, prose, change = (
         text.rarest(view, _KEY_TERMS) for view in (views.title, views.prose, views.change)
     )
-    chunks = _add_chunks(sheet, survey, title, prose, change, text.rarest(views.errors, _KEY_TERMS // 4))
-    _add_names(sheet, survey, views, title, prose, change)
-    _add_paths(sheet, survey, views, anchors)
+    chunks = _add_chunks(features, stats, title, prose, change, text.rarest(views.errors, _KEY_TERMS // 4))
+    _add_names(features, stats, views, title, prose, change)
+    _add_paths(features, stats, views, anchors)
     return Matched(views, text, chunks)
 
 
-def set_apart(text: str, other: str) -> list[str]:
+def words_only_in(text: str, other: str) -> list[str]:
     """The words of `text` that `other` lacks."""
     known = set(words(other))
     return [word for word in words(text) if word not in known]
@@ -107,61 +109,66 @@ def _views(query: Query, anchors: Anchors) -> Views:
 
 
 def _add_chunks(
-    sheet: Features,
-    survey: SnapshotStatistics,
+    features: Features,
+    stats: SnapshotStatistics,
     title: Weights,
     prose: Weights,
     change: Weights,
     errors: Weights,
 ) -> Floats:
-    found, owners = survey.chunks.look_up(title, prose, change, errors), survey.snapshot.chunk_files
+    found, owners = stats.chunks.look_up(title, prose, change, errors), stats.snapshot.chunk_files
     by_prose, by_change = found.bm25(prose), found.bm25(change)
-    sheet.add("lexical.chunk", best_by(owners, by_prose, survey.size), PEERED)
-    sheet.add("lexical.title_chunk", best_by(owners, found.bm25(title), survey.size), RANKED)
-    sheet.add("given.change_chunk", best_by(owners, by_change, survey.size), RANKED)
-    sheet.add("trace.error_chunk", best_by(owners, found.coverage(errors), survey.size), BOTH)
+    features.add("lexical.chunk", best_by(owners, by_prose, stats.size), PEERED)
+    features.add("lexical.title_chunk", best_by(owners, found.bm25(title), stats.size), RANKED)
+    features.add("given.change_chunk", best_by(owners, by_change, stats.size), RANKED)
+    features.add("trace.error_chunk", best_by(owners, found.coverage(errors), stats.size), BOTH)
     strong = np.flatnonzero(by_prose > by_prose.max(initial=0) / 3)
-    sheet.add("lexical.chunk_mass", np.bincount(owners[strong], by_prose[strong] ** 4, survey.size), RANKED)
+    features.add("lexical.chunk_mass", np.bincount(owners[strong], by_prose[strong] ** 4, stats.size), RANKED)
     return np.asarray(by_prose + by_change / 2)
 
 
 def _add_names(
-    sheet: Features, survey: SnapshotStatistics, views: Views, title: Weights, prose: Weights, change: Weights
+    features: Features,
+    stats: SnapshotStatistics,
+    views: Views,
+    title: Weights,
+    prose: Weights,
+    change: Weights,
 ) -> None:
-    symbols = survey.symbols.look_up(
+    symbols = stats.symbols.look_up(
         title, prose, change, views.code, views.phrases, views.touched, views.anchor
     )
-    sheet.add("symbol.prose", symbols.bm25(prose), RANKED)
-    sheet.add("symbol.title", symbols.bm25(title), RANKED)
-    sheet.add("symbol.title_density", symbols.density(title))
-    sheet.add("symbol.code", symbols.shared(views.code), BOTH)
-    sheet.add("symbol.phrases", symbols.shared(views.phrases), BOTH)
-    sheet.add("symbol+given.change", symbols.bm25(change))
-    sheet.add("symbol+given.touched", symbols.shared(views.touched), BOTH)
-    sheet.add("symbol+given.name", symbols.bm25(views.anchor))
-    names, owners = survey.definitions.look_up(title, prose, views.missing), survey.snapshot.definition_files
+    features.add("symbol.prose", symbols.bm25(prose), RANKED)
+    features.add("symbol.title", symbols.bm25(title), RANKED)
+    features.add("symbol.title_density", symbols.density(title))
+    features.add("symbol.code", symbols.shared(views.code), BOTH)
+    features.add("symbol.phrases", symbols.shared(views.phrases), BOTH)
+    features.add("symbol+given.change", symbols.bm25(change))
+    features.add("symbol+given.touched", symbols.shared(views.touched), BOTH)
+    features.add("symbol+given.name", symbols.bm25(views.anchor))
+    names, owners = stats.definitions.look_up(title, prose, views.missing), stats.snapshot.definition_files
     for signal, view, forms in (
         ("symbol.title_name", title, EVERY),
         ("symbol.prose_name", prose, RANKED),
         ("symbol+trace.missing_name", views.missing, SHARE),
     ):
-        sheet.add(signal, best_by(owners, names.bm25(view), survey.size), forms)
+        features.add(signal, best_by(owners, names.bm25(view), stats.size), forms)
 
 
-def _add_paths(sheet: Features, survey: SnapshotStatistics, views: Views, anchors: Anchors) -> None:
+def _add_paths(features: Features, stats: SnapshotStatistics, views: Views, anchors: Anchors) -> None:
     places = stems_in(" ".join(anchors.paths))
     wanted = (views.title, views.prose, views.code, views.phrases, views.change, views.anchor)
-    path, name = survey.path.look_up(*wanted[:2], places), survey.name.look_up(*wanted)
-    sheet.add("path.prose", path.bm25(views.prose), PEERED)
-    sheet.add("path.title", path.bm25(views.title), EVERY)
-    sheet.add("path.name_prose", name.bm25(views.prose), RANKED)
-    sheet.add("path.name_title", name.bm25(views.title), BOTH)
-    sheet.add("path.name_code", name.shared(merged((1, views.code), (1, views.phrases))), VALUE)
-    sheet.add("path+given.path", path.bm25(places), PEERED)
-    sheet.add("path+given.rare_path", path.shared(places), RANKED)
-    sheet.add("path+given.name", name.bm25(views.anchor), EVERY)
-    sheet.add("path+given.name_change", name.bm25(views.change))
-    lengths = np.maximum(survey.name.field.lengths, 1)
-    sheet.add("path.name_in_title", name.matched(views.title) / lengths, VALUE)
-    sheet.add("path.name_in_prose", name.matched(views.prose) / lengths, VALUE)
-    sheet.add("path+given.name_in_name", name.matched(views.anchor) / lengths, VALUE)
+    path, name = stats.path.look_up(*wanted[:2], places), stats.name.look_up(*wanted)
+    features.add("path.prose", path.bm25(views.prose), PEERED)
+    features.add("path.title", path.bm25(views.title), EVERY)
+    features.add("path.name_prose", name.bm25(views.prose), RANKED)
+    features.add("path.name_title", name.bm25(views.title), BOTH)
+    features.add("path.name_code", name.shared(merged((1, views.code), (1, views.phrases))), VALUE)
+    features.add("path+given.path", path.bm25(places), PEERED)
+    features.add("path+given.rare_path", path.shared(places), RANKED)
+    features.add("path+given.name", name.bm25(views.anchor), EVERY)
+    features.add("path+given.name_change", name.bm25(views.change))
+    lengths = np.maximum(stats.name.field.lengths, 1)
+    features.add("path.name_in_title", name.matched(views.title) / lengths, VALUE)
+    features.add("path.name_in_prose", name.matched(views.prose) / lengths, VALUE)
+    features.add("path+given.name_in_name", name.matched(views.anchor) / lengths, VALUE)

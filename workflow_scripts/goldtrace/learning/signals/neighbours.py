@@ -1,4 +1,4 @@
-"""Files next to the anchors, or to the best matches: in the folder tree, the code graph and the tests."""
+"""Neighbour signals: nearness to the anchors or best matches, in folders, the file graph and tests."""
 
 from bisect import bisect_left
 
@@ -29,67 +29,67 @@ _LEADS, _LEAD_POWER = 8, 6
 _EXAMPLES = 3
 
 
-def add_neighbours(sheet: Features, survey: SnapshotStatistics, anchors: Anchors, chunks: Floats) -> Floats:
-    """Returns the leads: the few source files and tests that match best, with weights."""
-    match = sheet.blend(_MATCH, survey.is_source | survey.is_test)
-    sheet.add("lexical.match", match, EVERY)
+def add_neighbours(features: Features, stats: SnapshotStatistics, anchors: Anchors, chunks: Floats) -> Floats:
+    """Add the signals, and return the leads: weights for the few source files and tests that match best."""
+    match = features.blend(_MATCH, stats.is_source | stats.is_test)
+    features.add("lexical.match", match, EVERY)
     sources, tests = (
-        sharpened(match * role, _LEADS, _LEAD_POWER) for role in (survey.is_source, survey.is_test)
+        sharpened(match * role, _LEADS, _LEAD_POWER) for role in (stats.is_source, stats.is_test)
     )
     for relation in ("imports", "imported", "refers", "referred"):
-        sheet.add(f"graph+given.{relation}", _step(survey, relation, anchors.weights), EVERY)
-        sheet.add(f"graph.lead_{relation}", _step(survey, relation, sources))
-    sheet.add("graph+tests.lead_imports", _step(survey, "imports", tests))
-    sheet.add("graph+tests.lead_refers", _step(survey, "refers", tests), RANKED)
-    sheet.add("symbol+tests.lead_calls", defined_in(survey, _example_words(survey, tests, chunks)), RANKED)
+        features.add(f"graph+given.{relation}", _step(stats, relation, anchors.weights), EVERY)
+        features.add(f"graph.lead_{relation}", _step(stats, relation, sources))
+    features.add("graph+tests.lead_imports", _step(stats, "imports", tests))
+    features.add("graph+tests.lead_refers", _step(stats, "refers", tests), RANKED)
+    features.add("symbol+tests.lead_calls", defined_in(stats, _example_words(stats, tests, chunks)), RANKED)
 
-    paired = spread(survey.edges["tests"], anchors.weights)
-    sheet.add("tests+given.paired", paired, BOTH)
-    sheet.add("tests.lead_paired", spread(survey.edges["tests"], sources + tests), BOTH)
-    paired_match = gather(survey.edges["tests"], match)
-    sheet.add("tests.paired_match", paired_match / np.maximum(survey.degrees["tests"], 1))
-    users = sharpened(sheet["graph+given.referred"] + sheet["graph+given.imported"], _LEADS, 1)
-    sheet.add("graph+tests+given.users_paired", spread(survey.edges["tests"], users))
-    sheet.add("graph+tests+given.paired_refers", _step(survey, "refers", paired))
-    siblings = survey.folders.among(*anchors.folders)
-    near = spread(survey.edges["tests"], siblings / np.sqrt(survey.folders.sizes))
-    sheet.add("tests+given.folder_paired", survey.folders.total(near) / np.sqrt(survey.folders.sizes), BOTH)
-    sheet.facts["tests+given.has_pair"] = float(paired.max(initial=0))
+    paired = spread(stats.edges["tests"], anchors.weights)
+    features.add("tests+given.paired", paired, BOTH)
+    features.add("tests.lead_paired", spread(stats.edges["tests"], sources + tests), BOTH)
+    paired_match = gather(stats.edges["tests"], match)
+    features.add("tests.paired_match", paired_match / np.maximum(stats.degrees["tests"], 1))
+    users = sharpened(features["graph+given.referred"] + features["graph+given.imported"], _LEADS, 1)
+    features.add("graph+tests+given.users_paired", spread(stats.edges["tests"], users))
+    features.add("graph+tests+given.paired_refers", _step(stats, "refers", paired))
+    siblings = stats.folders.among(*anchors.folders)
+    near = spread(stats.edges["tests"], siblings / np.sqrt(stats.folders.sizes))
+    features.add("tests+given.folder_paired", stats.folders.total(near) / np.sqrt(stats.folders.sizes), BOTH)
+    features.facts["tests+given.has_pair"] = float(paired.max(initial=0))
 
-    sheet.add("path.folder_best", survey.folders.best(match))
-    sheet.add("path.folder_leads", survey.folders.total(sources + tests))
-    sheet.add("path+given.same_folder", siblings, VALUE)
+    features.add("path.folder_best", stats.folders.best(match))
+    features.add("path.folder_leads", stats.folders.total(sources + tests))
+    features.add("path+given.same_folder", siblings, VALUE)
     above = {
         folder.rsplit("/", up)[0] for folder in anchors.folders for up in range(1, folder.count("/") + 1)
     }
-    sheet.add("path+given.folder_above", survey.folders.among(*above), VALUE)
-    sheet.add("path+given.nearness", _nearness(survey, anchors), RANKED)
-    for name, labels in (("stem", survey.stems), ("language", survey.languages)):
-        sheet.add(f"path+given.same_{name}", labels.best(anchors.weights), VALUE)
-    sheet.add("path.lead_language", survey.languages.total(sources))
+    features.add("path+given.folder_above", stats.folders.among(*above), VALUE)
+    features.add("path+given.nearness", _nearness(stats, anchors), RANKED)
+    for name, labels in (("stem", stats.stems), ("language", stats.languages)):
+        features.add(f"path+given.same_{name}", labels.best(anchors.weights), VALUE)
+    features.add("path.lead_language", stats.languages.total(sources))
     return np.asarray(sources + tests)
 
 
-def _step(survey: SnapshotStatistics, relation: str, weights: Floats) -> Floats:
-    """A file with many edges passes less along each."""
-    return spread(survey.edges[relation], weights / np.sqrt(1 + survey.degrees[relation]))
+def _step(stats: SnapshotStatistics, relation: str, weights: Floats) -> Floats:
+    """Move weights one step along a relation. A file with many edges passes less along each."""
+    return spread(stats.edges[relation], weights / np.sqrt(1 + stats.degrees[relation]))
 
 
-def _example_words(survey: SnapshotStatistics, tests: Floats, chunks: Floats) -> list[str]:
+def _example_words(stats: SnapshotStatistics, tests: Floats, chunks: Floats) -> list[str]:
     """The words of the tests' chunks that read most like the query."""
     found: list[str] = []
     for file in leaders(tests, _EXAMPLES):
-        start, end = survey.chunk_starts[file:][:2]
+        start, end = stats.chunk_starts[file:][:2]
         if end > start:
-            first, last = survey.snapshot.chunk_lines[start + chunks[start:end].argmax()]
-            lines = survey.snapshot.text(survey.snapshot.paths[file]).split("\n", last)
+            first, last = stats.snapshot.chunk_lines[start + chunks[start:end].argmax()]
+            lines = stats.snapshot.text(stats.snapshot.paths[file]).split("\n", last)
             found += dict.fromkeys(words(" ".join(lines[first - 1 : last])))
     return found
 
 
-def _nearness(survey: SnapshotStatistics, anchors: Anchors) -> Floats:
+def _nearness(stats: SnapshotStatistics, anchors: Anchors) -> Floats:
     """One more than the number of folders that a file's path shares with an anchor's, from the root."""
-    shared, paths = np.full(survey.size, float(bool(anchors.paths))), survey.snapshot.paths
+    shared, paths = np.full(stats.size, float(bool(anchors.paths))), stats.snapshot.paths
     for folder in filter(None, anchors.folders):
         prefix = ""
         for depth, part in enumerate(folder.split("/"), start=2):

@@ -1,4 +1,4 @@
-"""What a file is and what is wanted, whatever the query's words."""
+"""Prior signals: a file's role, size and links, and what sort of file the request wants."""
 
 from goldtrace.index.roles import NEVER_GOLD, role_of
 from goldtrace.learning.anchors import Anchors
@@ -9,25 +9,25 @@ from goldtrace.learning.statistics import SnapshotStatistics
 
 
 def add_priors(
-    sheet: Features, survey: SnapshotStatistics, query: Query, views: Views, anchors: Anchors
+    features: Features, stats: SnapshotStatistics, query: Query, views: Views, anchors: Anchors
 ) -> None:
     for role in ("source", "test", "fixture", "example", "docs", "config"):
-        sheet.add(f"file.is_{role}", survey.roles.among(role), VALUE)
-    sheet.add("file.is_not_written", survey.roles.among(*NEVER_GOLD), VALUE)
-    sheet.add("file.length", survey.text.field.lengths, (*BOTH, "rank"))
-    sheet.add("file.name_length", survey.name.field.lengths, VALUE)
-    sheet.add("file.depth", survey.depths, SHARE)
-    sheet.add("file.stands_for_folder", survey.stands_for_folder, VALUE)
-    sheet.add("file.folder_size", survey.folders.sizes, VALUE)
-    sheet.add("file.namesakes", survey.names.sizes, VALUE)
-    sheet.add("file.extension_share", survey.extensions.sizes, SHARE)
-    sheet.add("symbol.count", survey.symbols.field.lengths, SHARE)
-    sheet.add("graph.imports", survey.degrees["imports"], SHARE)
-    sheet.add("graph.imported", survey.degrees["imported"], SHARE)
-    sheet.add("graph.refers", survey.degrees["refers"], RANKED)
-    sheet.add("graph.referred", survey.degrees["referred"], SHARE)
-    sheet.add("tests.pairs", survey.degrees["tests"], VALUE)
-    sheet.facts |= {
+        features.add(f"file.is_{role}", stats.roles.among(role), VALUE)
+    features.add("file.is_not_written", stats.roles.among(*NEVER_GOLD), VALUE)
+    features.add("file.length", stats.text.field.lengths, (*BOTH, "rank"))
+    features.add("file.name_length", stats.name.field.lengths, VALUE)
+    features.add("file.depth", stats.depths, SHARE)
+    features.add("file.stands_for_folder", stats.stands_for_folder, VALUE)
+    features.add("file.folder_size", stats.folders.sizes, VALUE)
+    features.add("file.namesakes", stats.names.sizes, VALUE)
+    features.add("file.extension_share", stats.extensions.sizes, SHARE)
+    features.add("symbol.count", stats.symbols.field.lengths, SHARE)
+    features.add("graph.imports", stats.degrees["imports"], SHARE)
+    features.add("graph.imported", stats.degrees["imported"], SHARE)
+    features.add("graph.refers", stats.degrees["refers"], RANKED)
+    features.add("graph.referred", stats.degrees["referred"], SHARE)
+    features.add("tests.pairs", stats.degrees["tests"], VALUE)
+    features.facts |= {
         "request.wants_source": query.want == "source",
         "request.wants_tests": query.want == "tests",
         "request.wants_related": query.want == "related",

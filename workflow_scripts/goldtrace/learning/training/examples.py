@@ -1,8 +1,14 @@
-"""Tasks in; for each of their candidates, its signals and whether it is gold, out."""
+"""Training examples: the signals of each task's candidates, and which of them are gold.
+
+Git yields titles and whole diffs, but people also ask with a description, about one hunk under review,
+or with a failing test. So a mined change also gives such variants, which are only ever trained on.
+"""
 
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,17 +16,19 @@ import pyarrow as pa
 from goldtrace.arms.history import History, Past
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
+from goldtrace.index.languages import split_name
 from goldtrace.index.matrices import Matrices
+from goldtrace.index.words import words
 from goldtrace.io.arrow import empty_table
 from goldtrace.io.git.history import Commit
+from goldtrace.io.git.patches import Hunk
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import differences
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.io.text import decode
 from goldtrace.learning.candidates import find_candidates
 from goldtrace.learning.query import Query
-from goldtrace.learning.statistics_builder import survey_of
-from goldtrace.learning.training.variants import Asked, variants
+from goldtrace.learning.statistics_builder import statistics_of
 from goldtrace.tasks.candidate import WANT_BY_KIND
 from goldtrace.tasks.mine.edits import Edit, read_diffs
 from goldtrace.tasks.mine.kinds import SHAPES
@@ -44,6 +52,20 @@ EXAMPLES = pa.schema(
 _MAX_DESCRIPTION_CHARS = 2000
 
 
+_TEST_NAME = re.compile(
+    r"\b(?:func (?:\([^)]*\) )?(?=Test)|def (?=test)|fn |void |TEST\w*\()(\w+)"
+    r"|\b(?:it|test|TEST_CASE)\(['\"`]([^'\"`]+)"
+)
+_CHECK = re.compile(r"assert|expect|require|t\.(?:Error|Fatal)", re.I)
+_DECLARED = re.compile(r"\b(?:func (?:\(\w+ \*?(\w+)[^)]*\) )?|def |fn |function |class |struct |type )(\w+)")
+
+
+class TrainingQuery(NamedTuple):
+    kind: str
+    request: Request
+    gold: list[str]
+
+
 def make_examples(
     tasks: Sequence[Row],
     gold: pa.Table,
@@ -59,10 +81,10 @@ def make_examples(
     parts = [empty_table(EXAMPLES)]
     for commit, rows in group_rows(tasks, "base_commit").items():
         snapshot = Snapshot(matrices, commit)
-        survey = survey_of(snapshot, Past(history, commit, snapshot.paths))
+        stats = statistics_of(snapshot, Past(history, commit, snapshot.paths))
         for task in rows:
             for asked in _ways_to_ask(task, sorted(answers.get(task["task_id"], ())), changes):
-                found = find_candidates(survey, Query(asked.request))
+                found = find_candidates(stats, Query(asked.request))
                 row = task | {
                     "kind": asked.kind,
                     "base_commit": task["own_base_commit"] or commit,
@@ -78,10 +100,10 @@ def make_examples(
 
 def _ways_to_ask(
     task: Row, gold: list[str], changes: Mapping[str, tuple[str, list[Edit]]]
-) -> Iterator[Asked]:
+) -> Iterator[TrainingQuery]:
     want = WANT_BY_KIND[task["kind"]]
     request = Request(task["task_id"], task["title"], task["body"], task["diff"], tuple(task["given"]), want)
-    asked = Asked(task["kind"], request, gold)
+    asked = TrainingQuery(task["kind"], request, gold)
     if _is_from_git(task) and task["change"] in changes:
         yield from variants(asked, *changes[task["change"]], random.Random(task["task_id"]))
     else:
@@ -95,7 +117,7 @@ def _is_from_git(task: Row) -> bool:
 def _changes(
     repository: Repository, tasks: Sequence[Row], max_bytes: int
 ) -> dict[str, tuple[str, list[Edit]]]:
-    """By mined change, its description and its edits."""
+    """The description and the edits of each mined change."""
     pairs = sorted(
         {(t["own_base_commit"] or t["base_commit"], t["change"]) for t in tasks if _is_from_git(t)}
     )
@@ -115,3 +137,61 @@ def _changes(
 def _description(repository: Repository, commit: str) -> str:
     paragraphs = decode(repository.read(commit) or b"").split("\n\n")[2:]
     return re.sub(r"(?m)^[\w-]+-by: .*", "", "\n\n".join(paragraphs)).strip()[:_MAX_DESCRIPTION_CHARS]
+
+
+def variants(
+    task: TrainingQuery, description: str, edits: Sequence[Edit], rng: random.Random
+) -> Iterator[TrainingQuery]:
+    """The task itself, more often than not with the change's description, and those that derive from it."""
+    described = description and rng.random() < 0.7
+    yield task._replace(request=replace(task.request, body=description)) if described else task
+    code = [edit for edit in edits if edit.role in ("source", "test") and not edit.is_comment_only]
+    if task.kind == "edit2ripple" and len(code) > 1:
+        yield _reviewed(task.request, description, code, rng)
+    if task.kind == "code2test" and (tests := [edit for edit in code if edit.role == "test"]):
+        yield from _failed(task.request, rng.choice(tests), code, rng)
+
+
+def _reviewed(request: Request, description: str, edits: Sequence[Edit], rng: random.Random) -> TrainingQuery:
+    anchor = rng.choice(edits)
+    hunk = rng.choice(anchor.hunks)
+    diff = "\n".join(map(decode, (hunk.header, *hunk.lines[: rng.choice((3, 4, 8, 30))])))
+    asked = replace(request, body=description[:200], diff=diff, given=(anchor.path,))
+    return TrainingQuery("simulated_review", asked, [edit.path for edit in edits if edit is not anchor])
+
+
+def _failed(
+    request: Request, test: Edit, edits: Sequence[Edit], rng: random.Random
+) -> Iterator[TrainingQuery]:
+    """A simulated test failure: a name that the change brings in is missing, or its new checks fail."""
+    sources = [edit for edit in edits if edit.role == "source"]
+    added, removed = (_text([h for edit in sources for h in edit.hunks], mark) for mark in (b"+", b" -"))
+    known = set(words(removed))
+    brought = {name: owner for owner, name in _DECLARED.findall(added) if name not in known}
+    shows_source = not test.path.endswith(".go") and rng.random() < 0.8
+    errors, failures = [], []
+    for hunk in test.hunks:
+        new = _text([hunk], b"+")
+        place = f"{test.path}:{hunk.old_start + 3}:"
+        for name in dict.fromkeys(word for word in words(new) if word in brought):
+            owner = f"{name} undefined (type {brought[name]} has no field or method {name})"
+            errors.append(f"{place} {owner if brought[name] else f'undefined: {name}'}")
+        names = _TEST_NAME.findall(new) or _TEST_NAME.findall(decode(hunk.header) + _text([hunk], b" "))[:1]
+        if new.strip() and names:
+            checks = [line for line in new.split("\n") if _CHECK.search(line)]
+            quoted = " ".join(re.findall(r'"[^"\n]*"', " ".join(checks[:1])))
+            shown = "\n".join(_text([hunk], b"+ ").split("\n")[:25]) if shows_source else quoted
+            failures += [f"--- FAIL: {'_'.join(words(''.join(name)))}" for name in names[:3]]
+            failures += [shown, f"{place} not equal"]
+    compiled = not test.path.endswith((".py", ".js", ".ts", ".rb"))
+    output = errors[:6] if errors and compiled else failures[:15] + errors[:1]
+    if sources and output:
+        command = (
+            f"go test ./{split_name(test.path)[0]}" if test.path.endswith(".go") else f"pytest {test.path}"
+        )
+        asked = Request(request.id, command, "\n".join(output))
+        yield TrainingQuery("simulated_failure", asked, [edit.path for edit in sources])
+
+
+def _text(hunks: Sequence[Hunk], marks: bytes) -> str:
+    return "\n".join(decode(line) for hunk in hunks for line in hunk.side(marks))

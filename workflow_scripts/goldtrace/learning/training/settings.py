@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge
 
-from goldtrace.learning.families import Family
+from goldtrace.learning.features import Family
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,8 @@ from scipy.special import expit
 from goldtrace.errors import InputError
 from goldtrace.io.arrow import to_numpy
 from goldtrace.io.ids import stable_id
-from goldtrace.learning.confidence import DEPTH, clues
-from goldtrace.learning.families import families_of
-from goldtrace.learning.forest import MAX_LEAVES, Forest, joined
-from goldtrace.learning.model import Model
+from goldtrace.learning.features import families_of
+from goldtrace.learning.model import CONFIDENCE_DEPTH, MAX_LEAVES, Forest, Model, confidence_inputs, joined
 
 # Real issues and failures are few beside mined titles, and are nearer to what people ask.
 _WEIGHTS = {"issue2code": 3.0, "trace2code": 3.0, "comment2context": 3.0}
@@ -43,7 +41,7 @@ _THINNING = 4
 
 MIN_EXAMPLES = 10
 _MANY_REPOSITORIES = 6
-_PULL = 5.0  # of the confidence weights towards those that they start from, in examples
+_PRIOR_STRENGTH = 5.0  # in examples: pulls the confidence weights towards those that they start from
 
 
 class CandidateList(NamedTuple):
@@ -64,7 +62,7 @@ def signals_in(examples: pa.Table) -> list[str]:
 
 
 def lists_of(examples: pa.Table, signals: Sequence[str]) -> Iterator[CandidateList]:
-    """With only `signals`. If none of them is the history's, neither is any candidate."""
+    """Each example's candidates, with only `signals`. With no history signal, history adds no candidate."""
     if not examples.num_rows:
         return
     stored = signals_in(examples)
@@ -80,7 +78,7 @@ def lists_of(examples: pa.Table, signals: Sequence[str]) -> Iterator[CandidateLi
 def boost(
     lists: Sequence[CandidateList], trees: int, seed: int, threads: int, start: Forest | None
 ) -> lightgbm.Booster:
-    """Trees to be added to `start`. Lists with no gold among their candidates teach nothing."""
+    """Grow trees to be added to `start`. Lists with no gold among their candidates teach nothing."""
     lists = [listed for listed in lists if listed.is_gold.any()]
     places = [np.arange(len(listed.is_gold)) for listed in lists]
     kept = [
@@ -153,8 +151,8 @@ def train(
     forest, found, right = grow(fitted), [], []
     for listed in held_out:
         scores = forest.scores(listed.values)
-        found.append(clues(scores, listed.values, signals))
-        right.append(bool(listed.is_gold[np.argsort(-scores, kind="stable")[:DEPTH]].any()))
+        found.append(confidence_inputs(scores, listed.values, signals))
+        right.append(bool(listed.is_gold[np.argsort(-scores, kind="stable")[:CONFIDENCE_DEPTH]].any()))
     return Model(
         grow(lists),
         signals,
@@ -173,15 +171,15 @@ def logistic_weights(
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         odds, away = inputs @ weights, weights - centre
-        value = (np.logaddexp(0, odds) - outcomes * odds).sum() + _PULL * away @ away / 2
-        return value, (expit(odds) - outcomes) @ inputs + _PULL * away
+        value = (np.logaddexp(0, odds) - outcomes * odds).sum() + _PRIOR_STRENGTH * away @ away / 2
+        return value, (expit(odds) - outcomes) @ inputs + _PRIOR_STRENGTH * away
 
     best = minimize(loss, centre, jac=True, method="BFGS").x
     return dict(zip(found[0], best.round(4).tolist(), strict=True))
 
 
 def _halves(lists: Sequence[CandidateList]) -> tuple[list[CandidateList], list[CandidateList]]:
-    """By repository where there are many, or else by change."""
+    """Split the examples in two: by repository where there are many, or else by change."""
     by_repo = len({listed.repo for listed in lists}) >= _MANY_REPOSITORIES
     keys = [listed.repo if by_repo else listed.change or listed.base_commit for listed in lists]
     side = {key: place % 2 for place, key in enumerate(sorted(set(keys), key=stable_id))}

@@ -12,7 +12,7 @@ MIN_WORDS = 12  # shorter texts are alike by chance
 
 
 def simhash(words: Sequence[str]) -> int:
-    """64 bits, each the majority's among the hashes of the distinct pairs of adjacent words."""
+    """The 64-bit SimHash of a text's distinct pairs of adjacent words."""
     pairs = {f"{one} {other}".encode() for one, other in pairwise(words)}
     hashes = b"".join(hashlib.blake2b(pair, digest_size=8).digest() for pair in pairs)
     votes = np.unpackbits(np.frombuffer(hashes, np.uint8)).reshape(-1, 64).sum(axis=0)
@@ -34,8 +34,11 @@ def distinct(texts: Sequence[Sequence[str]], max_distance: int) -> list[int]:
 
 
 def marginal_order(scores: Sequence[float], texts: Sequence[Sequence[str]], relevance: float) -> list[int]:
-    """Greedily, by `relevance` times the share of the best score, less the rest times the likeness
-    (Jaccard, on words) to the most alike of those already picked."""
+    """The order of maximal marginal relevance.
+
+    It picks greedily, by `relevance` times the share of the best score, less the rest times the likeness
+    (Jaccard, on words) to the most alike of those already picked.
+    """
     sets, best = [frozenset(words) for words in texts], max(scores, default=0) or 1
     likeness = dict.fromkeys(range(len(scores)), 0.0)
 

@@ -66,7 +66,10 @@ def normalised(terms: Sequence[str], is_stemmed: bool) -> Sequence[str]:
 def term_weights(
     text: str, guessed: Sequence[str], synonym_weight: float, is_stemmed: bool
 ) -> dict[str, float]:
-    """Repeats count less and less, or a long diff would drown the title. Guesses share a weight of 1."""
+    """The weight of each search term.
+
+    Repeats count less and less, or a long diff would drown the title. Guesses share a weight of 1.
+    """
     said = content_terms(text)
     meant = normalised(synonyms(said), is_stemmed) if synonym_weight else ()
     return (

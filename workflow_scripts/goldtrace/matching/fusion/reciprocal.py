@@ -1,13 +1,20 @@
-"""Reciprocal rank fusion on (path, line bucket), with agreement across a file."""
+"""Reciprocal rank fusion on (path, line bucket), with agreement across a file, and priors by file role."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from goldtrace.arms.top_k import DECIMALS
+from goldtrace.index.roles import Role, role_of
 from goldtrace.matching.fusion.retrievers import RetrievedSpan
+from goldtrace.tasks.candidate import Want
 
 _WHOLE_FILE = -1
+
+
+_DOCUMENTATION: frozenset[Role] = frozenset({"docs", "changelog"})
+_MACHINE_MADE: frozenset[Role] = frozenset({"generated", "vendored", "lock"})
+_TESTING: frozenset[Role] = frozenset({"test", "fixture"})
 
 
 class Retrieved(NamedTuple):
@@ -18,13 +25,14 @@ class Retrieved(NamedTuple):
 class FusedHit(NamedTuple):
     path: str
     span: tuple[int, int] | None
-    """That of its best-placed row."""
+    """The span of its best-placed row."""
     score: float
 
 
 def fuse(lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: float) -> list[FusedHit]:
-    """A row at rank r earns its candidate `weight / (k + r)`, once for each retriever.
+    """Fuse several retrievers' rows into one list of candidates.
 
+    A row at rank r earns its candidate `weight / (k + r)`, once for each retriever.
     A retriever that is not behind a candidate, but hit its file elsewhere, adds `agreement` times what
     its best row of that file earned. Scores are shares of what first place in every list would earn.
     """
@@ -48,3 +56,29 @@ def fuse(lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: flo
 
 def best_first(candidates: Sequence[FusedHit]) -> list[FusedHit]:
     return sorted(candidates, key=lambda one: (-round(one.score, DECIMALS), one.path, one.span or (0, 0)))
+
+
+class Priors(NamedTuple):
+    """Priors by file role. Each is the share by which a candidate's score changes."""
+
+    documentation: float
+    generated: float
+    cap: float
+    """The most that those two add up to, so that they can turn only near ties round."""
+    unwanted: float
+    """Outside the cap, as it is no guess: the request says what it wants."""
+
+    def factor(self, path: str, want: Want) -> float:
+        role = role_of(path)
+        is_machine_made = role in _MACHINE_MADE
+        # A vendored README is both.
+        is_documentation = (role_of(path.rpartition("/")[2]) if is_machine_made else role) in _DOCUMENTATION
+        by_role = self.documentation * is_documentation + self.generated * is_machine_made
+        is_unwanted = role != "test" if want == "tests" else want == "source" and role in _TESTING
+        return (1 + max(-self.cap, min(self.cap, by_role))) * (1 + self.unwanted * is_unwanted)
+
+
+def with_priors(candidates: Sequence[FusedHit], priors: Priors, want: Want) -> list[FusedHit]:
+    return best_first(
+        [FusedHit(path, span, score * priors.factor(path, want)) for path, span, score in candidates]
+    )

@@ -57,7 +57,7 @@ def text_rows(snapshot: Snapshot, lookup: SearchTerms, pool: int, file_share: fl
 
 
 def path_rows(snapshot: Snapshot, lookup: SearchTerms, pool: int, named: Floats) -> list[RetrievedSpan]:
-    """By BM25 on the path and again on the file name. `named` is how surely the request names each file."""
+    """Files, by BM25 on the path and again on the name. `named` is how surely the request names each."""
     scores = share_of_best(_ranked(snapshot, lookup, "path") + _ranked(snapshot, lookup, "name"))
     return [RetrievedSpan(hit.path) for hit in snapshot.top(scores + named, pool)]
 
@@ -73,7 +73,7 @@ def _ranked(snapshot: Snapshot, lookup: SearchTerms, field: str) -> Floats:
 
 
 def _best_definition(definitions: list[Definition], lookup: SearchTerms) -> tuple[int, int]:
-    """Its first lines: a class can be the whole file."""
+    """The first lines of the definition that fits best. A whole class could be the whole file."""
 
     def fit(definition: Definition) -> tuple[bool, bool, float]:
         name = definition.name

@@ -44,7 +44,7 @@ def _plain_words(text: str) -> list[str]:
 
 
 class DefinedNames:
-    """What one snapshot defines. The index's own vocabulary would hold later snapshots' names too."""
+    """The names that one snapshot defines. The index's vocabulary would hold later snapshots' too."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot

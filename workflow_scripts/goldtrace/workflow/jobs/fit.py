@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from goldtrace.io.parquet import read_table
-from goldtrace.learning.families import leaving_out
+from goldtrace.learning.features import leaving_out
 from goldtrace.learning.model import read_model, shipped_file, write_model
 from goldtrace.learning.training.stage import CandidateList, lists_of, signals_in, train
 from goldtrace.workflow.jobs.job import Job

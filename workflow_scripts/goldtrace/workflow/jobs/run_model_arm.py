@@ -7,7 +7,7 @@ from goldtrace.arms.protocol import Context
 from goldtrace.embedding.context import ChunkVectors, ModelContext
 from goldtrace.embedding.encoder import Recipe
 from goldtrace.embedding.loading import open_encoder, stay_offline
-from goldtrace.embedding.schemas import VECTORS
+from goldtrace.embedding.store import VECTORS
 from goldtrace.index.matrices import Matrices
 from goldtrace.workflow.jobs import run_arm
 from goldtrace.workflow.jobs.job import Job

@@ -1,4 +1,4 @@
-"""Run a study's part: commands one after another, none of which outlives the scheduler.
+"""Run the commands of one part of a study in turn, none of which outlives the scheduler.
 
 python -m goldtrace.workflow.launch.in_turn SCHEDULER_PID COMMANDS_AS_JSON
 """
@@ -14,7 +14,7 @@ from goldtrace.io.orphans import die_with
 
 
 def run(commands: Sequence[Sequence[str]]) -> int:
-    """The status of the first that fails, or 0."""
+    """Run the commands, and return the status of the first that fails, or 0."""
     for command in commands:
         if status := subprocess.call(command, preexec_fn=partial(die_with, os.getpid())):
             return status
