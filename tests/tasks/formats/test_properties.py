@@ -5,6 +5,7 @@ import difflib
 import io
 import json
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, example, given
@@ -15,7 +16,7 @@ from goldtrace.io import schemas
 from goldtrace.io.csv_rows import read_csv_rows
 from goldtrace.io.parquet import from_rows
 from goldtrace.io.unified_diff import parse_patch, placed
-from goldtrace.score.external import arm_tables, gold_table, task_table
+from goldtrace.score.external import RunFile, gold_table, task_table
 from goldtrace.tasks.audit import audit_sheet, read_marks
 from goldtrace.tasks.candidate import Candidate, query_text
 from goldtrace.tasks.formats import trec
@@ -217,7 +218,8 @@ def test_a_damaged_run_is_refused_by_name_or_can_be_stored(saved, content):
         return
     for answers in runs.values():
         tasks = [Candidate(name, name, "r", "issue2code", "c", ["a.py"]) for name in answers]
-        assert arm_tables("x", answers, tasks, False)[1]["task_id"].to_pylist() == list(answers)
+        outcomes = RunFile(Path("run"), answers).tables("x", tasks, False)["outcomes"]
+        assert outcomes["task_id"].to_pylist() == list(answers)
 
 
 @given(st.lists(st.text('=+-@\t\r\n a,;"', max_size=6), min_size=4, max_size=4))

@@ -1,7 +1,7 @@
 """Read the rankings that another tool made: TREC, or rows of JSON, CSV or Parquet."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -89,22 +89,18 @@ class _Row(NamedTuple):
 
 def read_run(path: Path) -> dict[str | None, Answers]:
     """Answers by task, under the name of each run in the file, or under None where it gives no name."""
-    rows: list[_Row] = []
+    if not is_parquet(path) and not is_json(text := read_text(path)) and trec.is_run(text):
+        return _runs(path, _parsed(path, trec.run_rows(path, text), _trec_row), ["arm"])
     headers: dict[str, Any] = {}
     read: set[str | None] = set()
-    for line, raw in _rows(path):
-        try:
-            rows.append(_row(line, snake_keys(raw), read))
-        except InputError as error:
-            raise InputError(f"{path}:{line}: {error}") from None
-        headers |= unread_cells(raw, read)
-    if not rows:
-        raise InputError(f"{path}: has no rankings; write a row for each task, with its id and files")
-    system_keys = _system_keys(rows)
-    by_name: dict[str | None, list[_Row]] = {}
-    for row in rows:
-        by_name.setdefault(_name(row, system_keys), []).append(row)
-    runs = {name: _answers(path, own) for name, own in by_name.items()}
+
+    def table_row(line: int, raw: dict[str, Any]) -> _Row:
+        row = _row(line, snake_keys(raw), read)
+        headers.update(unread_cells(raw, read))
+        return row
+
+    rows = _parsed(path, _table_rows(path), table_row)
+    runs = _runs(path, rows, system_keys := _system_keys(rows))
     warn(*unread_note(path, unread_cells(headers, read | {*system_keys})))
     return runs
 
@@ -120,10 +116,34 @@ def read_one_run(path: Path, name: str | None) -> Answers:
     return runs[name]
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    if not is_parquet(path) and not is_json(text := read_text(path)) and trec.is_run(text):
-        yield from trec.run_rows(path, text)
-        return
+def _parsed(
+    path: Path, raw_rows: Iterable[tuple[int, dict[str, Any]]], parse: Callable[[int, dict[str, Any]], _Row]
+) -> list[_Row]:
+    rows = []
+    for line, raw in raw_rows:
+        try:
+            rows.append(parse(line, raw))
+        except InputError as error:
+            raise InputError(f"{path}:{line}: {error}") from None
+    if not rows:
+        raise InputError(f"{path}: has no rankings; write a row for each task, with its id and files")
+    return rows
+
+
+def _runs(path: Path, rows: Sequence[_Row], system_keys: Sequence[str]) -> dict[str | None, Answers]:
+    by_name: dict[str | None, list[_Row]] = {}
+    for row in rows:
+        by_name.setdefault(_name(row, system_keys), []).append(row)
+    return {name: _answers(path, own) for name, own in by_name.items()}
+
+
+def _trec_row(line: int, cells: dict[str, Any]) -> _Row:
+    # TREC's columns are fixed, so a long run is spared the search for each under its other names.
+    hit = ListedFile(_path(cells["path"]), _number(cells, "score"), _number(cells, "rank"))
+    return _Row(line, cells["id"].strip(), cells, RunAnswer([hit]), True)
+
+
+def _table_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     for line, row in read_rows(path, (ID_KEYS, LIST_KEYS + HIT_KEYS), stop):
         if not isinstance(row, dict):
             raise InputError(f"{path}:{line}: a ranking must be a JSON object; write one object a line")
@@ -149,7 +169,7 @@ def _row(line: int, cells: dict[str, Any], read: set[str | None]) -> _Row:
 
 
 def _name(row: _Row, keys: Sequence[str]) -> str | None:
-    parts = (str(row.cells[key]).strip() for key in keys if first_key(row.cells, (key,)))
+    parts = [str(row.cells[key]).strip() for key in keys if row.cells.get(key) not in (None, "")]
     return normalize("NFC", "-".join(parts)) or None
 
 
@@ -158,7 +178,7 @@ def _system_keys(rows: Sequence[_Row]) -> list[str]:
     present = {key for row in rows for key in row.cells}
     keys = [key for key in _SYSTEM_KEYS if key in present][:1]
     tasks = len({row.task_id for row in rows})
-    for key in filter(present.__contains__, _SYSTEM_KEYS + _LOOSE_SYSTEM_KEYS):
+    for key in [key for key in _SYSTEM_KEYS + _LOOSE_SYSTEM_KEYS if key in present and key not in keys]:
         before, after = ({(row.task_id, _name(row, own)) for row in rows} for own in (keys, [*keys, key]))
         places = [(row.task_id, _name(row, keys), row.answer.hits[0].rank) for row in rows if row.is_hit]
         is_one_ranking = places and len(set(places)) == len(places) and places[0][2] is not None
@@ -175,7 +195,9 @@ def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
     first_rows: dict[str, _Row] = {}
     for row in rows:
         first = first_rows.setdefault(row.task_id, row)
-        answer = answers.setdefault(row.task_id, RunAnswer() if row.is_hit else row.answer)
+        if first is row:
+            answers[row.task_id] = RunAnswer() if row.is_hit else row.answer
+        answer = answers[row.task_id]
         if first.is_hit and row.is_hit:
             answer.hits += row.answer.hits
             if _kinds(answer.hits[0]) != _kinds(answer.hits[-1]):
@@ -236,7 +258,7 @@ def _trends(hits: Sequence[ListedFile]) -> set[int]:
 
 
 def _whole_answer(row: dict[str, Any]) -> RunAnswer:
-    confidence = _number(row, ("confidence",))
+    confidence = _number(row, first_key(row, ("confidence",)))
     if as_flag(first_of(row, _ABSTAIN_KEYS), "abstain"):
         return RunAnswer([], True, confidence)
     if row.get("error") and not first_of(row, LIST_KEYS):
@@ -275,16 +297,22 @@ def _order_keys(row: dict[str, Any]) -> tuple[Sequence[str], Sequence[str]]:
 
 
 def _listed(row: dict[str, Any]) -> ListedFile:
-    path = first_of(row, HIT_KEYS)
-    if not isinstance(path, str) or not path.strip():
+    path = _path(first_of(row, HIT_KEYS))
+    score_key, rank_key = (first_key(row, names) for names in _order_keys(row))
+    score = _number(row, score_key)
+    return ListedFile(
+        path, -score if score and score_key in _DISTANCE_KEYS else score, _number(row, rank_key)
+    )
+
+
+def _path(cell: Any) -> str:
+    if not isinstance(cell, str) or not cell.strip():
         raise InputError("a ranked file is not a path; use strings, or objects with 'path'")
-    score, rank = (_number(row, names) for names in _order_keys(row))
-    is_distance = not first_key(row, _SCORE_KEYS)
-    return ListedFile(tidy_path(path), -score if score and is_distance else score, rank)
+    return tidy_path(cell)
 
 
-def _number(row: dict[str, Any], names: Sequence[str]) -> float | None:
-    if (key := first_key(row, names)) is None:
+def _number(row: dict[str, Any], key: str | None) -> float | None:
+    if key is None:
         return None
     if (number := as_number(row[key])) is None:
         raise InputError(f"'{key}' is {row[key]!r:.40}, not a number; write it as in 0.5")

@@ -21,7 +21,7 @@ def escape(name: str) -> str:
 
 def unescape(field: str) -> str:
     """Only what `escape` writes, so that another tool's `a%2Fb.txt` stays as it is."""
-    return _ESCAPES.sub(lambda found: _unescaped(found[0]), field)
+    return _ESCAPES.sub(lambda found: _unescaped(found[0]), field) if "%" in field else field
 
 
 def _unescaped(escapes: str) -> str:

@@ -1,23 +1,25 @@
-"""Spell a run's paths as the gold is spelt, with no repository to look them up in."""
+"""Path matching for rankings that come without a repository: their paths are spelt as the gold's are."""
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
-from goldtrace.cli.scoring.inputs import RunFile
 from goldtrace.errors import InputError
 from goldtrace.io.rows import warn
+from goldtrace.score.external import RunFile
 from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.formats.roots import are_absolute, is_absolute, respelt, respelt_task, task_roots
+from goldtrace.tasks.formats.run_files import RunAnswer
 
 _PLACE_IN_FILE = re.compile(r"(?<=\.)(\w+)(?::[^/]*|#L\d[^/]*)$")
 
 
 def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, RunFile]) -> list[Candidate]:
-    """The tasks, less any checkout's folder that only they have. The runs are changed in place."""
+    """Make the tasks' and the runs' paths relative to the repository. The runs are changed in place."""
     if not any(_PLACE_IN_FILE.search(path) for task in tasks for path in task.gold):
         for answer in (answer for run in runs.values() for answer in run.answers.values()):
-            answer.hits = [hit._replace(path=_PLACE_IN_FILE.sub(r"\1", hit.path)) for hit in answer.hits]
+            _respell(answer, _without_line)
     returned = {task.task_id: {p for run in runs.values() for p in _paths(run, task)} for task in tasks}
     roots = _roots(tasks, {task.task_id: task.gold + task.given for task in tasks}, returned)
     tasks = [respelt_task(task, roots.get(task.task_id, "")) for task in tasks]
@@ -25,17 +27,27 @@ def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, RunFile]) -> list
     for name, run in runs.items():
         roots = _roots(tasks, {task.task_id: _paths(run, task) for task in tasks}, known)
         for task_id in known.keys() & run.answers.keys():
-            answer, root = run.answers[task_id], roots.get(task_id, "")
-            paths = (respelt(hit.path, root, known[task_id].__contains__) for hit in answer.hits)
-            answer.hits = [
-                hit._replace(path=path if path in known[task_id] else posixpath.normpath(path))
-                for hit, path in zip(answer.hits, paths, strict=True)
-            ]
+            _respell(run.answers[task_id], partial(_relative, roots.get(task_id, ""), known[task_id]))
         if folders := sorted(set(roots.values()) - {""}):
             others = f" and {len(folders) - 1:,} like it" * (len(folders) > 1)
             warn(f"{name}: its paths were read as relative to {folders[0]}{others}")
         _check_spelling(name, run, tasks)
     return tasks
+
+
+def _respell(answer: RunAnswer, spell: Callable[[str], str]) -> None:
+    answer.hits = [
+        hit if (path := spell(hit.path)) == hit.path else hit._replace(path=path) for hit in answer.hits
+    ]
+
+
+def _without_line(path: str) -> str:
+    return _PLACE_IN_FILE.sub(r"\1", path) if ":" in path or "#" in path else path
+
+
+def _relative(root: str, known: set[str], path: str) -> str:
+    path = respelt(path, root, known.__contains__)
+    return path if path in known else posixpath.normpath(path)
 
 
 def _paths(run: RunFile, task: Candidate) -> list[str]:
@@ -56,9 +68,9 @@ def _check_spelling(name: str, run: RunFile, tasks: Sequence[Candidate]) -> None
     answered = [(task.gold, paths) for task in tasks if task.gold and (paths := _paths(run, task))]
     missed = [(gold, paths) for gold, paths in answered if set(paths).isdisjoint(gold)]
     misspelt, found = _near_misses(missed), len(answered) - len(missed)
-    outside = _near_misses([task for task in missed if are_absolute(task[0]) != are_absolute(task[1])])
-    if len(outside) > 1 or len(misspelt) > max(1, 3 * found, len(answered) / 10):
-        path, gold = (outside or misspelt)[0]
+    mixed = _near_misses([task for task in missed if are_absolute(task[0]) != are_absolute(task[1])])
+    if len(mixed) > 1 or len(misspelt) > max(1, 3 * found, len(answered) / 10):
+        path, gold = (mixed or misspelt)[0]
         raise InputError(
             f"{run.file}: on {len(misspelt):,} tasks {name} has a path that is only nearly a gold file, as "
             f"{path!r:.120} is {gold!r:.120}; write paths from the repository's root in both files"
@@ -79,7 +91,7 @@ def _near_misses(missed: Sequence[tuple[list[str], list[str]]]) -> list[tuple[st
 
 def _is_near(path: str, gold: str) -> bool:
     """Whether they differ only in case, a leading folder or a line number, or as a module and its file."""
-    one, other = (f"/{_PLACE_IN_FILE.sub(lambda found: found[1], p).casefold()}" for p in (path, gold))
+    one, other = (f"/{_without_line(p).casefold()}" for p in (path, gold))
     if is_absolute(path) and is_absolute(gold):
         return posixpath.basename(one) == posixpath.basename(other)
     as_module = posixpath.splitext(other)[0].replace("/", ".")
