@@ -174,11 +174,11 @@ def _read_runs(options: Sequence[tuple[str, bool]], task_ids: Sequence[str]) -> 
         file = Path(rest if is_named else option).expanduser()
         if is_named and not ARM_NAME.fullmatch(label):
             raise InputError(f"run name '{label}' must serve as a file name; use letters, digits and _.+-")
-        found: Mapping[str | None, RunFile | AgentLogs]
+        found: dict[str | None, RunFile | AgentLogs]
         if are_logs or is_log(file):
             found = {None: AgentLogs(file, task_ids)}
         else:
-            found = read_run_files(file, task_ids)
+            found = {**read_run_files(file, task_ids)}
         stem = file.resolve().name if file.is_dir() else file.stem
         for place, (tag, run) in enumerate(found.items(), start=1):
             own = tag if not tag or re.search("[A-Za-z0-9]", tag) else f"{stem}-{place}"
@@ -307,7 +307,7 @@ def _as_text(summary: Row, metrics: Sequence[str], left_out: Sequence[str]) -> s
         *(f"{found['what']} ({found['why']}): {found['count']:,}" for found in summary["incidents"]),
         f"Left out, as they need the files' text: {names}.",
     ]
-    return "\n".join([*map(wrapped, before), "", text_table(table), "", *map(wrapped, after)])
+    return "\n".join([*map(wrapped, before), "", text_table(table, whole=True), "", *map(wrapped, after)])
 
 
 def _figure(value: float | None) -> str:

@@ -404,7 +404,8 @@ def result_files(out: Path, provenance: Row) -> dict[str, list[str]]:
     for table in BY_AGENT:
         files[f"question_{table}"] = [str(out / table / f"{arm}.parquet") for arm in answerers]
     # `goldtrace score` makes no work/, and has its funnel beside the other tables.
-    if (work := out / "work").is_dir() or not (out / "funnel.parquet").exists():
-        files["funnel"] = [str(work / "funnel.parquet")]
-        files["arm_notes"] = [str(work / "arms" / arm / "notes.parquet") for arm in arms]
+    has_work = (out / "work").is_dir() and "scored_runs" not in provenance
+    if has_work or not (out / "funnel.parquet").exists():
+        files["funnel"] = [str(out / "work" / "funnel.parquet")]
+        files["arm_notes"] = [str(out / "work" / "arms" / arm / "notes.parquet") for arm in arms]
     return files

@@ -59,10 +59,10 @@ def wrapped(text: str) -> str:
     return textwrap.fill(printable(text), _width(), break_on_hyphens=False)
 
 
-def text_table(rows: Sequence[Sequence[str]]) -> str:
+def text_table(rows: Sequence[Sequence[str]], whole: bool = False) -> str:
     """A table whose first row is its heading. No cell is cut or wrapped, or read as markup.
 
-    A narrow terminal loses columns from the right. Piped output has them all, as plain text.
+    A narrow terminal loses columns from the right, unless `whole`. Piped output has them all, as plain text.
     """
     from rich.console import Console
     from rich.table import Column, Table
@@ -72,7 +72,7 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
         return ""
     heading, *body = cells = [[Text(printable(cell)) for cell in row] for row in rows]
     widths = [max(cell.cell_len for cell in column) + 2 for column in zip(*cells, strict=True)]
-    while sys.stdout.isatty() and len(widths) > _MIN_COLUMNS and sum(widths) - 2 > _width():
+    while not whole and sys.stdout.isatty() and len(widths) > _MIN_COLUMNS and sum(widths) - 2 > _width():
         widths.pop()
     columns = (
         Column(cell, justify="right" if at else "left") for at, cell in enumerate(heading[: len(widths)])
