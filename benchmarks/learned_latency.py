@@ -35,8 +35,8 @@ from goldtrace.index.words import words
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import write_table
 from goldtrace.rankers import learned
-from goldtrace.tasks.candidate import WANT_BY_KIND
 from goldtrace.tasks.formats.task_files import read_samples
+from goldtrace.tasks.kinds import WANT_BY_KIND
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.mine.stage import mine
 

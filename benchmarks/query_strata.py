@@ -25,8 +25,7 @@ from goldtrace.io.git.trees import TreeEntry, list_tree
 from goldtrace.io.ids import stable_id
 from goldtrace.io.text import decode
 from goldtrace.tasks.mine.merges import changes_until
-from goldtrace.tasks.mine.messages import fault_of, is_by_bot
-from goldtrace.tasks.mine.titles import title_of
+from goldtrace.tasks.mine.messages import fault_of, is_by_bot, title_of
 from goldtrace.workflow.plan.loading import make_config, read_config
 from goldtrace.workflow.plan.sources import find_sources
 

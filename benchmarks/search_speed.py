@@ -29,7 +29,7 @@ from goldtrace.index.scope import Scope
 from goldtrace.io.git.process import user_git
 from goldtrace.io.git.repository import Repository
 from goldtrace.serve.scanning import MAX_BYTES, SETTLED_NS
-from goldtrace.tasks.candidate import WANT_BY_KIND
+from goldtrace.tasks.kinds import WANT_BY_KIND
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.mine.stage import mine
 

@@ -1,10 +1,10 @@
 import pytest
 
 from goldtrace.errors import InputError
-from goldtrace.tasks.forges.access import Forge
 from goldtrace.tasks.forges.client import Client
 from goldtrace.tasks.forges.github import MERGED_PULLS
 from goldtrace.tasks.forges.pages import Pages
+from goldtrace.tasks.forges.settings import Forge
 from support.forge_server import PROJECT, TOKEN, StandIn, github_schema
 
 NOW = {"Date": "Mon, 01 Jan 2024 12:00:00 GMT"}

@@ -1,6 +1,6 @@
 import pytest
 
-from goldtrace.tasks.forges.prose import cleaned
+from goldtrace.tasks.forges.proposals import cleaned
 from support.forge_records import SITE, commits_of, day, issue, pull
 from support.forge_server import Hidden
 

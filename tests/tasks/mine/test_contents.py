@@ -5,7 +5,7 @@ import codecs
 import pytest
 
 from goldtrace.io.unified_diff import parse_patch, placed
-from goldtrace.tasks.mine.white_space import is_reformat
+from goldtrace.tasks.mine.edits import is_reformat
 from goldtrace.tasks.validate.spans import applies
 from support.histories import shop
 from support.stages import by_kind

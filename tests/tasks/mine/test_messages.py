@@ -2,8 +2,7 @@ import pytest
 
 from goldtrace.io.git.history import Commit
 from goldtrace.tasks.mine.edits import looks_generated, marked_generated
-from goldtrace.tasks.mine.messages import fault_of, is_by_bot
-from goldtrace.tasks.mine.titles import title_of
+from goldtrace.tasks.mine.messages import fault_of, is_by_bot, title_of
 
 
 def commit(message, *branch, author="Sample Author <a@example.invalid>"):

@@ -1,7 +1,6 @@
 import pytest
 
-from goldtrace.tasks.reproduce.causes import outside_cause
-from goldtrace.tasks.reproduce.excerpts import bounded, tidy
+from goldtrace.tasks.reproduce.output import bounded, tidy, unrelated_cause
 
 
 @pytest.mark.parametrize(
@@ -60,5 +59,5 @@ def test_one_endless_line_is_bounded_too():
     ],
 )
 def test_causes_outside_the_code_are_told_from_bugs(output, reason):
-    cause = outside_cause(output, {"shop/taxes.py"}, {"shop/__init__.py"})
+    cause = unrelated_cause(output, {"shop/taxes.py"}, {"shop/__init__.py"})
     assert (cause and cause.reason) == reason

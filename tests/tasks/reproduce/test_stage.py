@@ -3,7 +3,7 @@ import pytest
 
 from goldtrace.errors import InputError
 from goldtrace.tasks.reasons import STEPS
-from goldtrace.tasks.reproduce.sandbox import Sandbox
+from goldtrace.tasks.reproduce.runner import CommandRunner
 from support.harm import cut
 from support.histories import History
 from support.running import goldtrace, stamps
@@ -32,13 +32,13 @@ def fix(history, script="$FIXED || " + FAIL, message="fix", files=None):
 @pytest.fixture
 def commands(monkeypatch):
     """Those that really ran on a checkout."""
-    ran, real = [], Sandbox.run
+    ran, real = [], CommandRunner.run
 
     def run(self, command, fill=None):
         ran.extend([command] if fill else [])
         return real(self, command, fill)
 
-    monkeypatch.setattr(Sandbox, "run", run)
+    monkeypatch.setattr(CommandRunner, "run", run)
     return ran
 
 

@@ -3,11 +3,10 @@
 from collections import Counter
 from typing import NamedTuple
 
-from goldtrace.index.lfs import is_lfs_pointer
 from goldtrace.index.syntax.outline import outline
 from goldtrace.index.words import words
 from goldtrace.io.parquet import Row
-from goldtrace.io.text import decode, is_binary, split_lines
+from goldtrace.io.text import decode, is_binary, is_lfs_pointer, split_lines
 
 
 class BlobKey(NamedTuple):

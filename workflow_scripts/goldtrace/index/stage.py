@@ -1,4 +1,4 @@
-"""Commits in; the tables that describe all their snapshots out."""
+"""The index stage: the tables that describe all the snapshots of a repository."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -6,16 +6,48 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from goldtrace.index.blob_cache import BlobStore
 from goldtrace.index.blobs import BlobKey
 from goldtrace.index.contents import file_tables
+from goldtrace.index.languages import language_of
 from goldtrace.index.links import link_table
-from goldtrace.index.listing import list_snapshots
 from goldtrace.index.scope import Scope
 from goldtrace.io import schemas
 from goldtrace.io.arrow import from_columns
+from goldtrace.io.git.repository import Repository
+from goldtrace.io.git.trees import SUBMODULE, steps
 from goldtrace.io.parquet import from_rows
+
+
+class Listing(NamedTuple):
+    files: list[tuple[str, BlobKey]]
+    members: list[NDArray[np.int32]]
+    """For each commit, its places in `files`."""
+    skipped: Counter[str]
+
+
+def list_snapshots(repository: Repository, commits: Sequence[str], scope: Scope) -> Listing:
+    numbers: dict[tuple[str, BlobKey], int] = {}
+    current: dict[str, int] = {}
+    skipped: dict[str, str] = {}
+    members = []
+    for step in steps(repository, commits):
+        for path, entry in step.items():
+            current.pop(path, None)
+            if entry is None:
+                continue
+            if path not in scope:
+                skipped[path] = "outside_paths"
+            elif not entry.is_file:
+                skipped[path] = "submodule" if entry.mode == SUBMODULE else "symlink"
+            else:
+                current[path] = numbers.setdefault(
+                    (path, BlobKey(entry.blob, language_of(path))), len(numbers)
+                )
+        members.append(np.fromiter(current.values(), np.int32, len(current)))
+    return Listing(list(numbers), members, Counter(skipped.values()))
 
 
 class IndexTables(NamedTuple):

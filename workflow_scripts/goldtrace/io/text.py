@@ -27,3 +27,8 @@ def split_lines(text: AnyStr) -> list[AnyStr]:
 def printable(text: str) -> str:
     """On one line, with a space for each control or invisible character."""
     return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+
+
+def is_lfs_pointer(content: bytes) -> bool:
+    """Whether this is what Git LFS commits in place of a file that it stores elsewhere."""
+    return content.startswith(b"version https://git-lfs.github.com/spec/") and b"\noid " in content

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
-from goldtrace.tasks.candidate import WANT_BY_KIND
+from goldtrace.tasks.kinds import WANT_BY_KIND
 from goldtrace.tasks.reasons import STEPS
 
 _EVENTS = {

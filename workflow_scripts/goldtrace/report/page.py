@@ -16,17 +16,9 @@ from goldtrace.report.results import QuestionResults, Results, RunResults
 from goldtrace.report.sections.ablations import ablation_tables
 from goldtrace.report.summary import scope_sentence
 from goldtrace.report.verdict import verdict
+from goldtrace.tasks.kinds import DESCRIPTIONS
 
 _STEPS_GET_ONE_IN = 10  # bytes, however many tasks there are
-_KINDS = {
-    "commit2code": "from a change's title, find the source files that it changed",
-    "code2test": "from a title and the changed source files, find the tests that changed with them",
-    "edit2ripple": "from a title and one file's diff, find the other files that changed",
-    "issue2code": "from an issue, find the source files that its fix changed",
-    "comment2context": "from a review comment, find the other files that changed in answer",
-    "trace2code": "from a failing test's output, find the source files that the fix changed",
-    "no_gold": "nothing in the repository answers the query, so the arm should abstain",
-}
 
 
 class Documents(NamedTuple):
@@ -94,6 +86,6 @@ def _of_code(results: Results) -> Row:
     return _of_track(results) | {
         "ablations": ablation_tables(results),
         "funnel": funnel(results.rows("funnel")),
-        "kinds": {kind: meaning for kind, meaning in _KINDS.items() if kind in present},
+        "kinds": {kind: meaning for kind, meaning in DESCRIPTIONS.items() if kind in present},
         "agents": agents_section(results),
     }

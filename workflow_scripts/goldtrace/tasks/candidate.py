@@ -1,4 +1,4 @@
-"""A task before it is validated, and the kinds there are."""
+"""A task before it is validated."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -8,15 +8,6 @@ Want = Literal["source", "tests", "related"]
 NO_GOLD = "no_gold"
 QUESTION = "question"
 """The kind that is asked of documents and not of code. It is never mined."""
-WANT_BY_KIND: dict[str, Want] = {
-    "commit2code": "source",
-    "code2test": "tests",
-    "edit2ripple": "related",
-    "issue2code": "source",
-    "comment2context": "related",
-    "trace2code": "source",
-    NO_GOLD: "source",
-}
 
 
 @dataclass

@@ -17,6 +17,7 @@ from goldtrace.io.git.trees import TreeEntry, walk_trees
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.tasks.candidate import NO_GOLD, Candidate
+from goldtrace.tasks.kinds import KINDS
 from goldtrace.tasks.mine.messages import fault_of
 
 _SHARED_SOURCE = 0.5  # of the smaller one's source paths; past this they are one project, or a fork
@@ -26,8 +27,7 @@ _PATH_LIKE = re.compile(r"(?<![\w@+./\\-])(?:[A-Za-z]:)?[\w@+./\\-]*[\w/]")
 _LEFT_EMPTY = re.compile(r"``|\"\"|(?<=\w)\(\)(?=!?:)|(?<!\S)\(\)")
 _SHORTEST_NAME = 3
 
-DONOR_KINDS = ("commit2code", "issue2code")
-"""Their queries are prose alone: no given file or diff ties them to their repository."""
+DONOR_KINDS = [kind.name for kind in KINDS if kind.is_prose]
 
 
 class Profile(NamedTuple):

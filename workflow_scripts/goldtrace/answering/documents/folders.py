@@ -8,11 +8,10 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from goldtrace.answering.documents.front_matter import read_front_matter
-from goldtrace.answering.documents.ontology import read_ontology
+from goldtrace.answering.documents.metadata import read_front_matter, read_ontology
 from goldtrace.answering.documents.pages import Link, read_page
 from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Problem
-from goldtrace.answering.documents.sheets import problem_of, read_sheet
+from goldtrace.answering.documents.table_rows import problem_of, read_table_rows
 from goldtrace.errors import InputError
 from goldtrace.index.secrets import is_secret
 from goldtrace.io.git.trees import decode_path
@@ -80,7 +79,7 @@ class _Reader:
             self.problems += problems
             return
         if file.suffix.lower() in SHEETS:
-            passages, problems = read_sheet(file, path)
+            passages, problems = read_table_rows(file, path)
             document = document._replace(is_table=True)
         else:
             document, body, line, problems = read_front_matter(document, text)

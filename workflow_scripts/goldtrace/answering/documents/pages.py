@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from goldtrace.answering.documents.records import FENCE, Passage
 from goldtrace.answering.documents.restructured import as_markdown
-from goldtrace.answering.documents.sheets import row_passage
+from goldtrace.answering.documents.table_rows import row_passage
 
 MAX_WORDS = 120
 """Paragraphs are joined up to this length. One that is longer stands alone."""
@@ -25,7 +25,7 @@ class Link(NamedTuple):
     """As written."""
 
 
-class _Block(NamedTuple):
+class _PageBlock(NamedTuple):
     section: int
     passage: Passage
     links: list[Link]
@@ -46,7 +46,7 @@ def read_page(path: str, text: str) -> Page:
     return Page(next(map(_plain, headings), ""), passages)
 
 
-def _blocks(path: str, tokens: Sequence[Token]) -> Iterator[_Block]:
+def _blocks(path: str, tokens: Sequence[Token]) -> Iterator[_PageBlock]:
     above: dict[str, str] = {}
     section, columns, row = 0, list[str](), list[Token]()
     for at, token in enumerate(tokens):
@@ -66,13 +66,13 @@ def _blocks(path: str, tokens: Sequence[Token]) -> Iterator[_Block]:
         elif token.type == "tr_close" and row:
             line = (row[0].map or [0])[0] + 1
             passage = row_passage(path, line, heading, columns, list(map(_plain, row)))
-            yield _Block(section + 1, passage, [link for cell in row for link in _links(cell)])
+            yield _PageBlock(section + 1, passage, [link for cell in row for link in _links(cell)])
             section, row = section + 2, []
         elif token.type in ("inline", "fence", "code_block", "html_block") and (text := _plain(token)):
-            yield _Block(section, Passage(path, start + 1, end, heading, text), _links(token))
+            yield _PageBlock(section, Passage(path, start + 1, end, heading, text), _links(token))
 
 
-def _joined(blocks: list[_Block]) -> list[tuple[Passage, list[Link]]]:
+def _joined(blocks: list[_PageBlock]) -> list[tuple[Passage, list[Link]]]:
     joined = [(blocks[0].passage, blocks[0].links)]
     for _, passage, links in blocks[1:]:
         last, its_links = joined[-1]

@@ -29,9 +29,8 @@ from goldtrace.io.text import decode
 from goldtrace.learning.candidates import find_candidates
 from goldtrace.learning.query import Query
 from goldtrace.learning.statistics_builder import statistics_of
-from goldtrace.tasks.candidate import WANT_BY_KIND
+from goldtrace.tasks.kinds import WANT_BY_KIND, kinds_from
 from goldtrace.tasks.mine.edits import Edit, read_diffs
-from goldtrace.tasks.mine.kinds import SHAPES
 
 EXAMPLES = pa.schema(
     {
@@ -111,7 +110,7 @@ def _ways_to_ask(
 
 
 def _is_from_git(task: Row) -> bool:
-    return task["origin"] == "mined" and task["kind"] in SHAPES
+    return task["origin"] == "mined" and task["kind"] in kinds_from("history")
 
 
 def _changes(

@@ -10,7 +10,7 @@ import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, retry_if_result
 
 from goldtrace.errors import InputError
-from goldtrace.tasks.forges.access import Forge
+from goldtrace.tasks.forges.settings import Forge
 
 _TRIES = 6  # 31 s of pauses in all
 _WAITS = 12  # rate limits in a row, past which something else must be wrong

@@ -7,7 +7,7 @@ from typing import Any
 
 from goldtrace.io.parquet import Row
 from goldtrace.tasks.forges.pages import Page, Pages
-from goldtrace.tasks.forges.window import Window, seconds
+from goldtrace.tasks.forges.schemas import Window, seconds
 
 _ISSUE_TEXT = """
 fragment text on Issue {

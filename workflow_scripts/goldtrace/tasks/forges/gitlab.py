@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from goldtrace.io.parquet import Row
 from goldtrace.tasks.forges.pages import Page, Pages
-from goldtrace.tasks.forges.window import Window, seconds
+from goldtrace.tasks.forges.schemas import Window, seconds
 
 _EDIT_NOTE = re.compile(r"(?:<p>)?changed (?:the description|title from)")
 _BOT_NAME = re.compile(r"(?:project|group)_\d+_bot|(?:alert|security)-bot$")

@@ -9,11 +9,10 @@ from goldtrace.index.scope import Scope
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row
 from goldtrace.tasks.candidate import Candidate
-from goldtrace.tasks.forges.leads import Dropped, TaskLead
 from goldtrace.tasks.forges.merges import Lineage, Range
-from goldtrace.tasks.forges.prose import cleaned, has_hash, is_vague
+from goldtrace.tasks.forges.proposals import Dropped, Proposal, cleaned, has_hash, is_vague
+from goldtrace.tasks.forges.schemas import Window
 from goldtrace.tasks.forges.tracker import Ticket
-from goldtrace.tasks.forges.window import Window
 from goldtrace.tasks.mine.limits import fit
 from goldtrace.tasks.mine.settings import MineSettings
 
@@ -27,7 +26,7 @@ class Fixes:
     settings: MineSettings
     scope: Scope
 
-    def of_pulls(self, pulls: Sequence[Row]) -> Iterator[TaskLead | Dropped]:
+    def of_pulls(self, pulls: Sequence[Row]) -> Iterator[Proposal | Dropped]:
         window = Window.of_days(self.settings.since, self.settings.until)
         merges = {pull["merge_commit"] for pull in pulls}
         used: set[str] = set()
@@ -43,10 +42,10 @@ class Fixes:
                 yield Dropped(pull["label"], landing)
                 continue
             marks = {landing.end, *(issue["url"] for issue in pull["issues"])}
-            yield Dropped(pull["label"], "repeated_issue") if marks & used else self._lead(pull, landing)
+            yield Dropped(pull["label"], "repeated_issue") if marks & used else self._propose(pull, landing)
             used |= marks
 
-    def of_tickets(self, tickets: Sequence[Ticket]) -> Iterator[TaskLead | Dropped]:
+    def of_tickets(self, tickets: Sequence[Ticket]) -> Iterator[Proposal | Dropped]:
         """Each fix commit stands for a pull request of one commit, which closes all the rows that name it."""
         known = self.lineage.repository.describe(f"{c}^{{commit}}" for t in tickets for c in t.commits)
         pulls: dict[str, Row] = {}
@@ -65,7 +64,7 @@ class Fixes:
                     pull["issues"].append(issue | {"by_bot": False, "opened": 0, "edited": None})
         yield from self.of_pulls(list(pulls.values()))
 
-    def _lead(self, pull: Row, landing: Range) -> TaskLead | Dropped:
+    def _propose(self, pull: Row, landing: Range) -> Proposal | Dropped:
         issues = sorted(pull["issues"], key=lambda issue: issue["opened"])
         commits = {landing.end, pull["head_commit"], *(commit["oid"] for commit in pull["commits"])}
         if any(has_hash(f"{issue['title']} {issue['body']}") for issue in issues):
@@ -97,8 +96,8 @@ class Fixes:
             tags=[tag for tag, holds in flags.items() if holds],
         )
         evidence = [{"source": "issue", "url": issue["url"], "text": issue["title"]} for issue in issues]
-        shape = partial(fit, "commit2code", settings=self.settings, scope=self.scope)
-        return TaskLead(pull["label"], pull["merged"], task, evidence, landing.end, shape)
+        shape = partial(fit, KIND, settings=self.settings, scope=self.scope)
+        return Proposal(pull["label"], pull["merged"], task, evidence, landing.end, shape)
 
 
 def _without_key(text: str, key: str) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import Row
 from goldtrace.io.text import decode
-from goldtrace.tasks.mine.titles import subject_and_body
+from goldtrace.tasks.mine.messages import subject_and_body
 
 _ONE_REBASE = 60  # seconds within which a forge commits all that it rebases
 _HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Sequence
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row
 from goldtrace.tasks.candidate import NO_GOLD, Candidate
-from goldtrace.tasks.forges.leads import Dropped, TaskLead
 from goldtrace.tasks.forges.merges import Lineage
-from goldtrace.tasks.forges.prose import cleaned, is_vague
-from goldtrace.tasks.forges.window import Window
+from goldtrace.tasks.forges.proposals import Dropped, Proposal, cleaned, is_vague
+from goldtrace.tasks.forges.schemas import Window
 
 _FAULT = r"(?:bug|issue|problem|regression|limitation)"
 _OUTSIDE = r"(?:upstream|third[- ]party|external)"
@@ -37,9 +36,9 @@ _NOT_THEIR_WORDS = re.compile(r"```.*?```|^ *>[^\n]*", re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 
 
-def no_gold_leads(
+def no_gold_proposals(
     repo: str, issues: Sequence[Row], lineage: Lineage, window: Window, outside_labels: Sequence[str]
-) -> Iterator[TaskLead | Dropped]:
+) -> Iterator[Proposal | Dropped]:
     not_ours = re.compile(_NOT_OURS.replace("{name}", re.escape(repo.rpartition("/")[2])), re.IGNORECASE)
     for issue in issues:
         label = f"issues/{issue['number']}"
@@ -57,7 +56,7 @@ def no_gold_leads(
             task_id = stable_id(repo, label, NO_GOLD)
             task = Candidate(task_id, task_id, repo, NO_GOLD, base, [], title, body, no_gold="natural")
             task.tags = ["issue_edited_after_verdict"] if (issue["edited"] or 0) > verdict else []
-            yield TaskLead(label, issue["closed"], task, evidence)
+            yield Proposal(label, issue["closed"], task, evidence)
 
 
 def _fault(issue: Row, window: Window) -> str | None:

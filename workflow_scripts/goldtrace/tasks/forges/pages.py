@@ -9,8 +9,7 @@ from typing import Any
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, cached_row, from_rows, write_table
 from goldtrace.tasks.forges.client import Client, NotFound
-from goldtrace.tasks.forges.schemas import PAGE
-from goldtrace.tasks.forges.window import seconds
+from goldtrace.tasks.forges.schemas import PAGE, seconds
 
 Page = dict[str, Any]
 """`nodes`, and in `next` what asks for the following page, if there is one.

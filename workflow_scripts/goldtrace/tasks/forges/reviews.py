@@ -10,12 +10,11 @@ from goldtrace.index.scope import Scope
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.tasks.candidate import Candidate
-from goldtrace.tasks.forges.leads import Dropped, TaskLead
 from goldtrace.tasks.forges.merges import Lineage, Range
-from goldtrace.tasks.forges.prose import cleaned, is_vague
-from goldtrace.tasks.forges.window import Window
+from goldtrace.tasks.forges.proposals import Dropped, Proposal, cleaned, is_vague
+from goldtrace.tasks.forges.schemas import Window
+from goldtrace.tasks.kinds import Shape
 from goldtrace.tasks.mine.edits import Diff, Edit
-from goldtrace.tasks.mine.kinds import Shape
 from goldtrace.tasks.mine.limits import size_fault
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.queries import clean_title, without_change
@@ -37,7 +36,7 @@ class Reviews:
     settings: MineSettings
     scope: Scope
 
-    def of_pulls(self, pulls: Sequence[Row], comments: Sequence[Row]) -> Iterator[TaskLead | Dropped]:
+    def of_pulls(self, pulls: Sequence[Row], comments: Sequence[Row]) -> Iterator[Proposal | Dropped]:
         window = Window.of_days(self.settings.since, self.settings.until)
         by_pull = group_rows(comments, "pull")
         merges = {pull["merge_commit"] for pull in pulls}
@@ -51,7 +50,7 @@ class Reviews:
 
     def _of_pull(
         self, pull: Row, comments: Sequence[Row], landing: Range | str
-    ) -> Iterator[TaskLead | Dropped]:
+    ) -> Iterator[Proposal | Dropped]:
         threads = [c for c in comments if not c["is_reply"] and c["author"] != pull["author"]]
         answers = {c["id"]: self._answer(pull, c, threads, landing) for c in threads}
         for comment in comments:
@@ -67,7 +66,7 @@ class Reviews:
                 rivals = [
                     other for other in threads if other is not comment and answers[other["id"]] == answer
                 ]
-                yield self._lead(label, pull, comment, answer, rivals)
+                yield self._propose(label, pull, comment, answer, rivals)
 
     def _answer(self, pull: Row, comment: Row, threads: Sequence[Row], landing: Range | str) -> Range | str:
         """From the branch as it stood at the comment, to the next commit that was reviewed, or the last."""
@@ -100,7 +99,7 @@ class Reviews:
                     break
         return Range(base, end) if base != end else "no_change_after_comment"
 
-    def _lead(self, label: str, pull: Row, comment: Row, answer: Range, rivals: Sequence[Row]) -> TaskLead:
+    def _propose(self, label: str, pull: Row, comment: Row, answer: Range, rivals: Sequence[Row]) -> Proposal:
         commits = {pull["merge_commit"], answer.end, *(commit["oid"] for commit in pull["commits"])}
         hunk = shown = without_change(comment["hunk"].replace("\r\n", "\n"), None, [str(pull["number"])])
         if len(hunk) > self.settings.max_diff_chars:  # the comment is on the hunk's last line
@@ -121,7 +120,7 @@ class Reviews:
         )
         evidence = {"source": "review", "url": comment["url"], "author": comment["author"], "text": task.body}
         shape = partial(self._shape, comment, {rival["path"] for rival in rivals})
-        return TaskLead(label, comment["written"], task, [evidence], answer.end, shape)
+        return Proposal(label, comment["written"], task, [evidence], answer.end, shape)
 
     def _shape(self, comment: Row, rival_paths: Collection[str], diff: Diff) -> Shape | str:
         if fault := size_fault(diff, self.settings):

@@ -1,4 +1,9 @@
-"""The tables of a crawl, alike for every forge. Times are seconds since the epoch."""
+"""The tables of a crawl, alike for every forge, and its date window. Times are seconds since the epoch."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Self
 
 import pyarrow as pa
 
@@ -52,3 +57,27 @@ ISSUES = pa.schema(
 EVIDENCE = pa.schema({"task_id": _TEXT, "source": _TEXT, "url": _TEXT, "author": _TEXT, "text": _TEXT})
 
 CRAWLED = {"pulls": PULLS, "comments": COMMENTS, "issues": ISSUES}
+
+_DAY = 86_400
+
+
+def seconds(stamp: str) -> int:
+    """An ISO 8601 time that has a zone."""
+    return int(datetime.fromisoformat(stamp).timestamp())
+
+
+@dataclass(frozen=True)
+class Window:
+    start: float = -math.inf
+    end: float = math.inf
+
+    @classmethod
+    def of_days(cls, since: object, until: object) -> Self:
+        """Each is a date, its ISO text or None. Both days are included, in UTC."""
+        return cls(
+            seconds(f"{since}T00:00Z") if since else -math.inf,
+            seconds(f"{until}T00:00Z") + _DAY if until else math.inf,
+        )
+
+    def __contains__(self, time: int) -> bool:
+        return self.start <= time < self.end

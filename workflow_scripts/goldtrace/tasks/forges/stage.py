@@ -16,15 +16,15 @@ from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import FileChange, differences
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
-from goldtrace.tasks.forges.leads import Dropped, TaskLead
 from goldtrace.tasks.forges.merges import Range
+from goldtrace.tasks.forges.proposals import Dropped, Proposal
 from goldtrace.tasks.forges.schemas import EVIDENCE
+from goldtrace.tasks.kinds import Shape
 from goldtrace.tasks.mine.edits import Diff, read_diffs
-from goldtrace.tasks.mine.kinds import Shape
 from goldtrace.tasks.mine.limits import hunk_rows
 from goldtrace.tasks.mine.settings import MineSettings
 
-_BATCH = 64  # leads whose diffs one git process reads
+_BATCH = 64  # proposals whose diffs one git process reads
 
 
 class ForgeTables(NamedTuple):
@@ -37,7 +37,7 @@ class ForgeTables(NamedTuple):
 def mine(
     repository: Repository,
     repo: str,
-    leads_by_kind: Mapping[str, Iterable[TaskLead | Dropped]],
+    proposals_by_kind: Mapping[str, Iterable[Proposal | Dropped]],
     settings: MineSettings,
     scope: Scope,
     max_file_bytes: int,
@@ -46,24 +46,24 @@ def mine(
     hunks: list[Row] = []
     rejects: list[Row] = []
     evidence: list[Row] = []
-    for kind, found in leads_by_kind.items():
+    for kind, found in proposals_by_kind.items():
         # With nothing to drop, this row is what tells the user why the kind is empty.
         items = list(found) or [Dropped("", "nothing_in_dates")]
         dropped = [item for item in items if isinstance(item, Dropped)]
-        leads = _in_sampling_order([item for item in items if isinstance(item, TaskLead)], settings)
+        proposals = _in_sampling_order([item for item in items if isinstance(item, Proposal)], settings)
         quota = len(candidates) + settings.per_kind
-        for start in range(0, len(leads), _BATCH):
-            batch = leads[start : start + _BATCH]
+        for start in range(0, len(proposals), _BATCH):
+            batch = proposals[start : start + _BATCH]
             ranges = [Range(x.task.base_commit, x.end) for x in batch if x.end and len(candidates) < quota]
             diffs = _read(repository, ranges, settings, scope, max_file_bytes)
-            for lead in batch:
-                shape = _shape(lead, diffs) if len(candidates) < quota else "not_sampled"
+            for proposal in batch:
+                shape = _shape(proposal, diffs) if len(candidates) < quota else "not_sampled"
                 if isinstance(shape, str):
-                    dropped.append(Dropped(lead.label, shape))
+                    dropped.append(Dropped(proposal.label, shape))
                     continue
-                candidates.append(vars(lead.task) | {"gold": sorted(edit.path for edit in shape.gold)})
-                hunks += hunk_rows(lead.task.task_id, shape.gold)
-                evidence += ({"task_id": lead.task.task_id, **row} for row in lead.evidence)
+                candidates.append(vars(proposal.task) | {"gold": sorted(edit.path for edit in shape.gold)})
+                hunks += hunk_rows(proposal.task.task_id, shape.gold)
+                evidence += ({"task_id": proposal.task.task_id, **row} for row in proposal.evidence)
         rejects += ({"repo": repo, "change": x.label, "kind": kind, "reason": x.reason} for x in dropped)
     return ForgeTables(
         from_rows(candidates, schemas.CANDIDATES),
@@ -73,17 +73,17 @@ def mine(
     )
 
 
-def _in_sampling_order(leads: Sequence[TaskLead], settings: MineSettings) -> list[TaskLead]:
+def _in_sampling_order(proposals: Sequence[Proposal], settings: MineSettings) -> list[Proposal]:
     if settings.sample == "random":
-        return sorted(leads, key=lambda lead: stable_id(str(settings.seed), lead.task.task_id))
-    return sorted(leads, key=lambda lead: (-lead.time, lead.task.task_id))
+        return sorted(proposals, key=lambda proposal: stable_id(str(settings.seed), proposal.task.task_id))
+    return sorted(proposals, key=lambda proposal: (-proposal.time, proposal.task.task_id))
 
 
-def _shape(lead: TaskLead, diffs: Mapping[Range, Diff | str]) -> Shape | str:
-    if not (lead.end and lead.shape):
+def _shape(proposal: Proposal, diffs: Mapping[Range, Diff | str]) -> Shape | str:
+    if not (proposal.end and proposal.shape):
         return Shape([])
-    diff = diffs[Range(lead.task.base_commit, lead.end)]
-    return diff if isinstance(diff, str) else lead.shape(diff)
+    diff = diffs[Range(proposal.task.base_commit, proposal.end)]
+    return diff if isinstance(diff, str) else proposal.shape(diff)
 
 
 def _read(

@@ -9,8 +9,9 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.io.rows import tidy_path
 from goldtrace.io.version import FORMAT_VERSION, require_readable
-from goldtrace.tasks.candidate import NO_GOLD, WANT_BY_KIND, Candidate, query_text
+from goldtrace.tasks.candidate import NO_GOLD, Candidate, query_text
 from goldtrace.tasks.formats.judgments import judged_files
+from goldtrace.tasks.kinds import WANT_BY_KIND
 from goldtrace.tasks.queries import without_change
 
 _KIND_ALIASES = {"abstention": NO_GOLD, "testlog2code": "trace2code"}

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from goldtrace.index.roles import Role
 from goldtrace.index.scope import Scope
 from goldtrace.io.parquet import Row
+from goldtrace.tasks.kinds import SHAPES, Shape
 from goldtrace.tasks.mine.edits import Diff, Edit
-from goldtrace.tasks.mine.kinds import SHAPES, Shape
 from goldtrace.tasks.mine.settings import MineSettings
 
 _MOSTLY = 3  # other lines for each edited source line, past which the change is about those others

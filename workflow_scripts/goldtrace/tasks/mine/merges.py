@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from goldtrace.io.git.history import Commit, read_commits
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import differences
-from goldtrace.tasks.mine.titles import MAX_TITLE_CHARS, stated_title, subject_and_body
+from goldtrace.tasks.mine.messages import MAX_TITLE_CHARS, stated_title, subject_and_body
 
 _SOURCES = [
     re.compile(pattern)

@@ -8,10 +8,12 @@ from typing import NamedTuple
 from goldtrace.index.roles import NEVER_GOLD, role_of
 from goldtrace.index.scope import Scope, matches
 from goldtrace.io.git.history import Commit
+from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import ABSENT
-from goldtrace.tasks.mine.messages import fault_of, is_by_bot, subject_key
+from goldtrace.io.ids import stable_id
+from goldtrace.tasks.mine.merges import changes_until
+from goldtrace.tasks.mine.messages import MAX_TITLE_CHARS, fault_of, is_by_bot, subject_key, title_of
 from goldtrace.tasks.mine.settings import MineSettings
-from goldtrace.tasks.mine.titles import MAX_TITLE_CHARS, title_of
 from goldtrace.tasks.queries import clean_title, without_change
 
 
@@ -21,6 +23,16 @@ class Change(NamedTuple):
     numbers: set[str]
     fault: str | None
     """Why it makes no task of any kind."""
+
+
+def changes_in_sampling_order(
+    repository: Repository, repo: str, head: str, settings: MineSettings, scope: Scope
+) -> list[Change]:
+    """The screened changes that led to `head`: newest first, or in the order of a seeded draw."""
+    changes = list(screen(changes_until(repository, repo, head), settings, scope))[::-1]
+    if settings.sample == "random":
+        changes.sort(key=lambda change: stable_id(str(settings.seed), change.commit.oid))
+    return changes
 
 
 def screen(history: Sequence[Commit], settings: MineSettings, scope: Scope) -> Iterator[Change]:

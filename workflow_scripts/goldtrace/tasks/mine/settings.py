@@ -3,20 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from annotated_types import Ge
 
-MinedKind = Literal[
-    "commit2code",
-    "code2test",
-    "edit2ripple",
-    "issue2code",
-    "comment2context",
-    "trace2code",
-    "natural_no_gold",
-    "counterfactual_no_gold",
-]
+from goldtrace.tasks.kinds import KINDS
+
+if TYPE_CHECKING:
+    MinedKind = str
+else:
+    MinedKind = Literal[tuple(kind.name for kind in KINDS)]
 
 
 @dataclass(frozen=True)

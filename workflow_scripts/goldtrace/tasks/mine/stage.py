@@ -18,11 +18,10 @@ from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.io.text import decode
 from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.kinds import SHAPES, Shape, kinds_from
 from goldtrace.tasks.mine.edits import Diff, Edit, read_diffs
-from goldtrace.tasks.mine.kinds import SHAPES, Shape
 from goldtrace.tasks.mine.limits import fit, hunk_rows
-from goldtrace.tasks.mine.merges import changes_until
-from goldtrace.tasks.mine.screening import Change, screen
+from goldtrace.tasks.mine.screening import Change, changes_in_sampling_order
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.queries import without_change
 
@@ -38,9 +37,7 @@ class Mined(NamedTuple):
 def mine(
     repository: Repository, repo: str, head: str, settings: MineSettings, scope: Scope, max_file_bytes: int
 ) -> Mined:
-    changes = list(screen(changes_until(repository, repo, head), settings, scope))[::-1]
-    if settings.sample == "random":
-        changes.sort(key=lambda change: stable_id(str(settings.seed), change.commit.oid))
+    changes = changes_in_sampling_order(repository, repo, head, settings, scope)
     miner = _Miner(repo, settings, scope)
     for start in range(0, len(changes), _BATCH):
         batch = changes[start : start + _BATCH]
@@ -68,7 +65,7 @@ class _Miner:
 
     @property
     def kinds(self) -> list[str]:
-        return [kind for kind in SHAPES if kind in self.settings.kinds]
+        return [kind for kind in kinds_from("history") if kind in self.settings.kinds]
 
     def early_fault(self, change: Change, kind: str) -> str | None:
         """Why `change` makes no task of `kind`, where that shows without its diff."""

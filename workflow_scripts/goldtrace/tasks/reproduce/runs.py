@@ -13,11 +13,9 @@ import pyarrow as pa
 from goldtrace.io.git.checkout import Tree, writable, write_tree
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import cached_row, from_rows, write_table
-from goldtrace.tasks.reproduce.causes import outside_cause
-from goldtrace.tasks.reproduce.excerpts import tidy
-from goldtrace.tasks.reproduce.limits import CommandResult
+from goldtrace.tasks.reproduce.output import tidy, unrelated_cause
 from goldtrace.tasks.reproduce.presets.protocol import Preset
-from goldtrace.tasks.reproduce.sandbox import Sandbox
+from goldtrace.tasks.reproduce.runner import CommandResult, CommandRunner
 
 RUN = pa.schema([("status", pa.int32()), ("output", pa.string()), ("stopped", pa.string())])
 
@@ -25,7 +23,7 @@ RUN = pa.schema([("status", pa.int32()), ("output", pa.string()), ("stopped", pa
 @dataclass
 class CachedRuns:
     repository: Repository
-    sandbox: Sandbox
+    runner: CommandRunner
     cache: Path
     """Named after the fingerprint of this module."""
     made: int = 0
@@ -39,12 +37,12 @@ class CachedRuns:
         files = {path: entry for path, entry in wanted.items() if entry.blob in present}
         self.missing |= wanted.keys() - files.keys()
         key = json.dumps(
-            [files, command, repeat, asdict(self.sandbox.toolchain), self.sandbox.limits], sort_keys=True
+            [files, command, repeat, asdict(self.runner.toolchain), self.runner.limits], sort_keys=True
         )
         path = self.cache / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.parquet"
         if row := cached_row(path):
             return CommandResult(**row)
-        result = self.sandbox.run(command, partial(write_tree, self.repository, files))
+        result = self.runner.run(command, partial(write_tree, self.repository, files))
         write_table(path, from_rows([result._asdict()], RUN), RUN)
         self.made += 1
         return result
@@ -68,7 +66,7 @@ def try_change(
 
     def fault(result: CommandResult, otherwise: str | None) -> TrialOutcome:
         output = tidy(result.output)
-        cause = outside_cause(output, fixed.keys() - broken.keys(), broken) if result.status else None
+        cause = unrelated_cause(output, fixed.keys() - broken.keys(), broken) if result.status else None
         reason, words = (result.stopped, "") if result.stopped else cause or (otherwise, "")
         return TrialOutcome(reason, output, words)
 

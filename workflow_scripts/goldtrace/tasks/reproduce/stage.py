@@ -22,20 +22,18 @@ from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.io.text import decode
 from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.kinds import Shape
 from goldtrace.tasks.mine.edits import Edit, read_diffs
-from goldtrace.tasks.mine.kinds import Shape
 from goldtrace.tasks.mine.limits import fit, hunk_rows
-from goldtrace.tasks.mine.merges import changes_until
-from goldtrace.tasks.mine.screening import Change, screen
+from goldtrace.tasks.mine.screening import Change, changes_in_sampling_order
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.queries import without_change
 from goldtrace.tasks.reasons import remedy
-from goldtrace.tasks.reproduce.causes import unknown_names
-from goldtrace.tasks.reproduce.excerpts import bounded
-from goldtrace.tasks.reproduce.presets.catalog import PRESETS
+from goldtrace.tasks.reproduce.output import bounded, unknown_names
 from goldtrace.tasks.reproduce.presets.protocol import Preset, TestChange
 from goldtrace.tasks.reproduce.runs import CachedRuns, TrialOutcome, try_change
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
+from goldtrace.tasks.reproduce.toolchain import PRESETS
 
 ATTEMPTS = pa.schema([(name, pa.string()) for name in ("repo", "change", "reason", "command", "output")])
 
@@ -78,10 +76,7 @@ class Reproducer:
 
     def reproduce(self, head: str, progress: Callable[[Sequence[TrialOutcome]], object] = len) -> Reproduced:
         """`progress` is called after each attempt."""
-        history = changes_until(self.runs.repository, self.repo, head)
-        changes = list(screen(history, self.mining, self.scope))[::-1]
-        if self.mining.sample == "random":
-            changes.sort(key=lambda change: stable_id(str(self.mining.seed), change.commit.oid))
+        changes = changes_in_sampling_order(self.runs.repository, self.repo, head, self.mining, self.scope)
         rejects = []
         for change in changes:
             tested = len(self.verdicts)
@@ -114,7 +109,7 @@ class Reproducer:
 
     def _take(self, change: Change) -> str | None:
         (diff,) = read_diffs(self.runs.repository, [change.commit], self.max_file_bytes)
-        shape = fit("commit2code", diff, self.mining, self.scope)
+        shape = fit(KIND, diff, self.mining, self.scope)
         if isinstance(shape, str):
             return shape
         assert diff

@@ -1,22 +1,33 @@
-"""Find what a repository's tests need of this machine, and check that it works in the sandbox."""
+"""Choose a repository's test runner, find what it needs of this machine, and check that it works."""
 
 import hashlib
 import os
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from goldtrace.errors import InputError
+from goldtrace.index.roles import role_of
 from goldtrace.io.sandbox import SYSTEM_FOLDERS, SYSTEM_PATH, find_bubblewrap
-from goldtrace.tasks.reproduce.limits import Limits
+from goldtrace.tasks.reproduce.presets import cargo, go, npm, pytest
 from goldtrace.tasks.reproduce.presets.protocol import Preset, Tools, find_program
-from goldtrace.tasks.reproduce.sandbox import TOOL_CACHES, Sandbox, Toolchain
+from goldtrace.tasks.reproduce.runner import TOOL_CACHES, CommandRunner, Limits, Toolchain
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
+
+PRESETS: dict[str, Preset] = {"pytest": pytest, "go": go, "cargo": cargo, "npm": npm}
 
 _STAMP_DEPTH = 4  # reaches lib/python3.x/site-packages/NAME and host/owner/module@version
 _CHECK_LIMITS = Limits(timeout_s=60, memory_mb=4096, max_output_bytes=100_000)
 _OPT_OUT = "set reproduce.unsandboxed to run the repository's code with your own rights"
+
+
+def likeliest(paths: Iterable[str]) -> str | None:
+    """The preset that runs most of the test files among `paths`."""
+    tests = (path for path in paths if role_of(path) == "test")
+    counts = Counter(name for path in tests for name, preset in PRESETS.items() if preset.runs(path))
+    return max(sorted(counts), key=counts.__getitem__, default=None)
 
 
 def find_toolchain(settings: ReproduceSettings, preset: Preset | None) -> Toolchain:
@@ -57,7 +68,7 @@ def find_toolchain(settings: ReproduceSettings, preset: Preset | None) -> Toolch
 
 def _fault(toolchain: Toolchain, command: Sequence[str]) -> str | None:
     with tempfile.TemporaryDirectory(prefix="goldtrace-build-") as build:
-        result = Sandbox(toolchain, _CHECK_LIMITS, Path(build)).run(command)
+        result = CommandRunner(toolchain, _CHECK_LIMITS, Path(build)).run(command)
     last = result.output.strip().rpartition("\n")[2][:200]
     return (last or f"exit status {result.status}") if result.status else None
 

@@ -5,11 +5,10 @@ from pathlib import Path
 from goldtrace.io.parquet import from_rows
 from goldtrace.io.retry import ask_for_retry
 from goldtrace.tasks.forges import github, gitlab
-from goldtrace.tasks.forges.access import Forge
 from goldtrace.tasks.forges.client import Client
 from goldtrace.tasks.forges.pages import Pages
-from goldtrace.tasks.forges.schemas import CRAWLED
-from goldtrace.tasks.forges.window import Window
+from goldtrace.tasks.forges.schemas import CRAWLED, Window
+from goldtrace.tasks.forges.settings import Forge
 from goldtrace.workflow.jobs.job import Job
 
 

@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 
 from goldtrace.index.blob_cache import BlobStore
-from goldtrace.index.listing import list_snapshots
 from goldtrace.index.scope import Scope
+from goldtrace.index.stage import list_snapshots
 from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import from_rows

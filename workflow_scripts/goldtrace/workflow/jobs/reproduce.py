@@ -7,9 +7,8 @@ from pathlib import Path
 from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.tasks.mine.settings import MineSettings
-from goldtrace.tasks.reproduce.limits import Limits
+from goldtrace.tasks.reproduce.runner import CommandRunner, Limits, Toolchain
 from goldtrace.tasks.reproduce.runs import CachedRuns, TrialOutcome
-from goldtrace.tasks.reproduce.sandbox import Sandbox, Toolchain
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
 from goldtrace.tasks.reproduce.stage import Reproducer, account, tally
 from goldtrace.workflow.jobs.job import Job
@@ -25,7 +24,7 @@ def run(job: Job) -> None:
         Repository(Path(spec["location"])) as repository,
         tempfile.TemporaryDirectory(prefix="goldtrace-build-", ignore_cleanup_errors=True) as build,
     ):
-        sandbox = Sandbox(Toolchain(**spec["toolchain"]), limits, Path(build).resolve())
+        sandbox = CommandRunner(Toolchain(**spec["toolchain"]), limits, Path(build).resolve())
         runs = CachedRuns(repository, sandbox, Path(spec["run_cache"]))
 
         def progress(verdicts: Sequence[TrialOutcome]) -> None:

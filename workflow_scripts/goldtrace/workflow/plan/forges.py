@@ -11,13 +11,12 @@ from goldtrace.errors import InputError
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.git.revisions import resolve_commits
 from goldtrace.io.ids import stable_id
-from goldtrace.tasks.forges.access import Forge
-from goldtrace.tasks.forges.settings import ForgeSettings
+from goldtrace.tasks.forges.settings import Forge, ForgeSettings
 from goldtrace.tasks.forges.tracker import read_tickets
+from goldtrace.tasks.kinds import kinds_from
 from goldtrace.workflow.plan.sources import Source, slug
 from goldtrace.workflow.plan.specs import Spec
 
-_KINDS = ("issue2code", "comment2context", "natural_no_gold")
 _PUBLIC = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
 _REMOTE = re.compile(
     r"(?:(?!file:)[a-z+]+://(?:[^/@]*@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([\w.-]+):(?!//))(.+)"
@@ -29,7 +28,7 @@ _PROJECT = re.compile(r"\w[\w.-]*(?:/(?!\.+(?:/|$))[\w.-]+)+")
 def forge_specs(source: Source, settings: ForgeSettings, mining: Spec, out: Path) -> dict[str, Spec]:
     """Specs by job name. `mining` has `head`, `mine`, `paths` and `max_file_bytes`, as plain JSON."""
     mine = mining["mine"]
-    kinds = [kind for kind in _KINDS if kind in mine["kinds"]]
+    kinds = [kind for kind in kinds_from("forge") if kind in mine["kinds"]]
     tracker = _tracker(Path(settings.issues_csv)) if settings.issues_csv and "issue2code" in kinds else None
     if settings.issues_csv and not tracker:
         print(f"{source.name}: forge.issues_csv is not read; add issue2code to --kinds", file=sys.stderr)

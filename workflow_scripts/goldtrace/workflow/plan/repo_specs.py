@@ -12,7 +12,7 @@ from goldtrace.io.rows import warn
 from goldtrace.tasks.audit import read_marks
 from goldtrace.tasks.counterfactual import DONOR_KINDS, Profile, most_alike, profile
 from goldtrace.tasks.formats.plain_tasks import UNSTATED
-from goldtrace.tasks.mine.kinds import SHAPES
+from goldtrace.tasks.kinds import kinds_from
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.workflow.fingerprint import fingerprint
 from goldtrace.workflow.plan.checking import as_plain
@@ -121,7 +121,7 @@ def _own_specs(source: Source, config: Config, settings: Spec) -> Spec:
             "head": source.head,
             "mine": settings["mine"] | {"skip_commits_touching": skipped},
         }
-        if kinds := [kind for kind in SHAPES if kind in config.mine.kinds]:
+        if kinds := [kind for kind in kinds_from("history") if kind in config.mine.kinds]:
             specs["mine"] = mining | {"mine": mining["mine"] | {"kinds": kinds}}
         specs |= forge_specs(source, entry.forge or config.forge, mining, Path(config.out).expanduser())
         specs |= reproduction_specs(source, entry.reproduce or config.reproduce, mining)

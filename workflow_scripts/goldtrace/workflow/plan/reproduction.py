@@ -6,9 +6,8 @@ from goldtrace.errors import InputError
 from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
-from goldtrace.tasks.reproduce.presets.catalog import PRESETS, likeliest
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
-from goldtrace.tasks.reproduce.toolchain import find_toolchain
+from goldtrace.tasks.reproduce.toolchain import PRESETS, find_toolchain, likeliest
 from goldtrace.workflow.fingerprint import fingerprint
 from goldtrace.workflow.plan.checking import as_plain, blaming
 from goldtrace.workflow.plan.sources import Source, slug

@@ -22,7 +22,7 @@ def row_passage(path: str, line: int, heading: str, columns: Sequence[str], cell
     return Passage(path, line, line, heading, " ".join(text.split()), (), list(columns), list(cells))
 
 
-def read_sheet(file: Path, path: str) -> tuple[list[Passage], list[Problem]]:
+def read_table_rows(file: Path, path: str) -> tuple[list[Passage], list[Problem]]:
     errors: list[InputError] = []
     try:
         rows = list(checked_csv_rows(file, (), errors.append, as_written=True))

@@ -1,8 +1,14 @@
-"""Make a query of what someone wrote on a forge."""
+"""Tasks proposed from a forge's records before any diff is read, and the cleaning of their text."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from goldtrace.io.parquet import Row
+from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.kinds import Shape
+from goldtrace.tasks.mine.edits import Diff
 from goldtrace.tasks.mine.messages import fault_of
 from goldtrace.tasks.queries import without_change
 
@@ -13,6 +19,25 @@ _LINK = re.compile(rf"\[[^\[\]\n]*\]\(({_URL})\)|<({_URL})>|({_URL})")
 _NUMBERED = re.compile(r"/(?:pulls?|issues|merge_requests)/(\d+)")
 _QUALIFIED = re.compile(r"(?<![\w./-])[\w.-]+(?:/[\w.-]+)+[#!](\d+)\b")
 _HEX = re.compile(r"\b[0-9a-fA-F]{7,64}\b")
+
+
+class Dropped(NamedTuple):
+    label: str
+    reason: str
+
+
+@dataclass
+class Proposal:
+    label: str
+    """What rejects.parquet calls it, such as `pull/12`."""
+    time: int
+    task: Candidate
+    """Complete but for its gold."""
+    evidence: list[Row] = field(default_factory=list)
+    end: str | None = None
+    """The commit whose diff against the base has the gold. A task with no gold has none."""
+    shape: Callable[[Diff], Shape | str] | None = None
+    """The gold in that diff, or the reason that there is none."""
 
 
 def cleaned(text: str, number: int | None = None, commits: Collection[str] = ()) -> str:

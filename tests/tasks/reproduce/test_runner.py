@@ -8,11 +8,9 @@ import pytest
 from goldtrace.io.git.checkout import writable, write_tree
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import SYMLINK, TreeEntry, list_tree
-from goldtrace.tasks.reproduce.limits import Limits
-from goldtrace.tasks.reproduce.presets.catalog import PRESETS
-from goldtrace.tasks.reproduce.sandbox import Sandbox
+from goldtrace.tasks.reproduce.runner import CommandRunner, Limits
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
-from goldtrace.tasks.reproduce.toolchain import find_toolchain
+from goldtrace.tasks.reproduce.toolchain import PRESETS, find_toolchain
 from support.histories import History
 
 ROOMY = Limits(timeout_s=120, memory_mb=1024, max_output_bytes=100_000)
@@ -22,7 +20,7 @@ ROOMY = Limits(timeout_s=120, memory_mb=1024, max_output_bytes=100_000)
 def python(bubblewrap, tmp_path):
     def python(code, limits=ROOMY, **settings):
         toolchain = find_toolchain(ReproduceSettings(command=["python3"], **settings), PRESETS["pytest"])
-        return Sandbox(toolchain, limits, tmp_path / "build").run(["python3", "-c", code])
+        return CommandRunner(toolchain, limits, tmp_path / "build").run(["python3", "-c", code])
 
     return python
 
