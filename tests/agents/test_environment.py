@@ -1,10 +1,9 @@
 import pytest
 
-from goldtrace.agents.environment import Budgets, CodeTools
+from goldtrace.agents.environment import Budgets, CodeTools, SnapshotText
 from goldtrace.agents.protocol import Assignment
 from goldtrace.agents.seeds import random_files, seed_step
 from goldtrace.agents.traces.records import Ref
-from goldtrace.agents.workspace import SnapshotText
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.arms.snapshot import Snapshot

@@ -48,8 +48,8 @@ def test_a_document_is_opened_inspected_and_followed(desk):
 
 
 def test_an_alias_leads_to_its_entity_and_those_related_to_it(desk):
-    [naming], hits = desk.expand_entity("where is the bursary?")
-    assert (naming.entity.name, naming.written) == ("Payroll", "bursary")
+    [mention], hits = desk.expand_entity("where is the bursary?")
+    assert (mention.entity.name, mention.written) == ("Payroll", "bursary")
     assert {hit.path for hit in hits} == {"payroll.md", "annex.md"}
 
 

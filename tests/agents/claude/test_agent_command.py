@@ -19,7 +19,7 @@ from support.histories import shop
 
 pytestmark = needs_sandbox
 
-STAND_IN = str(Path(__file__).with_name("stand_in.py"))
+FAKE_AGENT = str(Path(__file__).with_name("fake_agent.py"))
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def attempt(tmp_path, stages):
 
     def run(line, words=("-",), ask=None, readable=(), **settings):
         settings = Settings(
-            agent=[sys.executable, STAND_IN, *words], readable=[STAND_IN, *readable], **settings
+            agent=[sys.executable, FAKE_AGENT, *words], readable=[FAKE_AGENT, *readable], **settings
         )
         arm = Arm(settings, AgentContext(harness, ask, [history.folder]))
         assignment = Assignment(Request("id", line), Snapshot(matrices, history.head))
@@ -66,8 +66,8 @@ def test_a_missing_bubblewrap_stops_the_plan_unless_the_sandbox_is_turned_off(mo
     monkeypatch.setenv("PATH", str(tmp_path))
     installed.bubblewrap.cache_clear()
     with pytest.raises(InputError, match="the sandbox needs bubblewrap"):
-        identity(Settings(agent=[sys.executable, STAND_IN]))
-    assert identity(Settings(agent=[sys.executable, STAND_IN], sandbox=False))["timeout_s"] == 900
+        identity(Settings(agent=[sys.executable, FAKE_AGENT]))
+    assert identity(Settings(agent=[sys.executable, FAKE_AGENT], sandbox=False))["timeout_s"] == 900
 
 
 def test_installed_packages_are_hidden_unless_the_agent_needs_them(tmp_path):

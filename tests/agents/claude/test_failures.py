@@ -5,8 +5,7 @@ import sys
 import pandas as pd
 import pytest
 
-from goldtrace.agents.claude.failures import api_failure
-from goldtrace.agents.claude.setups import OPTIONS
+from goldtrace.agents.builtin.claude_code import OPTIONS, api_failure
 from support.claude import PROGRAM, isolated, needs_claude
 from support.histories import shop
 

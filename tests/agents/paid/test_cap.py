@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from goldtrace.agents.chat.replies import reply_in
-from goldtrace.agents.paid.budget import LedgerBudget
+from goldtrace.agents.paid.allocation import LedgerBudget
 from goldtrace.agents.paid.spending import Charge, Ledger
-from goldtrace.agents.prices import Prices
 from goldtrace.agents.protocol import CannotPay
+from goldtrace.agents.settings import Prices
 from goldtrace.agents.traces.records import Usage
 from goldtrace.report.spending import spending
 from support.chat_server import Answer, calls, in_order, refuses, says, turn_of
@@ -110,20 +110,20 @@ def test_every_choice_is_set_aside(rig, server):
 
 
 def test_a_killed_run_counts_at_its_bills_and_its_request_in_flight(tmp_path):
-    def purse(name):
+    def budget(name):
         ledger, entry = Ledger(tmp_path), Charge(name, "series", "repo", "task")
         with ledger.locked():
             ledger.open(entry)
         return LedgerBudget(ledger, entry, 1, None, lambda function: function())
 
-    killed = purse("killed")
+    killed = budget("killed")
     killed.reserve(0.5, 0.5)
     killed.pay(0.2)
     killed.reserve(0.5, 0.5)
     (tmp_path / "claims" / killed.entry.id).unlink()
     with pytest.raises(CannotPay):
-        purse("dear").reserve(0.4, 0.4)
-    assert purse("cheap").reserve(0.1, 0.9) == pytest.approx(0.3)
+        budget("dear").reserve(0.4, 0.4)
+    assert budget("cheap").reserve(0.1, 0.9) == pytest.approx(0.3)
 
 
 @pytest.mark.parametrize(

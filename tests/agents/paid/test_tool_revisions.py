@@ -4,8 +4,8 @@ After a change to what they show, raise that REVISION and enter its digest here.
 """
 
 from goldtrace.agents import environment as on_code
+from goldtrace.agents.environment import SnapshotText
 from goldtrace.agents.protocol import Assignment
-from goldtrace.agents.workspace import SnapshotText
 from goldtrace.answering import environment as on_documents
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.io.ids import stable_id

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from goldtrace.agents.programs.replay import called_searches, hooked_searches
+from goldtrace.agents.programs.searches import called_searches, hooked_searches
 from goldtrace.agents.traces.records import HOOK, Step, Trace
 from goldtrace.arms.faults import NotReady
 from goldtrace.arms.protocol import Ranking

@@ -1,9 +1,12 @@
 """A Python arm's key covers what it loaded, and only that."""
 
 import os
+from pathlib import Path
 
 import pytest
 
+from goldtrace.arms.external import loaded
+from goldtrace.arms.external.audit_hook import AuditHook
 from goldtrace.arms.external.loaded import loaded_needs, recording
 from support.histories import shop
 
@@ -17,6 +20,9 @@ def key(tmp_path):
 def run(key, home, monkeypatch):
     """Runs code as an arm's job would, and says whether the next plan finds the arm up to date."""
     monkeypatch.chdir(home)
+    # Every run would hash the thousands of library modules that pytest's process has imported.
+    libraries = str(Path(pytest.__file__).parents[1])
+    monkeypatch.setattr(loaded, "AuditHook", lambda log, ignored: AuditHook(log, [*ignored, libraries]))
 
     def run(code, meanwhile=None):
         before = key()

@@ -155,8 +155,8 @@ def test_a_run_file_is_checked_against_the_snapshot(ask, history, home):
 
 def test_killing_the_job_outright_leaves_no_process_and_no_checkout(home):
     job = (
-        "import os, pathlib; from goldtrace.arms.external.workspace import Workplace\n"
-        "place = Workplace(pathlib.Path('.'), {}, 100)\n"
+        "import os, pathlib; from goldtrace.arms.external.workspace import Workspace\n"
+        "place = Workspace(pathlib.Path('.'), {}, 100)\n"
         "print(place.start(['sh', '-c', 'echo $$; exec sleep 600']).line().decode())\n"
         "print(place.checkout, flush=True); os.kill(os.getpid(), 9)"
     )

@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from goldtrace.arms.external.answers import Reader
-from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.answers import Locator, Reader
 from goldtrace.arms.external.settings import ResultKeys
 from goldtrace.arms.external.templates import arguments, filled, request_values
 from goldtrace.arms.faults import Refusal

@@ -1,24 +1,33 @@
-"""The closed tools of a code-search agent, on one snapshot."""
+"""The tools of an agent on code, for one snapshot. Their docstrings are what a model reads."""
 
 import posixpath
+import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple
+from functools import cache
+from typing import Annotated, Literal, NamedTuple
 
+import regex
 from annotated_types import Ge, MinLen
 
 from goldtrace.agents.protocol import Assignment, Search
-from goldtrace.agents.recording import Recording
 from goldtrace.agents.settings import Count
-from goldtrace.agents.tools import ToolError
+from goldtrace.agents.tools import Recording, ToolError
 from goldtrace.agents.traces.records import Ref, line_refs
-from goldtrace.agents.workspace import Kind, SnapshotText, is_of_kind
 from goldtrace.arms.faults import Fault
+from goldtrace.arms.snapshot import Snapshot
+from goldtrace.index.roles import role_of
 from goldtrace.index.tokens import count_tokens
 from goldtrace.io.ids import stable_id
 from goldtrace.io.text import split_lines
 from goldtrace.tasks.candidate import query_text
+
+Kind = Literal["any", "code", "source", "tests"]
+
+_ROLES = {"code": {"source", "test"}, "source": {"source"}, "tests": {"test"}}
+_GREP_SECONDS = 20
+_role = cache(role_of)
 
 Text = Annotated[str, MinLen(1)]
 
@@ -26,6 +35,53 @@ REVISION = 1
 """Of what the tools show, in paid runs' keys. A hash of their code would make every edit cost money."""
 _MAX_LINE_CHARS = 300
 _MAX_CALL_TOKENS = 8000
+
+
+def is_of_kind(path: str, kind: Kind) -> bool:
+    return kind == "any" or _role(path) in _ROLES[kind]
+
+
+class SnapshotText:
+    def __init__(self) -> None:
+        self._commit = ""
+        self._blobs: dict[str, int] = {}
+        self._texts: dict[int, tuple[str, str]] = {}
+
+    def matches(
+        self, snapshot: Snapshot, pattern: str, is_literal: bool, keep: Callable[[str], bool]
+    ) -> Iterator[tuple[str, list[int]]]:
+        """Each file with its matching lines. As with `rg -S`, case counts only if `pattern` has a capital."""
+        ignores_case = pattern == pattern.lower()
+        is_plain = is_literal or regex.escape(pattern) == pattern
+        try:
+            compiled = regex.compile(regex.escape(pattern) if is_plain else pattern, regex.MULTILINE)
+        except (regex.error, RecursionError) as error:
+            raise ToolError(f"the pattern is no regular expression ({error}); set literal to true") from None
+        limit = time.monotonic() + _GREP_SECONDS
+        for path in filter(keep, snapshot.paths):
+            text = self._text(snapshot, path)[ignores_case]
+            if is_plain and pattern not in text:
+                continue
+            numbers, line, at = [], 1, 0
+            try:
+                while at < len(text) and (
+                    found := compiled.search(text, at, timeout=max(limit - time.monotonic(), 1e-3))
+                ):
+                    numbers.append(line := line + text.count("\n", at, found.start()))
+                    at, line = text.find("\n", found.start()) + 1 or len(text), line + 1
+            except TimeoutError:
+                raise ToolError("the search took too long; use a simpler pattern") from None
+            if numbers:
+                yield path, numbers
+
+    def _text(self, snapshot: Snapshot, path: str) -> tuple[str, str]:
+        """As it is, and in lower case."""
+        if snapshot.commit != self._commit:
+            self._commit, self._blobs = snapshot.commit, snapshot.versions()
+            self._texts = {blob: self._texts[blob] for blob in self._texts.keys() & self._blobs.values()}
+        if (blob := self._blobs[path]) not in self._texts:
+            self._texts[blob] = (text := snapshot.text(path), text.lower())
+        return self._texts[blob]
 
 
 @dataclass(frozen=True)
@@ -48,14 +104,14 @@ class CodeTools(Recording):
     """`leads` has the rows that the last call showed, and `total` how many there were in all."""
 
     def __init__(
-        self, assignment: Assignment, budgets: Budgets, workspace: SnapshotText, search: Search | None
+        self, assignment: Assignment, budgets: Budgets, texts: SnapshotText, search: Search | None
     ) -> None:
         names = ["list_dir", "grep", "read_file", *["search"] * bool(search), "submit"]
         seeded = sum(count_tokens(step.output) for step in assignment.seed)
         super().__init__(names, ["submit"], budgets.max_turns, budgets.max_tokens - seeded)
         self.can_search = bool(search)
         self._request, self._snapshot = assignment.request, assignment.snapshot
-        self._workspace, self._search = workspace, search
+        self._texts, self._search = texts, search
         self.leads: list[Lead] = []
         self.total = 0
 
@@ -93,7 +149,7 @@ class CodeTools(Recording):
         def keep(found: str) -> bool:
             return (found == prefix if is_file else found.startswith(prefix)) and is_of_kind(found, kind)
 
-        found = list(self._workspace.matches(self._snapshot, pattern, literal, keep))
+        found = list(self._texts.matches(self._snapshot, pattern, literal, keep))
         if files_only:
             leads = sorted((Lead(file, at[0], len(at)) for file, at in found), key=lambda lead: -lead.matches)
             self._list([(f"{lead.path}:{lead.line} ({lead.matches})", lead) for lead in leads], limit)

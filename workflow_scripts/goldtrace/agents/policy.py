@@ -10,11 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from goldtrace.agents.environment import Budgets, CodeTools, Lead
+from goldtrace.agents.environment import Budgets, CodeTools, Kind, Lead, SnapshotText
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.agents.settings import AgentSettings, Count
 from goldtrace.agents.traces.records import Trace
-from goldtrace.agents.workspace import Kind, SnapshotText
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.top_k import DECIMALS
 from goldtrace.index.mentions import identifiers, literals, mentions
@@ -27,7 +26,7 @@ _ENDING = re.compile(r"(?<=\w{4})(?:ing|ed|es|s)$")
 _TEST_AFFIX = re.compile(r"^tests?_|[._-]?(?:[tT]ests?|[sS]pec)$")
 _CHANGED_LINE = re.compile(r"^[-+](?![-+]{2}).*", re.MULTILINE)
 # They say that something changes, not what.
-_OF_ANY_CHANGE = frozenset(
+_CHANGE_WORDS = frozenset(
     [
         "add",
         "allow",
@@ -84,7 +83,7 @@ def _stem(path: str) -> str:
 def _plain(text: str) -> list[str]:
     found = (word.lower() for word in words(text) if len(word) > 2 and not word[0].isdigit())
     roots = (_ENDING.sub("", word) for word in found if word not in STOPWORDS)
-    return [root for root in roots if _OF_ANY_CHANGE.isdisjoint((root, f"{root}e", root[:-1], root[:-2]))]
+    return [root for root in roots if _CHANGE_WORDS.isdisjoint((root, f"{root}e", root[:-1], root[:-2]))]
 
 
 def _first(terms: list[str], count: int) -> list[str]:
@@ -108,11 +107,11 @@ class PolicySettings(Budgets, AgentSettings):
 
 class Policy:
     def __init__(self, settings: PolicySettings, context: AgentContext) -> None:
-        self._settings, self._search, self._workspace = settings, context.search, SnapshotText()
+        self._settings, self._search, self._texts = settings, context.search, SnapshotText()
 
     def attempt(self, assignment: Assignment) -> Trace:
-        environment = CodeTools(assignment, self._settings, self._workspace, self._search)
-        _Run(environment, assignment, self._settings).carry_out()
+        environment = CodeTools(assignment, self._settings, self._texts, self._search)
+        _Run(environment, assignment, self._settings).run()
         return environment.trace
 
 
@@ -121,16 +120,16 @@ class _Run:
         self._environment, self._request, self._settings = environment, assignment.request, settings
         self._seeded = [ref.path for step in assignment.seed for ref in step.refs]
         self._read = {*self._request.given, *self._seeded}
-        self._merit: dict[str, float] = defaultdict(float)
+        self._scores: dict[str, float] = defaultdict(float)
         self._places: dict[str, tuple[float, int]] = {}
 
-    def carry_out(self) -> None:
+    def run(self) -> None:
         look = self._searches if self._environment.can_search else self._greps
         count = self._settings.reads
         for _ in look(self._request):
             self._read_best(count)
             count *= 2
-        self._read_best(len(self._merit))
+        self._read_best(len(self._scores))
         answer = [
             path for path in dict.fromkeys((*self._best(), *self._seeded)) if path not in self._request.given
         ]
@@ -173,12 +172,12 @@ class _Run:
             )
 
     def _best(self) -> list[str]:
-        return sorted(self._merit, key=lambda path: (-round(self._merit[path], DECIMALS), path))
+        return sorted(self._scores, key=lambda path: (-round(self._scores[path], DECIMALS), path))
 
-    def _credit(self, lead: Lead, merit: float) -> None:
-        self._merit[lead.path] += merit
+    def _credit(self, lead: Lead, score: float) -> None:
+        self._scores[lead.path] += score
         if lead.line:
-            self._places[lead.path] = max(self._places.get(lead.path, (0, 0)), (merit, lead.line))
+            self._places[lead.path] = max(self._places.get(lead.path, (0, 0)), (score, lead.line))
 
     def _rarity(self) -> float:
         return math.log1p(_TYPICAL_FILES / self._environment.total**1.5)

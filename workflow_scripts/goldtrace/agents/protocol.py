@@ -98,7 +98,7 @@ class PaidAgent(Protocol[A_contra]):
     @property
     def limited(self) -> Limited: ...
 
-    def perform(self, assignment: A_contra, log: Path, on_main: OnMain, purse: RunBudget) -> None:
+    def perform(self, assignment: A_contra, log: Path, on_main: OnMain, budget: RunBudget) -> None:
         """In a worker thread: run the agent and write its raw log, even if it fails. Raises `ApiFailure`."""
 
     def read(self, assignment: A_contra, log: Path) -> Trace:

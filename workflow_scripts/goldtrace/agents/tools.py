@@ -1,10 +1,20 @@
-"""Tools as a policy sees them, whatever they search."""
+"""An agent's tools: how they are described to a model, and how calls are checked, budgeted and recorded."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple, Protocol, cast
+
+from pydantic import TypeAdapter, ValidationError
 
 from goldtrace.agents.traces.records import Step, Trace
+from goldtrace.errors import nearest
+from goldtrace.index.tokens import count_tokens
+
+_LAST_CALL = "The budget is spent. Give your answer now, with {closers}."
+_tokens_in = lru_cache(maxsize=256)(count_tokens)  # a sweep makes the same calls again
 
 
 class ToolError(Exception):
@@ -62,3 +72,87 @@ def describe(function: Any) -> Tool:
     for parameter in schema["properties"].values():
         parameter.pop("title", None)
     return Tool(function.__name__, " ".join((function.__doc__ or "").split()), schema)
+
+
+class Recording:
+    """A tool is a method that fills in `self.step`. Once a budget is spent, only `closers` can be called."""
+
+    def __init__(self, names: Sequence[str], closers: Sequence[str], max_turns: int, max_tokens: int) -> None:
+        self._names, self._closers = names, closers
+        self._max_turns, self.tokens_left = max_turns, max_tokens
+        self.trace = Trace(end="cut_off")
+        self._has_answered = False
+        self._last_turn = max_turns + 1
+
+    @cached_property
+    def tools(self) -> Sequence[Tool]:
+        return [describe(getattr(self, name)) for name in self._names]
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether the next turn can only be the answer."""
+        return self.trace.turns >= self._max_turns or self.tokens_left <= 0
+
+    @property
+    def is_over(self) -> bool:
+        return self._has_answered or self.trace.turns >= self._last_turn
+
+    def next_turn(self) -> None:
+        if self.is_spent:
+            self._last_turn = self.trace.turns + 1
+            self.trace.end = "token_limit" if self.tokens_left <= 0 else "turn_limit"
+        self.trace.turns += 1
+
+    def call(self, name: str, arguments: Mapping[str, Any] | str, reason: str = "") -> Step:
+        started = time.perf_counter()
+        written = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+        self.step = step = Step(name, written, turn=self.trace.turns, reason=reason)
+        try:
+            self._perform(name, arguments)
+        except ToolError as error:
+            step.output, step.refs = f"Error: {error}", []
+            step.warnings.append(str(error))
+        self.tokens_left -= _tokens_in(step.output)
+        step.ms = (time.perf_counter() - started) * 1000
+        self.trace.steps.append(step)
+        return step
+
+    def _perform(self, name: str, arguments: Mapping[str, Any] | str) -> None:
+        if name not in self._names:
+            raise ToolError(f"there is no tool '{name}'; {nearest(name, self._names)}")
+        if self._has_answered:
+            raise ToolError("the answer has been given")
+        if name not in self._closers and (self.trace.turns > self._max_turns or self.tokens_left <= 0):
+            raise ToolError(_LAST_CALL.format(closers=" or ".join(self._closers)))
+        getattr(self, name)(**_checked(getattr(type(self), name), arguments))
+        if name in self._closers:
+            self._has_answered = True
+            self.trace.end = "answered" if self.trace.end == "cut_off" else self.trace.end
+
+
+def _checked(method: Callable[..., Any], arguments: Mapping[str, Any] | str) -> dict[str, Any]:
+    try:
+        given = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        raise ToolError("the arguments are not valid JSON") from None
+    if not isinstance(given, Mapping):
+        raise ToolError("the arguments must be a JSON object")
+    try:
+        # Models often write null for an argument that they mean to leave out.
+        return dict(_adapter(method).validate_python({k: v for k, v in given.items() if v is not None}))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ToolError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+
+
+@cache
+def _adapter(method: Callable[..., Any]) -> TypeAdapter[Any]:
+    """Checks a method's arguments without calling it."""
+
+    def arguments(**checked: Any) -> dict[str, Any]:
+        return checked
+
+    signature = inspect.signature(method)
+    arguments.__signature__ = signature.replace(parameters=list(signature.parameters.values())[1:])  # type: ignore[attr-defined]
+    arguments.__annotations__ = method.__annotations__
+    return TypeAdapter(cast(Any, arguments))

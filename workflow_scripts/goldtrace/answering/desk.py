@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from goldtrace.agents.tools import ToolError
 from goldtrace.answering.environment import LIMIT, DocumentTools
 from goldtrace.answering.hits import PassageHit
-from goldtrace.answering.lookups import CitationCheck, Naming
+from goldtrace.answering.lookups import CitationCheck, EntityMention
 
 
 class Desk:
@@ -33,7 +33,9 @@ class Desk:
     def inspect_chunk(self, hit: PassageHit, *, why: str = "") -> Sequence[PassageHit]:
         return self._use("inspect_chunk", why, id=hit.id)
 
-    def expand_entity(self, text: str, *, why: str = "") -> tuple[Sequence[Naming], Sequence[PassageHit]]:
+    def expand_entity(
+        self, text: str, *, why: str = ""
+    ) -> tuple[Sequence[EntityMention], Sequence[PassageHit]]:
         if not self.can("expand_entity"):
             return (), ()
         hits = self._use("expand_entity", why, text=text)

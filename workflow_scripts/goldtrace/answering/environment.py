@@ -5,21 +5,23 @@ from typing import Annotated, Any
 
 from annotated_types import Interval
 
-from goldtrace.agents.recording import Recording
 from goldtrace.agents.settings import Count
-from goldtrace.agents.tools import ToolError
+from goldtrace.agents.tools import Recording, ToolError
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.hits import PassageHit, frequencies, hits_of
 from goldtrace.answering.lookups import (
     CitationCheck,
-    Naming,
+    EntityMention,
+    by_hybrid,
+    by_text,
+    check_citations,
     named_entities,
+    rows_by_text,
     sorted_rows,
-    verdict_on,
     versions,
+    within,
 )
 from goldtrace.answering.protocol import Answer, Attempt
-from goldtrace.answering.searching import by_hybrid, by_text, rows_by_text, within
 from goldtrace.arms.faults import NO_ANSWER
 from goldtrace.errors import nearest
 
@@ -58,7 +60,7 @@ class DocumentTools(Recording):
         self._library, self.question, self.budget, self.spent = library, question, budget, 0
         self.shown: Sequence[PassageHit] = ()
         """By the last call, as are `named` and `verdict`."""
-        self.named: Sequence[Naming] = ()
+        self.named: Sequence[EntityMention] = ()
         self.verdict: CitationCheck | None = None
         self.seen: dict[str, PassageHit] = {}
         """By id, all that any call has shown."""
@@ -117,7 +119,7 @@ class DocumentTools(Recording):
         """Look up the things that `text` names, by name or alias. Shows their other names and relations, and
         the passages that best match `text` in their documents and in those of related things."""
         self.named = named_entities(self._library, text)
-        entities = {naming.entity.name: naming.entity for naming in self.named}
+        entities = {mention.entity.name: mention.entity for mention in self.named}
         near = {*entities, *(one.target for entity in entities.values() for one in entity.relations)}
         paths = {
             path for entity in self._library.entities if entity.name in near for path in entity.documents
@@ -146,7 +148,7 @@ class DocumentTools(Recording):
     def verify_citations(self, claim: str, citations: list[str]) -> None:
         """Check a claim against passages that were shown: which of its terms (as stems) they lack, which
         their whole documents lack, and which of them are not current."""
-        self.verdict = verdict = verdict_on(self._library, claim, self._known(citations))
+        self.verdict = verdict = check_citations(self._library, claim, self._known(citations))
         self.step.output = (
             f"Not in the cited passages: {' '.join(sorted(verdict.unsupported)) or 'nothing'}\n"
             f"Not in their documents: {' '.join(sorted(verdict.absent)) or 'nothing'}\n"

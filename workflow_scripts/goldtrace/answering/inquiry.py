@@ -9,8 +9,14 @@ from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.hits import PassageHit, terms_in
 from goldtrace.answering.question_analysis import Need, need_of
 from goldtrace.answering.reading import evidence, findings
-from goldtrace.answering.statement_scoring import ScoredStatement, asked_columns, has_kind, weighed
-from goldtrace.answering.statements import Statement, statements
+from goldtrace.answering.statements import (
+    ScoredStatement,
+    Statement,
+    asked_columns,
+    has_kind,
+    scored_statements,
+    statements,
+)
 
 _WORTH_A_SENTENCE = 0.25  # of the question
 _TOO_CLOSE = 0.05  # to choose between two statements of a passage
@@ -49,7 +55,7 @@ def _sentences(need: Need, hit: PassageHit, chosen: Statement) -> str:
         is_wanted = lacks_kind or not (other.terms - held).isdisjoint(need.focus)
         if gain >= _WORTH_A_SENTENCE or is_exception or (is_wanted and has_kind(need, other.text)):
             return _together(own, chosen, other)
-    rivals = weighed(need, hit)
+    rivals = scored_statements(need, hit)
     if len(rivals) > 1 and rivals[0].statement is chosen and rivals[0].score - rivals[1].score < _TOO_CLOSE:
         return _together(own, chosen, rivals[1].statement)
     return chosen.text
@@ -106,15 +112,15 @@ class Inquiry:
             return f"{bridge.statement.text}\n{own}"
         return own
 
-    def conclude(self, doubt: str = "") -> None:
+    def conclude(self, objection: str = "") -> None:
         """Answer with the best finding, unless there is a `doubt` or nothing is related to the question."""
         best, need = self.best, self.need
         found = tuple(dict.fromkeys(hit for one in self.findings for hit in one.cited))
         pieces = evidence(need, found, tuple(best.cited if best else ()))
         if not best or need.coverage(best.credit) < _RELATED:
             self.desk.abstain("nothing that was found is about the question", pieces)
-        elif doubt:
-            self.desk.abstain(doubt, pieces)
+        elif objection:
+            self.desk.abstain(objection, pieces)
         else:
             why = f"it covers {need.coverage(best.credit):.0%} of the question"
             self.desk.final_answer(self.wording(best), best.cited, pieces, why=why)

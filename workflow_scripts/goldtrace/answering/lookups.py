@@ -1,20 +1,87 @@
-"""What the tools other than search look up: entities, versions, sorted rows and the support for a claim."""
+"""The queries behind the document tools: passages, entities, versions, sorted rows and citations."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
 from goldtrace.agents.tools import ToolError
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.records import Entity
 from goldtrace.answering.documents.wording import tokens
 from goldtrace.answering.hits import PassageHit, hits_of, terms_in
-from goldtrace.answering.searching import within
+from goldtrace.arms.top_k import DECIMALS, leaders
 from goldtrace.errors import nearest
+from goldtrace.index.arrays import Floats
 from goldtrace.index.stems import stems
+from goldtrace.matching.query import content_terms
+from goldtrace.matching.weighting import bm25, share_of_best, tally, weigh
+
+_DEPTH = 50
+_WEIGHT_IF_NOT_CURRENT = 0.7
 
 _NUMBER = re.compile(r"\W{0,2}?(-?\d[\d,]*(?:\.\d+)?)(?:-(\d\d)-(\d\d))?")
+
+
+@lru_cache(maxsize=4096)
+def by_text(library: Library, query: str) -> Sequence[PassageHit]:
+    return _best(library, _bm25(library, query))
+
+
+@lru_cache(maxsize=4096)
+def by_hybrid(library: Library, query: str) -> Sequence[PassageHit]:
+    """BM25 and TF-IDF, each as a share of its best score, with passages that are not current marked down."""
+    field = library.stems
+    postings, idf = weigh(field, _weights(query))
+    products = field.total(postings, idf[postings.term] ** 2 * (1 + np.log(postings.repeats)))
+    fused = share_of_best(_bm25(library, query)) + share_of_best(products / np.maximum(field.norms, 1))
+    return _best(library, fused * _status_weights(library))
+
+
+@lru_cache(maxsize=4096)
+def within(library: Library, paths: tuple[str, ...], query: str) -> Sequence[PassageHit]:
+    """Every passage of these documents, best first, and otherwise in their order."""
+    scores, hits, places = _bm25(library, query), hits_of(library), _places(library)
+    found = (hits[passage.id] for path in paths for passage in library.by_path[path])
+    return sorted(found, key=lambda hit: -scores[places[hit]])
+
+
+@lru_cache(maxsize=4096)
+def rows_by_text(library: Library, query: str) -> Sequence[PassageHit]:
+    return _best(library, _bm25(library, query) * _is_row(library) * _status_weights(library))
+
+
+@lru_cache(maxsize=256)
+def _bm25(library: Library, query: str) -> Floats:
+    return np.round(bm25(library.stems, _weights(query)).scores, DECIMALS)
+
+
+@lru_cache(maxsize=16)
+def _status_weights(library: Library) -> Floats:
+    is_current = [library.documents[passage.path].is_current for passage in library.passages]
+    return np.where(is_current, 1, _WEIGHT_IF_NOT_CURRENT)
+
+
+@lru_cache(maxsize=16)
+def _is_row(library: Library) -> Floats:
+    return np.array([bool(passage.cells) for passage in library.passages], float)
+
+
+@lru_cache(maxsize=16)
+def _places(library: Library) -> dict[PassageHit, int]:
+    hits = hits_of(library)
+    return {hits[passage.id]: at for at, passage in enumerate(library.passages)}
+
+
+def _weights(query: str) -> dict[str, float]:
+    return tally(stems(content_terms(query)), damped=True)
+
+
+def _best(library: Library, scores: Floats) -> list[PassageHit]:
+    hits = hits_of(library)
+    return [hits[library.passages[at].id] for at in leaders(np.round(scores, DECIMALS), _DEPTH, 0.0)]
 
 
 class CitationCheck(NamedTuple):
@@ -26,27 +93,27 @@ class CitationCheck(NamedTuple):
     """The citations that are not current."""
 
 
-class Naming(NamedTuple):
+class EntityMention(NamedTuple):
     entity: Entity
     written: str
     """The name or alias that was used for it."""
 
 
 @lru_cache(maxsize=4096)
-def named_entities(library: Library, text: str) -> Sequence[Naming]:
+def named_entities(library: Library, text: str) -> Sequence[EntityMention]:
     """A name that is only a part of a longer one in `text` does not count."""
-    spoken = _spoken(text)
+    normalized = _normalized(text)
     found = [
-        Naming(entity, name)
+        EntityMention(entity, name)
         for entity in library.entities
         for name in (entity.name, *entity.aliases)
-        if tokens(name) and _spoken(name) in spoken
+        if tokens(name) and _normalized(name) in normalized
     ]
-    names = {_spoken(naming.written) for naming in found}
+    names = {_normalized(mention.written) for mention in found}
     return [
         one
         for one in found
-        if not any(_spoken(one.written) in name for name in names - {_spoken(one.written)})
+        if not any(_normalized(one.written) in name for name in names - {_normalized(one.written)})
     ]
 
 
@@ -55,8 +122,8 @@ def versions(library: Library, path: str) -> list[str]:
     family = [path]
     for member in family:
         document = library.documents[member]
-        kin = (*document.superseded_by, *document.supersedes)
-        family += [other for other in kin if other not in family and other in library.documents]
+        related = (*document.superseded_by, *document.supersedes)
+        family += [other for other in related if other not in family and other in library.documents]
     return family
 
 
@@ -82,7 +149,7 @@ def sorted_rows(
     return sorted((hit for hit in values if held[hit] == most), key=values.__getitem__, reverse=descending)
 
 
-def verdict_on(library: Library, claim: str, cited: Sequence[PassageHit]) -> CitationCheck:
+def check_citations(library: Library, claim: str, cited: Sequence[PassageHit]) -> CitationCheck:
     unsupported = frozenset(terms_in(claim)).difference(*(hit.terms for hit in cited))
     absent = unsupported.difference(*(_page_terms(library, hit.path) for hit in cited))
     return CitationCheck(unsupported, absent, [hit.id for hit in cited if not hit.document.is_current])
@@ -95,5 +162,5 @@ def _page_terms(library: Library, path: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _spoken(text: str) -> str:
+def _normalized(text: str) -> str:
     return f" {' '.join(stems(tokens(text)))} "

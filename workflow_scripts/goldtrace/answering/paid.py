@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from goldtrace.agents.paid.dispatch import dispatch
-from goldtrace.agents.paid.runs import Order, PaidRuns, RetrieverWatch
+from goldtrace.agents.paid.runs import PaidRuns, RetrieverWatch, RunRequest
 from goldtrace.agents.paid.store import question_key
 from goldtrace.agents.protocol import PaidAgent
 from goldtrace.agents.traces.records import Trace
@@ -15,7 +15,7 @@ from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row
 
 
-class Posed(NamedTuple):
+class PaidQuestion(NamedTuple):
     """What a paid agent is given for one run."""
 
     library: Library
@@ -31,22 +31,26 @@ class PaidAnswer(Trace):
 
 
 def paid_attempts(
-    agent: PaidAgent[Posed], spec: Mapping[str, Any], questions: Sequence[tuple[Library, Row]]
+    agent: PaidAgent[PaidQuestion], spec: Mapping[str, Any], questions: Sequence[tuple[Library, Row]]
 ) -> Iterator[tuple[Row, int, Attempt]]:
     """Each question with the budget that it had, the number of the repeat, and what came of it."""
     settings, revisions = spec["settings"], spec["paid"]["scopes"]
     rows = {row["task_id"]: row | {"budget": settings["budget"] or row["budget"]} for _, row in questions}
 
-    def orders() -> Iterator[Order[Posed]]:
+    def requests() -> Iterator[RunRequest[PaidQuestion]]:
         # Shuffled, so that what a cap lets run is drawn from all corpora.
         for library, asked in sorted(questions, key=lambda pair: stable_id("pilot", pair[1]["task_id"])):
-            posed = Posed(library, asked["question"], rows[asked["task_id"]]["budget"])
+            paid_question = PaidQuestion(library, asked["question"], rows[asked["task_id"]]["budget"])
             for repeat in range(settings["repeats"]):
-                key = question_key(posed.question, posed.budget, revisions[asked["corpus"]], repeat)
-                yield Order(asked["task_id"], posed, repeat, key)
+                key = question_key(
+                    paid_question.question, paid_question.budget, revisions[asked["corpus"]], repeat
+                )
+                yield RunRequest(asked["task_id"], paid_question, repeat, key)
 
-    results = dispatch(agent, spec, orders(), PaidRuns(spec, {spec["folder"]: list(rows)}), RetrieverWatch())
-    traces = {(order.task_id, order.repeat): trace for order, trace in results}
+    results = dispatch(
+        agent, spec, requests(), PaidRuns(spec, {spec["folder"]: list(rows)}), RetrieverWatch()
+    )
+    traces = {(request.task_id, request.repeat): trace for request, trace in results}
     for task_id, asked in rows.items():
         for repeat in range(settings["repeats"]):
             trace = traces[task_id, repeat]

@@ -109,7 +109,7 @@ class Need:
             for term in self.terms
             if term in terms
             or not terms.isdisjoint(SYNONYMS.get(term, ()))
-            or (term[:_ROOT] in roots and any(_are_kin(term, other) for other in roots[term[:_ROOT]]))
+            or (term[:_ROOT] in roots and any(_share_root(term, other) for other in roots[term[:_ROOT]]))
         }
 
 
@@ -122,7 +122,7 @@ def _roots(terms: frozenset[str]) -> Mapping[str, list[str]]:
     return roots
 
 
-def _are_kin(term: str, other: str) -> bool:
+def _share_root(term: str, other: str) -> bool:
     """As `risk` and `risky`, or `collide` and `collision`, whose stems differ only at their ends."""
     shared = len(commonprefix((term, other)))  # noqa: RUF071
     return (

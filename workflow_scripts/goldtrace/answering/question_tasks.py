@@ -15,7 +15,7 @@ from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.tasks.candidate import QUESTION
 
-_OF_EVERY_TASK = {
+_TASK_DEFAULTS = {
     "kind": QUESTION,
     "origin": "suite",
     "language": "markdown",
@@ -68,7 +68,7 @@ def question_tables(spec: Mapping[str, Any], corpus: Corpus) -> dict[str, pa.Tab
 def _row(question: Question, corpus: str) -> Row:
     return {
         **vars(question),
-        **_OF_EVERY_TASK,
+        **_TASK_DEFAULTS,
         "task_id": question.id,
         "group_id": f"{corpus}:{question.group or question.id}",
         "corpus": corpus,

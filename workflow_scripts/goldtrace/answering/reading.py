@@ -7,8 +7,14 @@ from functools import lru_cache
 from goldtrace.answering.documents.wording import states
 from goldtrace.answering.hits import PassageHit, terms_in
 from goldtrace.answering.question_analysis import Need
-from goldtrace.answering.statement_scoring import ScoredStatement, phrasing, standing, weighed
-from goldtrace.answering.statements import Statement, row_name
+from goldtrace.answering.statements import (
+    ScoredStatement,
+    Statement,
+    phrasing,
+    row_name,
+    scored_statements,
+    status_factor,
+)
 
 _BRIDGES = 6
 _LEAST_GAIN = 0.08  # of the question
@@ -25,7 +31,7 @@ _EVIDENCE = 5
 @lru_cache(maxsize=1 << 13)
 def findings(need: Need, hits: tuple[PassageHit, ...]) -> Sequence[ScoredStatement]:
     """The best for each passage, best first. A chain has two links, or three if the second is a row."""
-    best = {hit: weighed(need, hit)[0] for hit in hits}
+    best = {hit: scored_statements(need, hit)[0] for hit in hits}
 
     def extend(starts: list[ScoredStatement]) -> None:
         for start in starts:
@@ -47,7 +53,11 @@ def evidence(
     need: Need, found: tuple[PassageHit, ...], cited: tuple[PassageHit, ...]
 ) -> Sequence[PassageHit]:
     """What is `cited`, then the rows that the best statements name, then the best of the rest."""
-    texts = [weighed(need, hit)[0].statement.text for hit in (*cited, *found[:2]) if not hit.passage.cells]
+    texts = [
+        scored_statements(need, hit)[0].statement.text
+        for hit in (*cited, *found[:2])
+        if not hit.passage.cells
+    ]
     rows = [row for text in texts for row in found if row_name(row) and states(text, row_name(row))]
     return list(dict.fromkeys((*cited, *found[:2], *rows[:2], *found)))[:_EVIDENCE]
 
@@ -65,7 +75,7 @@ def _hop(need: Need, start: ScoredStatement, end: PassageHit) -> ScoredStatement
         return None  # halves of two instructions make none
     name, leads = row_name(end), [start]
     if name and not start.bridge and _holds(start.hit, name):
-        leads = [one for one in weighed(need, start.hit) if states(one.statement.text, name)]
+        leads = [one for one in scored_statements(need, start.hit) if states(one.statement.text, name)]
     options = (one for bridge in leads for one in _continued(need, bridge, end))
     return max(options, key=lambda one: one.score, default=None)
 
@@ -84,7 +94,7 @@ def _continued(need: Need, bridge: ScoredStatement, end: PassageHit) -> Iterator
     # A row that has no column for what is asked can only be a step on the way.
     is_step = bool(bridge.hit.passage.cells) and not bridge.is_fitting
     least = _LEAST_GAIN if end.passage.cells or bridge.hit.passage.cells else _LEAST_BETWEEN_PAGES
-    for one in weighed(need, end):
+    for one in scored_statements(need, end):
         is_named = any(states(f"{end.place}\n{one.statement.text}", key) for key in keys)
         if not (is_its_row or is_named or is_linked):
             continue
@@ -101,5 +111,5 @@ def _continued(need: Need, bridge: ScoredStatement, end: PassageHit) -> Iterator
         cost += need.share([t for t in need.names if t in one.credit and t not in bridge.credit]) / 2
         pairs = one.statement.pairs.union(*(link.statement.pairs for link in bridge.chain))
         score = whole + one.fit + phrasing(need, pairs) - cost
-        score *= min(standing(need, hit) for hit in (end, *bridge.cited))
+        score *= min(status_factor(need, hit) for hit in (end, *bridge.cited))
         yield replace(one, score=score, credit=credit, bridge=bridge)

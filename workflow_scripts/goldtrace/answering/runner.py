@@ -9,7 +9,7 @@ from goldtrace.answering.protocol import Answer, Answerer, Attempt
 from goldtrace.arms.faults import guarded
 from goldtrace.io.parquet import Row
 
-_STARVED = (
+_ABLATION_ERRORS = (
     "IndexError",
     "KeyError",
     "ValueError",
@@ -59,7 +59,7 @@ def answer_row(asked: Row, arm: str, result: Attempt, repeat: int = 0) -> Row:
 
 def ends(answers: Sequence[Row], tried: Sequence[Row]) -> list[tuple[str, str | None]]:
     """How each attempt ended, leaving out the failures that a trial itself caused."""
-    unforced = (row for row in tried if not (row["error"] or "").startswith(_STARVED))
+    unforced = (row for row in tried if not (row["error"] or "").startswith(_ABLATION_ERRORS))
     return [(row["end"], row["error"]) for row in (*answers, *unforced)]
 
 

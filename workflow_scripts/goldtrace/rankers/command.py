@@ -28,9 +28,11 @@ class Arm(HostedArm[Settings]):
 
     def search(self, values: Mapping[str, Any]) -> Any:
         if any("{query_file}" in word for word in self.settings.command):
-            self.place.query_file.write_text(values["query"], "utf-8")
-        values = {**values, "query_file": str(self.place.query_file)}
-        program = self.place.start(self.settings.command, values, fed=self.settings.stdin is not None)
+            self.workspace.query_file.write_text(values["query"], "utf-8")
+        values = {**values, "query_file": str(self.workspace.query_file)}
+        program = self.workspace.start(
+            self.settings.command, values, has_stdin=self.settings.stdin is not None
+        )
         if self.settings.stdin is not None:
             program.send(as_text(filled(self.settings.stdin, values)).encode())
             program.send(b"")

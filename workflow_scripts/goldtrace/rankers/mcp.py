@@ -54,12 +54,12 @@ class Arm(HostedArm[Settings]):
         from goldtrace.arms.external.mcp_client import Connection
 
         garbage = partial(self.context.note, "output_ignored", "not an MCP message")
-        self._connection = Connection(self.place.max_bytes, garbage)
+        self._connection = Connection(self.workspace.max_bytes, garbage)
         if self.settings.url:
-            headers = {name: self.place.expanded(value) for name, value in self.settings.headers.items()}
-            self._connection.open_http(self.place.expanded(self.settings.url), headers)
+            headers = {name: self.workspace.expanded(value) for name, value in self.settings.headers.items()}
+            self._connection.open_http(self.workspace.expanded(self.settings.url), headers)
         else:
-            self._connection.open_stdio(self.place.start(self.settings.mcp, fed=True))
+            self._connection.open_stdio(self.workspace.start(self.settings.mcp, has_stdin=True))
         self._connection.require(self.settings.tool)
 
     def stop(self) -> None:

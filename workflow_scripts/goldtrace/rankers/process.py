@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from goldtrace.arms.external.json_lines import JsonLinesArm
+from goldtrace.arms.external.hosting import JsonLinesArm
 from goldtrace.arms.external.settings import Hosted
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goldtrace.arms.external import worker
-from goldtrace.arms.external.json_lines import JsonLinesArm
+from goldtrace.arms.external.hosting import JsonLinesArm
 from goldtrace.arms.external.loaded import PACKAGE
 from goldtrace.arms.external.settings import Hosted
 from goldtrace.arms.external.workspace import own_module
@@ -28,6 +28,6 @@ class Arm(JsonLinesArm[Settings]):
         target, options = self.tracker.moved([self.settings.python, self.settings.options], files_only=True)
         return [
             *own_module(worker.__name__),
-            *(target, str(self.place.home), json.dumps(options)),
+            *(target, str(self.workspace.home), json.dumps(options)),
             *(str(self.site.location), str(self.site.index_folder)),
         ]

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from goldtrace.arms.external.answers import Reader
-from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.answers import Locator, Reader
 from goldtrace.arms.external.settings import ResultKeys
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.harness import request_id

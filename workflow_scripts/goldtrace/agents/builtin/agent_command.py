@@ -11,20 +11,19 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.agents.claude.plugin import server_config
-from goldtrace.agents.prices import Prices
 from goldtrace.agents.programs import installed
 from goldtrace.agents.programs.agent import (
     CLOSING,
     ProgramAgent,
     ProgramSettings,
-    as_limit,
-    in_full,
+    absolute_path,
+    format_usd,
     shared_identity,
     stored_trace,
 )
 from goldtrace.agents.programs.bridge import bridged, client, mcp_service
-from goldtrace.agents.programs.replay import Searched
 from goldtrace.agents.programs.sandbox import STATE, Exit
+from goldtrace.agents.programs.searches import RecordedSearch
 from goldtrace.agents.prompts import task_prompt
 from goldtrace.agents.protocol import (
     AgentContext,
@@ -35,6 +34,7 @@ from goldtrace.agents.protocol import (
     RunBudget,
     known_cost,
 )
+from goldtrace.agents.settings import Prices
 from goldtrace.agents.traces.reading import FORMATS
 from goldtrace.agents.traces.records import Trace
 from goldtrace.arms.external.settings import numbers_as_text
@@ -43,8 +43,8 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.manifest import sha256
 
 _REMEDY = "install it, or give its path in the arm's `agent`"
-_OF_SEARCH = ("mcp_command", "mcp_config")
-_PLACEHOLDERS = ("prompt", "prompt_file", "log", "checkout", "max_usd", *_OF_SEARCH)
+_SEARCH_PLACEHOLDERS = ("mcp_command", "mcp_config")
+_PLACEHOLDERS = ("prompt", "prompt_file", "log", "checkout", "max_usd", *_SEARCH_PLACEHOLDERS)
 _TEMPORARY_FAILURE = 75  # EX_TEMPFAIL
 _CANNOT_RUN = (126, 127)
 _LAST_CHARS, _MAX_CAUSE_CHARS = 2000, 200
@@ -83,7 +83,7 @@ def _command(words: Sequence[str]) -> tuple[str, ...]:
     """A lone word is a whole command line, unless it is a file's name with spaces in it."""
     is_line = len(words) == 1 and not Path(words[0]).is_file()
     program, *rest = (shlex.split(words[0]) or [""]) if is_line else words
-    return in_full(program), *rest
+    return absolute_path(program), *rest
 
 
 def identity(settings: Settings) -> dict[str, Any]:
@@ -122,7 +122,7 @@ def _check(settings: Settings) -> None:
         raise InputError(
             f"unknown placeholder '{unknown[0]}' in `agent`; {nearest(unknown[0], _PLACEHOLDERS)}"
         )
-    if bool(settings.search) == used.isdisjoint(_OF_SEARCH):
+    if bool(settings.search) == used.isdisjoint(_SEARCH_PLACEHOLDERS):
         raise InputError("`search` reaches an agent by {mcp_config} or {mcp_command}; give both or neither")
     try:
         re.compile(settings.api_failure)
@@ -140,24 +140,24 @@ class Arm(ProgramAgent):
         self._settings, self._used = settings, _placeholders(settings)
         self.limited: Limited = "by_run" if "max_usd" in self._used else "not"
 
-    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, purse: RunBudget) -> None:
+    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, budget: RunBudget) -> None:
         settings, prompt = self._settings, task_prompt(assignment, CLOSING)
         program = installed.located(settings.agent[0], _REMEDY)
-        with self.cell(assignment, program) as cell:
+        with self.sandbox(assignment, program) as sandbox:
             files = {"prompt_file": "prompt.txt", "log": "log.json", "mcp_config": "mcp.json"}
-            values = {key: cell.inside(name) for key, name in files.items()}
-            values |= {"prompt": prompt, "checkout": cell.root, "mcp_command": cell.inside("mcp")}
-            values["max_usd"] = as_limit(purse.share or _NO_LIMIT_USD)
-            cell.write("prompt.txt", prompt)
-            if searcher := self.searcher(assignment, on_main, cell, log):
-                cell.write("mcp.json", json.dumps(server_config(client(cell, "mcp"))))
-                cell.write("mcp", f"#!/bin/sh\nexec {shlex.join(client(cell, 'mcp'))}\n")
-                (cell.state / "mcp").chmod(0o755)
+            values = {key: sandbox.inside(name) for key, name in files.items()}
+            values |= {"prompt": prompt, "checkout": sandbox.root, "mcp_command": sandbox.inside("mcp")}
+            values["max_usd"] = format_usd(budget.share or _NO_LIMIT_USD)
+            sandbox.write("prompt.txt", prompt)
+            if searcher := self.searcher(assignment, on_main, sandbox, log):
+                sandbox.write("mcp.json", json.dumps(server_config(client(sandbox, "mcp"))))
+                sandbox.write("mcp", f"#!/bin/sh\nexec {shlex.join(client(sandbox, 'mcp'))}\n")
+                (sandbox.state / "mcp").chmod(0o755)
             command = [str(program), *arguments(settings.agent[1:], values)]
             stdin = prompt if self._used.isdisjoint(("prompt", "prompt_file")) else ""
-            with bridged(cell, {"mcp": mcp_service(searcher)}) if searcher else nullcontext():
-                done = self.run(cell, command, settings.env, stdin)
-            text = self.scrubbed(cell.left("log.json")) if "log" in self._used else done.output
+            with bridged(sandbox, {"mcp": mcp_service(searcher)}) if searcher else nullcontext():
+                done = self.run(sandbox, command, settings.env, stdin)
+            text = self.redacted(sandbox.left("log.json")) if "log" in self._used else done.output
         self.keep(log, text, ending := self.ending(done))
         if done.status in _CANNOT_RUN or (done.status and done.errors.startswith("bwrap: ")):
             raise ApiFailure(
@@ -173,7 +173,7 @@ class Arm(ProgramAgent):
     def read(self, assignment: Assignment, log: Path) -> Trace:
         return self._priced(super().read(assignment, log))
 
-    def searches_in(self, trace: Trace) -> list[Searched] | None:
+    def searches_in(self, trace: Trace) -> list[RecordedSearch] | None:
         """A program may also reach the retriever from its shell, or log no such call."""
         if any(f"{STATE}/mcp" in step.input for step in trace.steps):
             return None
@@ -188,8 +188,8 @@ class Arm(ProgramAgent):
         """The cause, if the program's last words blame the API for a run that did not end well."""
         if done.status == _TEMPORARY_FAILURE:
             return self.ending(done)
-        is_void = not (trace.steps or trace.final_text)
-        if not (done.status or is_void or trace.end in ("failed", "cut_off")):
+        is_empty = not (trace.steps or trace.final_text)
+        if not (done.status or is_empty or trace.end in ("failed", "cut_off")):
             return None
         # A log or a tool's output may quote the task and the repository, whose words prove nothing.
         is_log = (
@@ -197,9 +197,9 @@ class Arm(ProgramAgent):
         )
         said = [
             done.errors[-_LAST_CHARS:],
-            done.output.strip().rpartition("\n")[2] * (is_void and not is_log),
+            done.output.strip().rpartition("\n")[2] * (is_empty and not is_log),
         ]
-        if not (done.status or is_void):
+        if not (done.status or is_empty):
             said[0] = said[0].strip().rpartition("\n")[2]
         if trace.end == "failed" and trace.error != self.ending(done):
             said.append(trace.error or "")

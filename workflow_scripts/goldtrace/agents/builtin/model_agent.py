@@ -7,12 +7,11 @@ from typing import Any
 from goldtrace.agents import prompts
 from goldtrace.agents.chat.conversation import REMINDERS, Chat
 from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
-from goldtrace.agents.environment import REVISION, Budgets, CodeTools
+from goldtrace.agents.environment import REVISION, Budgets, CodeTools, SnapshotText
 from goldtrace.agents.protocol import AgentContext, Assignment, Limited, OnMain, RunBudget
 from goldtrace.agents.settings import PaidSettings
 from goldtrace.agents.tools import offer
 from goldtrace.agents.traces.records import Trace
-from goldtrace.agents.workspace import SnapshotText
 from goldtrace.index.tokens import count_tokens
 
 _CLOSING = "Look around with the tools, then call `submit` with the files' paths, most likely first."
@@ -40,17 +39,17 @@ class Arm:
 
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         self._settings, self._search = settings, context.search
-        self._chat, self._workspace = Chat(settings), SnapshotText()
+        self._chat, self._texts = Chat(settings), SnapshotText()
 
-    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, purse: RunBudget) -> None:
-        toolbox = on_main(lambda: CodeTools(assignment, self._settings, self._workspace, self._search))
-        self._chat.perform(toolbox, prompts.task_prompt(assignment, _CLOSING), log, on_main, purse)
+    def perform(self, assignment: Assignment, log: Path, on_main: OnMain, budget: RunBudget) -> None:
+        toolbox = on_main(lambda: CodeTools(assignment, self._settings, self._texts, self._search))
+        self._chat.perform(toolbox, prompts.task_prompt(assignment, _CLOSING), log, on_main, budget)
 
     def read(self, assignment: Assignment, log: Path) -> Trace:
         return self._chat.read(log)
 
     def searches_match(self, assignment: Assignment, log: Path) -> bool:
-        tools = CodeTools(assignment, self._settings, self._workspace, self._search)
+        tools = CodeTools(assignment, self._settings, self._texts, self._search)
         for step in self._chat.read(log).steps:
             if not step.is_retriever:
                 tools.tokens_left -= count_tokens(step.output)  # what is left decides where results are cut

@@ -35,14 +35,14 @@ class Chat:
         prompt: str,
         log: Path,
         on_main: OnMain,
-        purse: RunBudget,
+        budget: RunBudget,
         conclude: Callable[[], Any] | None = None,
     ) -> None:
         """`conclude` is called when the talk is over. It gives JSON, which `conclusion` reads back."""
         started, trace = time.perf_counter(), toolbox.trace
         messages: list[Message] = [{"role": "user", "content": prompt}]
         billed: list[Usage | None] = []
-        dead_end, meter = None, Meter(self._settings, purse)
+        dead_end, meter = None, Meter(self._settings, budget)
         try:
             while not toolbox.is_over:
                 if toolbox.is_spent:

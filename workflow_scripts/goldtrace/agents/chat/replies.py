@@ -43,8 +43,8 @@ def reply_in(text: str) -> Completion | None:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return None
     reason, usage = choice.get("finish_reason"), usage_in(text)
-    is_void = not (reason or written or given.get("content")) and usage and not usage.output
-    if reason in _SERVER_FAULTS or choice.get("error") or is_void:
+    is_empty = not (reason or written or given.get("content")) and usage and not usage.output
+    if reason in _SERVER_FAULTS or choice.get("error") or is_empty:
         return None
     calls = list(map(_call, written))
     message = {"role": "assistant", "content": _text(given.get("content"))} | _reasoning(given)

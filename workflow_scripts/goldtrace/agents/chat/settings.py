@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from annotated_types import Ge, Gt, Le
 
-from goldtrace.agents.prices import Prices
+from goldtrace.agents.settings import Prices
 from goldtrace.errors import InputError
 
 _OUR_KEYS = ("model", "messages", "tools", "stream")

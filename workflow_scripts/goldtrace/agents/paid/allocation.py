@@ -1,11 +1,14 @@
-"""Which runs a pilot and a spending cap let start."""
+"""Allocate a spending cap and a pilot: which runs may start, and what each may spend."""
 
+import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from statistics import fmean
 
 from goldtrace.agents.paid.spending import Charge, Ledger
+from goldtrace.agents.protocol import CannotPay, OnMain, RunBudget
 from goldtrace.io.ids import stable_id
 
 ROUNDING_USD = 1e-9
@@ -13,6 +16,8 @@ _LEAST_SHARE_USD, _FIRST_SHARE_USD = 1, 2
 _SHARE_OF_REST = 0.75
 SHORTFALL = "${:g} does not cover this task; raise --max-usd to go on"
 NO_COST = "the agent reports no cost, so a cap cannot be kept"
+
+_RESERVE_POLL_S = 0.05
 
 
 def chosen_tasks(by_repo: Mapping[str, Sequence[str]], pilot: int | None) -> dict[str, set[str]]:
@@ -54,9 +59,9 @@ class Cap:
             if (series, repo) != (entry.series, entry.repo)
         )
         # Runs that all stop halfway would spend the cap on nothing.
-        owed += sum(max(ledger.dearest(e.series) - e.amount, 0) for e in live)
+        owed += sum(max(ledger.highest_cost(e.series) - e.amount, 0) for e in live)
         left = self.usd - ledger.spent
-        if left < ROUNDING_USD or ledger.dearest(entry.series) + owed > left + ROUNDING_USD:
+        if left < ROUNDING_USD or ledger.highest_cost(entry.series) + owed > left + ROUNDING_USD:
             return SHORTFALL.format(self.usd)
         return None
 
@@ -66,11 +71,52 @@ class Cap:
         A program stops only after the request that passes its limit, so twice the limit is set aside.
         For a first run, and where that is more than there is, less is set aside and the run must go alone.
         """
-        left, dearest = self.usd - ledger.spent, ledger.dearest(series)
+        left, highest = self.usd - ledger.spent, ledger.highest_cost(series)
         is_first = not ledger.costs(series)
         least = _FIRST_SHARE_USD if is_first else min(_LEAST_SHARE_USD, left / (4 * concurrency))
-        limit = max(2 * dearest, least)
+        limit = max(2 * highest, least)
         if 2 * limit <= left:
             return limit, limit if is_first else 2 * limit
         # Some is held back for that last request, unless a run like the earlier ones needs it.
-        return min(max(_SHARE_OF_REST * left, 1.1 * dearest), limit, left), left
+        return min(max(_SHARE_OF_REST * left, 1.1 * highest), limit, left), left
+
+
+class LedgerBudget(RunBudget):
+    """It is called from the run's thread, and touches the ledger only in the main one."""
+
+    def __init__(
+        self, ledger: Ledger, entry: Charge, cap: float | None, share: float | None, on_main: OnMain
+    ) -> None:
+        self._ledger, self._cap, self._on_main = ledger, cap, on_main
+        self.entry, self.share, self.is_capped = entry, share, cap is not None
+
+    def reserve(self, least: float, most: float) -> float:
+        while not self._on_main(partial(self._try_to_reserve, least, most)):
+            time.sleep(_RESERVE_POLL_S)
+        return self.entry.reserved
+
+    def pay(self, usd: float | None) -> None:
+        self._on_main(partial(self._pay, usd))
+
+    def _try_to_reserve(self, least: float, most: float) -> bool:
+        with self._ledger.locked():
+            left = most if self._cap is None else self._cap - self._ledger.spent + ROUNDING_USD
+            if most > left and any(entry.reserved for entry in self._ledger.in_flight()):
+                return False  # they will mostly cost less than was set aside
+            if least > left:
+                raise CannotPay(SHORTFALL.format(self._cap))
+            self._enter(replace(self.entry, reserved=min(most, left)))
+        return True
+
+    def _pay(self, usd: float | None) -> None:
+        entry = self.entry
+        with self._ledger.locked():
+            if usd is None:
+                self._enter(replace(entry, reserved=0, doubtful=entry.doubtful + entry.reserved))
+            else:
+                self._enter(replace(entry, reserved=0, usd=(entry.usd or 0) + usd))
+
+    def _enter(self, entry: Charge) -> None:
+        if entry != self.entry:
+            self._ledger.append(entry)
+            self.entry = entry

@@ -1,19 +1,21 @@
 """Run a paid agent: several runs at once, none paid for twice, and all within the cap."""
 
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from goldtrace.agents.paid.allocation import NO_COST
-from goldtrace.agents.paid.budget import LedgerBudget
-from goldtrace.agents.paid.runs import A, Halt, Order, PaidRun, PaidRuns, RetrieverWatch
+from goldtrace.agents.paid.allocation import NO_COST, LedgerBudget
+from goldtrace.agents.paid.runs import A, Halt, PaidRun, PaidRuns, RetrieverWatch, RunRequest
 from goldtrace.agents.paid.settings import SpendingSettings
 from goldtrace.agents.paid.spending import Ledger, State
 from goldtrace.agents.paid.store import LogStore, task_key
-from goldtrace.agents.paid.threads import Crew
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
 from goldtrace.agents.runner import Assigned
 from goldtrace.agents.traces.records import Trace
@@ -37,27 +39,29 @@ def run_paid(
     """On one repository. With `context`, no run is kept during which its retriever was down."""
     paid = spec["paid"]
 
-    def order_of(task_id: str, assignment: Assignment) -> Order[Assignment]:
+    def request_of(task_id: str, assignment: Assignment) -> RunRequest[Assignment]:
         commit, repeat = assignment.snapshot.commit, assignment.repeat
         task = task_key(vars(assignment.request), commit, paid["scopes"][spec["folder"]], repeat)
-        return Order(task_id, assignment, repeat, task, [step.output for step in assignment.seed], commit)
+        return RunRequest(
+            task_id, assignment, repeat, task, [step.output for step in assignment.seed], commit
+        )
 
     ids = {repo: read_table(Path(path))["task_id"].to_pylist() for repo, path in paid["requests"].items()}
-    orders = (order_of(*item) for item in assigned)
-    for order, trace in dispatch(agent, spec, orders, PaidRuns(spec, ids), RetrieverWatch(context)):
-        yield (order.task_id, order.assignment), trace
+    requests = (request_of(*item) for item in assigned)
+    for request, trace in dispatch(agent, spec, requests, PaidRuns(spec, ids), RetrieverWatch(context)):
+        yield (request.task_id, request.assignment), trace
 
 
 def dispatch(
     agent: PaidAgent[A],
     spec: Mapping[str, Any],
-    orders: Iterable[Order[A]],
+    requests: Iterable[RunRequest[A]],
     runs: PaidRuns,
     watch: RetrieverWatch,
-) -> Iterator[tuple[Order[A], Trace]]:
+) -> Iterator[tuple[RunRequest[A], Trace]]:
     """A trace for each order, as they finish."""
     try:
-        yield from _Dispatcher(agent, spec, runs, watch).results(orders)
+        yield from _Dispatcher(agent, spec, runs, watch).results(requests)
     finally:
         agent.close()
 
@@ -82,37 +86,37 @@ class _Dispatcher(Generic[A]):
         self._settings = SpendingSettings(**spec["paid"]["settings"])
         self._one_snapshot = spec["paid"]["one_snapshot_at_a_time"]
         folder = Path(spec["paid"]["logs"])
-        self._store, self._ledger, self._crew = LogStore(folder), Ledger(folder), Crew()
+        self._store, self._ledger, self._workers = LogStore(folder), Ledger(folder), Workers()
         self._replayed: str | None = spec["paid"].get("replayed")
         self._waiting: list[PaidRun[A]] = []
-        self._flying: list[PaidRun[A]] = []
-        self._done: list[tuple[Order[A], Trace]] = []
+        self._running: list[PaidRun[A]] = []
+        self._done: list[tuple[RunRequest[A], Trace]] = []
         self._halt, self._capped = Halt(spec), ""
         self._failures = 0
 
-    def results(self, orders: Iterable[Order[A]]) -> Iterator[tuple[Order[A], Trace]]:
-        for run in map(self._runs.of, orders):
+    def results(self, requests: Iterable[RunRequest[A]]) -> Iterator[tuple[RunRequest[A], Trace]]:
+        for run in map(self._runs.of, requests):
             while not self._has_room_for(run):
                 yield from self._step()
             self._waiting.append(run)
             yield from self._step()
-        while self._waiting or self._flying:
+        while self._waiting or self._running:
             yield from self._step()
 
     def _has_room_for(self, run: PaidRun[A]) -> bool:
-        begun = [*self._waiting, *self._flying]
-        if self._one_snapshot and any(other.order.commit != run.order.commit for other in begun):
+        begun = [*self._waiting, *self._running]
+        if self._one_snapshot and any(other.request.commit != run.request.commit for other in begun):
             return False
         return len(begun) < self._settings.concurrency and all(other.attempts for other in self._waiting)
 
-    def _step(self) -> Iterator[tuple[Order[A], Trace]]:
-        taken = [run for run in self._waiting if self._take_up(run)]
-        self._waiting = [run for run in self._waiting if run not in taken]
-        self._crew.serve(0 if taken else _POLL_S)
+    def _step(self) -> Iterator[tuple[RunRequest[A], Trace]]:
+        advanced = [run for run in self._waiting if self._advance(run)]
+        self._waiting = [run for run in self._waiting if run not in advanced]
+        self._workers.serve(0 if advanced else _POLL_S)
         done, self._done = self._done, []
         yield from done
 
-    def _take_up(self, run: PaidRun[A]) -> bool:
+    def _advance(self, run: PaidRun[A]) -> bool:
         """Score it, refuse it or start it. False if it must wait."""
         if trace := self._stored(run):
             return self._end(run, trace)
@@ -120,20 +124,20 @@ class _Dispatcher(Generic[A]):
             cause := run.refusal
             or self._halt.cause
             or self._capped
-            or self._watch.probe(run.order.assignment)
+            or self._watch.probe(run.request.assignment)
         ):
             return self._skip(run, cause)
         if time.monotonic() < run.not_before:
             return False
         with self._ledger.locked():
-            if not (purse := self._claim(run)):
+            if not (budget := self._claim(run)):
                 return False
         run.attempts += 1
-        self._flying.append(run)
+        self._running.append(run)
         log, on_main = self._store.draft(run.entry.key), partial(self._on_main, run)
-        self._crew.start(
-            partial(self._agent.perform, run.order.assignment, log, on_main, purse),
-            partial(self._land, run, purse),
+        self._workers.start(
+            partial(self._agent.perform, run.request.assignment, log, on_main, budget),
+            partial(self._finish, run, budget),
         )
         return True
 
@@ -159,7 +163,7 @@ class _Dispatcher(Generic[A]):
             is_known = Path(self._replayed, f"{run.entry.key}-{key}").exists()
         else:
             is_known = key == run.entry.key or self._ledger.has_kept(key, run.entry.series)
-        replay = partial(self._agent.searches_match, run.order.assignment, log)
+        replay = partial(self._agent.searches_match, run.request.assignment, log)
         if matches := is_known or self._watch.during(run, replay):
             self._note_replayed(run, key)
         return matches
@@ -177,7 +181,7 @@ class _Dispatcher(Generic[A]):
         ):
             return None
         entry, limited, share = run.next_attempt(), self._agent.limited, None
-        reserved = 0 if limited == "by_request" else self._ledger.dearest(entry.series)
+        reserved = 0 if limited == "by_request" else self._ledger.highest_cost(entry.series)
         if cap := self._runs.cap:
             # Until a run has finished nothing says what one costs, so the first goes alone.
             if any(not self._ledger.costs(other.series) for other in live):
@@ -192,42 +196,42 @@ class _Dispatcher(Generic[A]):
             if live and (limited == "not" or reserved < 2 * (share or 0)):
                 return None
         self._ledger.open(entry := replace(entry, reserved=reserved))
-        return LedgerBudget(self._ledger, entry, self._settings.max_usd, share, self._crew.on_main)
+        return LedgerBudget(self._ledger, entry, self._settings.max_usd, share, self._workers.on_main)
 
     def _on_main(self, run: PaidRun[A], function: Callable[[], T], /) -> T:
-        return self._crew.on_main(partial(self._watch.during, run, function))
+        return self._workers.on_main(partial(self._watch.during, run, function))
 
-    def _land(self, run: PaidRun[A], purse: LedgerBudget, error: BaseException | None) -> None:
-        self._flying.remove(run)
+    def _finish(self, run: PaidRun[A], budget: LedgerBudget, error: BaseException | None) -> None:
+        self._running.remove(run)
         trace = Trace() if error else self._read(run, self._store.drafted(run.entry.key))
         if isinstance(error := error or _api_failure_in(trace), ApiFailure):
-            self._settle(purse, "lost", error.usd)
+            self._settle(budget, "lost", error.usd)
             self._retry(run, error)
         elif isinstance(error, CannotPay):
-            self._settle(purse, "lost", None)
+            self._settle(budget, "lost", None)
             self._capped = f"spending cap: {error}"
             self._skip(run, self._capped)
         elif error:
-            self._settle(purse, "lost", None)
+            self._settle(budget, "lost", None)
             self._give_up(run, describe_error(error))
         elif run.refusal:
-            self._settle(purse, "lost", trace.usd)
+            self._settle(budget, "lost", trace.usd)
             self._skip(run, run.refusal)
-        elif purse.share and (trace.usd or 0) >= purse.share - _SHARE_PRECISION and trace.end != "answered":
-            self._settle(purse, "lost", trace.usd)
+        elif budget.share and (trace.usd or 0) >= budget.share - _SHARE_PRECISION and trace.end != "answered":
+            self._settle(budget, "lost", trace.usd)
             self._waiting.insert(0, run)  # the cap may have room for a larger share
         else:
-            about = {"arm": self._arm, "task_id": run.order.task_id, "repeat": run.order.repeat}
+            about = {"arm": self._arm, "task_id": run.request.task_id, "repeat": run.request.repeat}
             self._store.keep(run.entry.key, about)
             self._note_replayed(run, run.entry.key)
             is_unpriced = self._runs.cap and trace.usd is None and trace.end not in ("failed", "cut_off")
-            self._settle(purse, "unpriced" if is_unpriced else "kept", trace.usd)
+            self._settle(budget, "unpriced" if is_unpriced else "kept", trace.usd)
             self._failures = 0
             self._end(run, trace)
 
-    def _settle(self, purse: LedgerBudget, state: State, usd: float | None) -> None:
+    def _settle(self, budget: LedgerBudget, state: State, usd: float | None) -> None:
         """`usd` is what the run itself says that it cost."""
-        entry = purse.entry
+        entry = budget.entry
         if self._agent.limited == "by_request":
             entry = replace(entry, reserved=0, doubtful=entry.doubtful + entry.reserved)
             if state != "lost" and usd is None:  # a part of its cost must not pass for the whole
@@ -256,7 +260,7 @@ class _Dispatcher(Generic[A]):
 
     def _read(self, run: PaidRun[A], log: Path) -> Trace:
         try:
-            return self._agent.read(run.order.assignment, log)
+            return self._agent.read(run.request.assignment, log)
         except Exception as error:
             cause = f"log {log.parent.name} cannot be read: {describe_error(error)}"
             return _Unreadable(end="not_run", error=cause)
@@ -265,5 +269,44 @@ class _Dispatcher(Generic[A]):
         return self._end(run, Trace(end="not_run", error=cause))
 
     def _end(self, run: PaidRun[A], trace: Trace) -> bool:
-        self._done.append((run.order, trace))
+        self._done.append((run.request, trace))
         return True
+
+
+class Workers:
+    """The threads are daemons, so that an interrupted job need not wait for a slow reply."""
+
+    def __init__(self) -> None:
+        self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
+
+    def start(self, work: Callable[[], None], then: Callable[[BaseException | None], None]) -> None:
+        """`then` is called in the main thread, with what `work` raised."""
+
+        def run() -> None:
+            try:
+                work()
+            except BaseException as error:
+                self._calls.put(partial(then, error))
+            else:
+                self._calls.put(partial(then, None))
+
+        threading.Thread(target=run, daemon=True).start()
+
+    def on_main(self, function: Callable[[], T], /) -> T:
+        future: Future[T] = Future()
+
+        def call() -> None:
+            try:
+                future.set_result(function())
+            except Exception as error:
+                future.set_exception(error)
+
+        self._calls.put(call)
+        return future.result()
+
+    def serve(self, wait_s: float) -> None:
+        """In the main thread: do what the threads have asked for, waiting that long for the first."""
+        with suppress(Empty):
+            self._calls.get(timeout=wait_s)()
+        for _ in range(self._calls.qsize()):
+            self._calls.get()()

@@ -21,7 +21,7 @@ A = TypeVar("A")
 """What the agent is given for one run."""
 
 
-class Order(NamedTuple, Generic[A]):
+class RunRequest(NamedTuple, Generic[A]):
     """A run that a job asks for."""
 
     task_id: str
@@ -35,7 +35,7 @@ class Order(NamedTuple, Generic[A]):
 
 @dataclass(eq=False)
 class PaidRun(Generic[A]):
-    order: Order[A]
+    request: RunRequest[A]
     entry: Charge
     place: int
     """Its task's number among those of the repository that are to run, from 1."""
@@ -57,7 +57,7 @@ class PaidRuns:
         settings = SpendingSettings(**spec["paid"]["settings"])
         self._paid, self._repo, self._pilot = spec["paid"], spec["folder"], settings.pilot
         chosen = chosen_tasks(task_ids, self._pilot)
-        self._chosen, self._met = chosen.get(self._repo, set()), set[str]()
+        self._chosen, self._seen = chosen.get(self._repo, set()), set[str]()
         counts = {repo: len(tasks) for repo, tasks in chosen.items()}
         self.cap = None if settings.max_usd is None else Cap(settings.max_usd, self._paid["repeats"], counts)
         store, family, versions = (
@@ -70,15 +70,15 @@ class PaidRuns:
                 store.add_versions(family[part], versions[part])
         self._agents = store.versions(family["agent"], versions["agent"])
 
-    def of(self, order: Order[A]) -> PaidRun[A]:
-        key, *earlier = (run_key(agent, order.task, order.seed) for agent in self._agents)
-        entry = Charge(key, self._paid["series"], self._repo, order.task)
-        if self._pilot and order.task_id not in self._chosen:
+    def of(self, request: RunRequest[A]) -> PaidRun[A]:
+        key, *earlier = (run_key(agent, request.task, request.seed) for agent in self._agents)
+        entry = Charge(key, self._paid["series"], self._repo, request.task)
+        if self._pilot and request.task_id not in self._chosen:
             return PaidRun(
-                order, entry, 0, f"pilot: not one of its {self._pilot} tasks", earlier_keys=earlier
+                request, entry, 0, f"pilot: not one of its {self._pilot} tasks", earlier_keys=earlier
             )
-        self._met.add(order.task_id)
-        return PaidRun(order, entry, len(self._met), earlier_keys=earlier)
+        self._seen.add(request.task_id)
+        return PaidRun(request, entry, len(self._seen), earlier_keys=earlier)
 
 
 class Halt:

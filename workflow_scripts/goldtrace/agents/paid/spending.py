@@ -65,7 +65,7 @@ class Ledger:
     def spent(self) -> float:
         return sum(entry.amount for entry in self._entries.values())
 
-    def dearest(self, series: str) -> float:
+    def highest_cost(self, series: str) -> float:
         """The most that an attempt has cost, finished or not."""
         return max((e.usd or 0 for e in self._entries.values() if e.series == series), default=0)
 

@@ -14,10 +14,16 @@ from typing import Annotated, Any
 from annotated_types import Gt, Le
 
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.arm_searcher import SEARCHES, ArmSearcher
 from goldtrace.agents.programs.bridge import PYTHON
-from goldtrace.agents.programs.replay import Searched, answers_as_before, called_searches, recorded_searches
 from goldtrace.agents.programs.sandbox import ROOT, AgentSandbox, Exit, Walls
+from goldtrace.agents.programs.searches import (
+    SEARCHES,
+    ArmSearcher,
+    RecordedSearch,
+    answers_as_before,
+    called_searches,
+    recorded_searches,
+)
 from goldtrace.agents.prompts import wording
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings
@@ -37,7 +43,7 @@ _OWN_FAULT = re.compile(
     re.IGNORECASE,
 )
 """An API's refusals of the conversation itself, which are the agent's doing."""
-_POSTSCRIPT = '\n{"type": "goldtrace", '
+_TRAILER = '\n{"type": "goldtrace", '
 """Starts a last line that a log has if its run ended badly or had no sandbox."""
 
 
@@ -55,10 +61,10 @@ class ProgramSettings(PaidSettings):
     """Run inside bubblewrap. Without it, the agent can read and change all that you can."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "readable", tuple(in_full(f"{path}/") for path in self.readable))
+        object.__setattr__(self, "readable", tuple(absolute_path(f"{path}/") for path in self.readable))
 
 
-def in_full(program: str) -> str:
+def absolute_path(program: str) -> str:
     """A path in full, since jobs run in another folder. A bare name is left for PATH."""
     return str(Path(program).expanduser().absolute()) if "/" in program else program
 
@@ -71,15 +77,15 @@ def shared_identity(settings: ProgramSettings) -> dict[str, Any]:
     return {"prompt": wording(CLOSING), "timeout_s": settings.timeout_s}
 
 
-def as_limit(usd: float) -> str:
+def format_usd(usd: float) -> str:
     """A share of the cap, as a program's argument."""
     return f"{max(math.floor(usd * 10**6), 1) / 10**6:f}"
 
 
 def stored_trace(log: Path, log_format: str | None) -> Trace:
     """A program's stored log, before attribution. It ends as `not_run` if the API failed."""
-    text, _, postscript = log.read_bytes().decode().partition(_POSTSCRIPT)
-    facts = json.loads(f"{{{postscript}") if postscript else {}
+    text, _, trailer = log.read_bytes().decode().partition(_TRAILER)
+    facts = json.loads(f"{{{trailer}") if trailer else {}
     ending = facts.get("ending")
     with tempfile.TemporaryDirectory(prefix="goldtrace-log-") as folder:
         (own := Path(folder, "log")).write_text(text, "utf-8")
@@ -101,30 +107,30 @@ def stored_trace(log: Path, log_format: str | None) -> Trace:
 class ProgramAgent:
     def __init__(self, settings: ProgramSettings, context: AgentContext, log_format: str | None) -> None:
         self._shared, self._context, self._format = settings, context, log_format
-        self._cells: set[AgentSandbox] = set()
+        self._sandboxes: set[AgentSandbox] = set()
         self._is_closed = False
         names = (*settings.credentials, *settings.variables, *_PROXIES, *_CERTIFICATES)
         self._passed = {name: os.environ[name] for name in names if os.getenv(name)}
 
     @contextmanager
-    def cell(self, assignment: Assignment, program: Path) -> Iterator[AgentSandbox]:
+    def sandbox(self, assignment: Assignment, program: Path) -> Iterator[AgentSandbox]:
         readable = [*installed.needs(program), *map(Path, self._shared.readable)]
         readable += [Path(self._passed[name]).absolute() for name in _CERTIFICATES if name in self._passed]
         hidden = [*self._context.hidden, *installed.unneeded_libraries(Path(PYTHON), readable)]
         if self._context.search:
             readable += installed.needs(Path(PYTHON))
-        cell = AgentSandbox(Walls(self._bubblewrap(), readable, hidden))
-        self._cells.add(cell)
+        sandbox = AgentSandbox(Walls(self._bubblewrap(), readable, hidden))
+        self._sandboxes.add(sandbox)
         try:
             assert self._context.harness.site
-            cell.fill(self._context.harness.site.location, assignment.snapshot.commit)
-            yield cell
+            sandbox.fill(self._context.harness.site.location, assignment.snapshot.commit)
+            yield sandbox
         finally:
-            self._cells.discard(cell)
-            cell.close()
+            self._sandboxes.discard(sandbox)
+            sandbox.close()
 
     def searcher(
-        self, assignment: Assignment, on_main: OnMain, cell: AgentSandbox, log: Path
+        self, assignment: Assignment, on_main: OnMain, sandbox: AgentSandbox, log: Path
     ) -> ArmSearcher | None:
         """It records its searches beside `log`."""
         if not (ask := self._context.search):
@@ -133,9 +139,9 @@ class ProgramAgent:
 
         def record(line: str) -> None:
             with searches.open("ab") as file:
-                file.write(f"{self.scrubbed(line)}\n".encode())
+                file.write(f"{self.redacted(line)}\n".encode())
 
-        return ArmSearcher(ask, assignment, on_main, cell.root, record)
+        return ArmSearcher(ask, assignment, on_main, sandbox.root, record)
 
     def searches_match(self, assignment: Assignment, log: Path) -> bool:
         if not (ask := self._context.search):
@@ -145,22 +151,22 @@ class ProgramAgent:
         searcher = ArmSearcher(ask, assignment, lambda function: function(), ROOT)
         return searches is not None and answers_as_before(searcher, searches)
 
-    def searches_in(self, trace: Trace) -> list[Searched] | None:
+    def searches_in(self, trace: Trace) -> list[RecordedSearch] | None:
         """The searches that a log shows, or None if it may not show them all."""
         return None if trace.unread else list(called_searches(trace))
 
     def run(
-        self, cell: AgentSandbox, command: Sequence[str], variables: Mapping[str, str], stdin: str
+        self, sandbox: AgentSandbox, command: Sequence[str], variables: Mapping[str, str], stdin: str
     ) -> Exit:
         program = Path(command[0])
         environment = {"PATH": installed.path_for(program), **variables, **self._passed}
         words = [str(installed.entry_point(program)), *command[1:]]
-        done = None if self._is_closed else cell.run(words, environment, stdin, self._shared.timeout_s)
+        done = None if self._is_closed else sandbox.run(words, environment, stdin, self._shared.timeout_s)
         if done is None or self._is_closed:
             raise ApiFailure("the run was stopped", None)
-        return Exit(done.status, self.scrubbed(done.output), self.scrubbed(done.errors))
+        return Exit(done.status, self.redacted(done.output), self.redacted(done.errors))
 
-    def scrubbed(self, text: str) -> str:
+    def redacted(self, text: str) -> str:
         for name, value in sorted(self._passed.items(), key=lambda item: -len(item[1])):
             is_secret = name in (*self._shared.credentials, *self._shared.variables) or "@" in value
             if is_secret and len(value) >= _SHORTEST_SECRET:
@@ -177,7 +183,7 @@ class ProgramAgent:
     def keep(self, log: Path, text: str, ending: str | None) -> None:
         if ending or not self._bubblewrap():
             facts = json.dumps({"ending": ending, "sandboxed": bool(self._bubblewrap())})
-            text = text.removesuffix("\n") + _POSTSCRIPT + facts[1:] + "\n"
+            text = text.removesuffix("\n") + _TRAILER + facts[1:] + "\n"
         log.write_text(text, "utf-8")
 
     def read(self, assignment: Assignment, log: Path) -> Trace:
@@ -190,8 +196,8 @@ class ProgramAgent:
 
     def close(self) -> None:
         self._is_closed = True
-        for cell in list(self._cells):
-            cell.end_processes()
+        for sandbox in list(self._sandboxes):
+            sandbox.end_processes()
 
     def _bubblewrap(self) -> str | None:
         return installed.bubblewrap() if self._shared.sandbox else None

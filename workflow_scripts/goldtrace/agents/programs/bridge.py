@@ -33,13 +33,13 @@ _POLL_SECONDS = 0.05
 _MAX_FOLDER_BYTES = 96
 
 
-def client(cell: AgentSandbox, service: str) -> list[str]:
+def client(sandbox: AgentSandbox, service: str) -> list[str]:
     """The command that reaches `service` from inside the cell."""
-    return [PYTHON, "-I", "-S", cell.inside(_RELAY), cell.inside(_SOCKET), service]
+    return [PYTHON, "-I", "-S", sandbox.inside(_RELAY), sandbox.inside(_SOCKET), service]
 
 
 @contextmanager
-def bridged(cell: AgentSandbox, services: Mapping[str, Service]) -> Iterator[None]:
+def bridged(sandbox: AgentSandbox, services: Mapping[str, Service]) -> Iterator[None]:
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
             # A hook that gives no reply lets the call go ahead.
@@ -48,9 +48,9 @@ def bridged(cell: AgentSandbox, services: Mapping[str, Service]) -> Iterator[Non
                 for line in service(self.rfile) if service else ():
                     self.wfile.write(f"{line}\n".encode())
 
-    cell.write(_RELAY, Path(relay.__file__).read_text())
+    sandbox.write(_RELAY, Path(relay.__file__).read_text())
     with (
-        _short(cell.state) as folder,
+        _short(sandbox.state) as folder,
         socketserver.ThreadingUnixStreamServer(f"{folder}/{_SOCKET}", Handler) as server,
     ):
         server.daemon_threads = True

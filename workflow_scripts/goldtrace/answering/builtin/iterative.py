@@ -3,8 +3,7 @@
 from goldtrace.answering import strategies
 from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.scripted import NoSettings, Scripted
-from goldtrace.answering.verification import doubt
+from goldtrace.answering.strategies import NoSettings, Scripted, objection
 
 TOOLS = (
     "search_hybrid",
@@ -27,4 +26,4 @@ class Arm(Scripted):
         strategies.hop(inquiry)
         strategies.read_around(inquiry)
         strategies.check_versions(inquiry)
-        inquiry.conclude("" if inquiry.is_settled else doubt(inquiry))
+        inquiry.conclude("" if inquiry.is_settled else objection(inquiry))

@@ -12,7 +12,7 @@ from goldtrace.agents.settings import Count
 from goldtrace.agents.tools import Tool, offer
 from goldtrace.agents.traces.records import Step
 from goldtrace.answering.environment import COSTS, REVISION, DocumentTools
-from goldtrace.answering.paid import PaidAnswer, Posed
+from goldtrace.answering.paid import PaidAnswer, PaidQuestion
 from goldtrace.answering.protocol import Answer
 from goldtrace.errors import InputError, nearest
 
@@ -92,20 +92,22 @@ class Arm:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._chat = settings, Chat(settings)
 
-    def perform(self, posed: Posed, log: Path, on_main: OnMain, purse: RunBudget) -> None:
-        tools = on_main(lambda: DocumentTools(*posed, self._settings.without))
+    def perform(self, paid_question: PaidQuestion, log: Path, on_main: OnMain, run_budget: RunBudget) -> None:
+        tools = on_main(lambda: DocumentTools(*paid_question, self._settings.without))
         costs = ", ".join(f"{name} {cost:g}" for name, cost in _costs(self._settings).items())
-        prompt = _PROMPT.format(question=posed.question, budget=posed.budget, costs=costs)
+        prompt = _PROMPT.format(question=paid_question.question, budget=paid_question.budget, costs=costs)
         toolbox = _Turns(tools, self._settings.max_turns)
-        self._chat.perform(toolbox, prompt, log, on_main, purse, lambda: tools.outcome().answer._asdict())
+        self._chat.perform(
+            toolbox, prompt, log, on_main, run_budget, lambda: tools.outcome().answer._asdict()
+        )
 
-    def read(self, posed: Posed, log: Path) -> PaidAnswer:
+    def read(self, paid_question: PaidQuestion, log: Path) -> PaidAnswer:
         answer = Answer(**self._chat.conclusion(log))
-        if gone := {*answer.citations, *answer.evidence} - posed.library.by_id.keys():
+        if gone := {*answer.citations, *answer.evidence} - paid_question.library.by_id.keys():
             raise ValueError(f"it cites {min(gone)}, which is no longer a passage")
         return PaidAnswer(**vars(self._chat.read(log)), given=answer)
 
-    def searches_match(self, posed: Posed, log: Path) -> bool:
+    def searches_match(self, paid_question: PaidQuestion, log: Path) -> bool:
         return True  # it has no retriever, and its own tools' revision is in the key
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from goldtrace.answering import strategies
 from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.scripted import NoSettings, Scripted
+from goldtrace.answering.strategies import NoSettings, Scripted
 
 TOOLS = ("search_hybrid",)
 

@@ -3,8 +3,7 @@
 from goldtrace.answering import strategies
 from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.scripted import NoSettings, Scripted
-from goldtrace.answering.verification import doubt
+from goldtrace.answering.strategies import NoSettings, Scripted, objection
 
 TOOLS = (
     "search_hybrid",
@@ -28,4 +27,4 @@ class Arm(Scripted):
         strategies.consult_tables(inquiry)
         strategies.hop(inquiry)
         strategies.follow_links(inquiry)
-        inquiry.conclude(doubt(inquiry))
+        inquiry.conclude(objection(inquiry))

@@ -1,21 +1,36 @@
-"""Make a ranking of whatever a retriever answers: JSON of many shapes, or lines that name paths."""
+"""Parse a retriever's answer into a ranking: JSON of many shapes, or lines that name paths."""
 
 import json
+import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import chain, islice, pairwise
 from typing import Any, Literal, NamedTuple
+from urllib.parse import unquote
 
-from goldtrace.arms.external.paths import Locator
 from goldtrace.arms.external.settings import ResultKeys
 from goldtrace.arms.faults import Refusal
 from goldtrace.arms.protocol import Hit, Ranking
 from goldtrace.io.rows import PATH_KEYS
 from goldtrace.tasks.formats.run_files import LIST_KEYS
 
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_URI = re.compile(r"file:(?://[^/]*)?(?:/(?=[A-Za-z]:))?", re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-*•]|#{1,6}|\d{1,4}[.)]|-?\d*\.\d+|(?:file|path):)\s+", re.IGNORECASE)
+_END_OF_PATH = re.compile(r"""[:#\s\0(,`*"']|-(?=\d+-)""")
+_LINES = re.compile(
+    r"""[`*"']*(?:[:(\0]|#|,? lines? |(?P<context>-))L?(?P<first>\d{1,9})"""
+    r"(?(context)|(?:[-–]L?(?P<last>\d{1,9}))?)"
+)
+_NUMBERED = re.compile(r":\d+:")
+_LONGEST_PATH = 4096
+_MAX_TRIES = 24
+_CACHED_NAMES = 1 << 14
+
 Order = Literal["output", "score", "matches"]
 
-_USUAL = {
+_DEFAULT_KEYS = {
     "items": (*LIST_KEYS, "matches", "items", "result"),
     "path": (*PATH_KEYS, "filePath", "filename", "uri", "data.path.text"),
     "score": ("score",),
@@ -26,6 +41,50 @@ _USUAL = {
 }
 _FILE_LIKE = re.compile(r"\S*[/\\]\S|\S+\.\w")
 _MAX_SPANS = 50
+
+
+class Located(NamedTuple):
+    path: str
+    span: tuple[int, int] | None = None
+    rest: str = ""
+    """What follows the path and its lines, as in grep's output."""
+
+
+class Locator:
+    def __init__(self, has: Callable[[str], bool], roots: Iterable[str | None]) -> None:
+        """`has` says whether the snapshot holds a path, and `roots` are names of its top folder."""
+        self._has, self._file = has, lru_cache(_CACHED_NAMES)(self._find)
+        self._roots = [root.replace("\\", "/").rstrip("/") + "/" for root in roots if root]
+
+    def __call__(self, written: str) -> Located | None:
+        """None if `written` does not begin with a file of the snapshot."""
+        if self._has(written):
+            return Located(written)
+        text = _COLOUR.sub("", written[:_LONGEST_PATH]).strip()
+        bullet = _BULLET.match(text)
+        return self._leading(text) or self._leading(text[bullet.end() if bullet else 0 :].lstrip("`*\"'"))
+
+    def _leading(self, text: str) -> Located | None:
+        if uri := _URI.match(text):
+            text = unquote(text[uri.end() :])
+        # A file's own name may hold a colon or a space, so only a line number settles where it ends.
+        ends = [*(found.start() for found in islice(_END_OF_PATH.finditer(text), _MAX_TRIES)), len(text)]
+        numbered = (end for end in ends if _NUMBERED.match(text, end))
+        for end in chain(numbered, reversed(ends)):
+            if path := self._file(text[:end]):
+                if not (lines := _LINES.match(text, end)):
+                    return Located(path, None, text[end + 1 :])
+                first = int(lines["first"])
+                return Located(path, (first, max(first, int(lines["last"] or 0))), text[lines.end() + 1 :])
+        return None
+
+    def _find(self, text: str) -> str | None:
+        for spelling in dict.fromkeys((text, text.replace("\\", "/"))):
+            inside = (spelling[len(root) :] for root in self._roots if spelling.startswith(root))
+            for relative in (*inside, spelling):
+                if self._has(path := posixpath.normpath(relative)):
+                    return path
+        return None
 
 
 class RepliedFile(NamedTuple):
@@ -103,7 +162,7 @@ class Reader:
         for line in text.split("\n" if "\n" in text else "\0"):
             if self._keys.pattern:
                 if match := re.search(self._keys.pattern, line):
-                    yield self._found({name: match.groupdict().get(name) for name in _USUAL})
+                    yield self._found({name: match.groupdict().get(name) for name in _DEFAULT_KEYS})
             elif isinstance(record := as_json(line), Mapping):
                 if self._get(record, "path") is not None and record.get("type") not in ("begin", "end"):
                     yield from self._items([record])
@@ -120,7 +179,7 @@ class Reader:
             elif isinstance(item, list) and item:
                 yield self._found(dict(zip(("path", "score", "spans"), item, strict=False)))
             elif isinstance(item, Mapping):
-                fields = {name: self._get(item, name) for name in _USUAL}
+                fields = {name: self._get(item, name) for name in _DEFAULT_KEYS}
                 yield self._found(fields | {"spans": item.get("spans")})
             else:
                 raise Refusal(f"a result is {item!r:.40}, not a file")
@@ -143,7 +202,7 @@ class Reader:
         return RepliedFile(place.path, score, lines, text if isinstance(text, str) else "")
 
     def _get(self, record: Mapping[str, Any], name: str) -> Any:
-        keys = [own] if (own := getattr(self._keys, name)) else _USUAL[name]
+        keys = [own] if (own := getattr(self._keys, name)) else _DEFAULT_KEYS[name]
         return next((value for key in keys if (value := dig(record, key)) is not None), None)
 
 

@@ -35,8 +35,8 @@ class Checkout:
             changes = differences(self._repository, [(self._commit, commit)])[0]
             new = dict(writable(with_changes(old, changes)))
         # Permissions do not stop root, so what a retriever has changed is put back.
-        spoilt = {path for path in old if self._stamp(path) != self._stamps[path]}
-        written = sorted(path for path in new if new[path] != old.get(path) or path in spoilt)
+        modified = {path for path in old if self._stamp(path) != self._stamps[path]}
+        written = sorted(path for path in new if new[path] != old.get(path) or path in modified)
         removed = sorted(old.keys() - new.keys())
         touched = sorted({folder for path in (*written, *removed) for folder in _folders_of(path)})
         self._set_modes(touched, 0o755)

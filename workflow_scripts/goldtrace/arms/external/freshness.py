@@ -64,11 +64,11 @@ def probe(snapshot: Snapshot, path: str, depth: int, before: str | None = None) 
     spread = {word: int(count) for word, count in zip(own, holders, strict=True) if count and len(word) > 3}
     old_words = set(words(text if before is None else before))
 
-    def merit(line: str) -> tuple[bool, float]:
+    def distinctiveness(line: str) -> tuple[bool, float]:
         rare = [word for word in set(words(line)) if spread.get(word, depth + 1) <= depth]
         return not old_words.issuperset(rare), round(sum(1 / spread[word] for word in rare), 9)
 
-    if not lines or not (best := merit(line := max(lines, key=merit)))[1]:
+    if not lines or not (best := distinctiveness(line := max(lines, key=distinctiveness)))[1]:
         return None
     flat = " ".join(text.split())
     old_lines = (" ".join(old.split()) for old in (before or "").split("\n")[:_MAX_LINES])
@@ -96,16 +96,16 @@ class Gate:
         search: Callable[[str], Sequence[RepliedFile]],
     ) -> None:
         self._settings, self._size, self._search = settings, size, search
-        self.lacking = ""
+        self.waiting_for = ""
 
     def wait(self, probes: Sequence[Probe], what: str = "sampled files") -> list[Probe]:
         """Returns the probes that were still missing, which are few enough to pass."""
         needed = math.ceil(round(self._settings.share * len(probes), 9))
         missing, spare_rounds = list(probes), _ROUNDS_FOR_NEW_LINES
-        self.lacking = ""
+        self.waiting_for = ""
         while True:
             self._wait_for_stable_size()
-            self.lacking = self.lacking or f"the search for the {what} did not end"
+            self.waiting_for = self.waiting_for or f"the search for the {what} did not end"
             missing, outdated, refusal = self._look_for(missing)
             found = len(probes) - len(missing)
             if found >= needed and not outdated:
@@ -113,24 +113,24 @@ class Gate:
                 if not (spare_rounds and any(probe.is_new for probe in missing)):
                     return missing
                 spare_rounds -= 1
-            self.lacking = f"{found} of {len(probes)} {what} were found with current content" + (
+            self.waiting_for = f"{found} of {len(probes)} {what} were found with current content" + (
                 f"; {outdated[0]} was outdated" if outdated else f"; {refusal}" if refusal else ""
             )
             time.sleep(self._settings.poll_s)
 
     def _wait_for_stable_size(self) -> None:
-        earlier, sizes = self.lacking, []
+        earlier, sizes = self.waiting_for, []
         while self._size:
             try:
                 sizes.append(self._size())
-                self.lacking = earlier or "the size of its index kept changing"
+                self.waiting_for = earlier or "the size of its index kept changing"
             except Refusal as refusal:
-                sizes, self.lacking = [], f"its status could not be read ({refusal})"
+                sizes, self.waiting_for = [], f"its status could not be read ({refusal})"
             sizes = sizes[-self._settings.stable_polls :]
             if len(sizes) == self._settings.stable_polls and all(size == sizes[0] for size in sizes):
                 break
             time.sleep(self._settings.poll_s)
-        self.lacking = earlier
+        self.waiting_for = earlier
 
     def _look_for(self, probes: Sequence[Probe]) -> tuple[list[Probe], list[str], str]:
         """Those not found, the files that showed lines which are gone, and the last error."""

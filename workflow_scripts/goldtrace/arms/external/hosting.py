@@ -1,5 +1,6 @@
-"""What every arm does that runs a retriever in another process: check out, start, wait, ask, restart."""
+"""The base classes of arms whose retriever runs in another process: check out, start, wait, ask, restart."""
 
+import json
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,10 +10,10 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from goldtrace.arms.external import freshness
-from goldtrace.arms.external.answers import Order, Reader, RetrieverReply
+from goldtrace.arms.external.answers import Locator, Order, Reader, RetrieverReply, as_json
 from goldtrace.arms.external.checkout import Checkout, Move
 from goldtrace.arms.external.freshness import Gate, reported_size
-from goldtrace.arms.external.paths import Locator
+from goldtrace.arms.external.program import Program
 from goldtrace.arms.external.revisions import built_home
 from goldtrace.arms.external.settings import Call, Hosted, Ready, typed
 from goldtrace.arms.external.templates import filled, request_values
@@ -27,6 +28,8 @@ from goldtrace.io.ids import stable_id
 from goldtrace.io.text import decode
 
 S = TypeVar("S", bound=Hosted)
+
+_SEARCH_KEYS = ("id", "query", "title", "body", "diff", "given", "want", "limit")
 
 
 class HostedArm(ABC, Generic[S]):
@@ -49,18 +52,18 @@ class HostedArm(ABC, Generic[S]):
         with ExitStack() as self._resources:
             max_bytes = int(self.settings.max_output_mb * 2**20)
             checkout = self.claim(self._resources)
-            self.place = Workspace(home, {**variables, **self.settings.env}, max_bytes, checkout, tracker)
-            self._resources.callback(self.place.close)
+            self.workspace = Workspace(home, {**variables, **self.settings.env}, max_bytes, checkout, tracker)
+            self._resources.callback(self.workspace.close)
             if self.site.loaded:
                 self._resources.callback(tracker.log.save, self.site.loaded)
             self._repository = self._resources.enter_context(Repository(self.site.location))
             self._resources = self._resources.pop_all()
-        self._checkout = Checkout(self._repository, self.place.checkout)
+        self._checkout = Checkout(self._repository, self.workspace.checkout)
         self._commit: str | None = None
         self._move = Move([], [], {})
         self._is_running = self._is_prepared = False
-        self._setback: Fault | None = None
-        self._setbacks_in_a_row = 0
+        self._startup_fault: Fault | None = None
+        self._startup_failures = 0
 
     def claim(self, resources: ExitStack) -> Path | None:
         """Take whatever must not be shared with another job. Returns the checkout's folder, if it is set."""
@@ -84,26 +87,26 @@ class HostedArm(ABC, Generic[S]):
 
     def prepare(self, snapshot: Snapshot) -> None:
         is_new = snapshot.commit != self._commit
-        if self._setback and (not is_new or self._setbacks_in_a_row >= self._ready.give_up_after):
-            raise self._setback
+        if self._startup_fault and (not is_new or self._startup_failures >= self._ready.give_up_after):
+            raise self._startup_fault
         if is_new:
             if self.settings.restart:
                 self._shut_down()
             self._move, self._commit = self._checkout.move_to(snapshot.commit), snapshot.commit
-            self.place.values |= {"repo": self.site.repo, "commit": snapshot.commit}
-            roots = (str(self.place.checkout), self.settings.results.root)
+            self.workspace.values |= {"repo": self.site.repo, "commit": snapshot.commit}
+            roots = (str(self.workspace.checkout), self.settings.results.root)
             locate = Locator(lambda path: snapshot.place(path) is not None, roots)
             self._read = Reader(self.settings.results, locate)
         if is_new or not self._is_prepared:
             try:
                 self._get_ready(snapshot)
             except Fault as fault:
-                self._setback, self._setbacks_in_a_row = fault, self._setbacks_in_a_row + 1
+                self._startup_fault, self._startup_failures = fault, self._startup_failures + 1
                 raise
-            self._is_prepared, self._setback, self._setbacks_in_a_row = True, None, 0
+            self._is_prepared, self._startup_fault, self._startup_failures = True, None, 0
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
-        with self._guarded():
+        with self._stopping_on_fault():
             ranking = self._answer(request).ranking(self.order)
         self.tracker.require_own_version()
         return ranking
@@ -115,10 +118,10 @@ class HostedArm(ABC, Generic[S]):
         wanted = [found for path in known if (found := freshness.probe(snapshot, path, self._ready.depth))]
         gate = self._gate()
         try:
-            with self._guarded(), deadline(self._ready.timeout_s):
+            with self._stopping_on_fault(), deadline(self._ready.timeout_s):
                 gate.wait(wanted, "gold files of the dev split")
         except Overdue:
-            raise NotReady(self.place.discreet(gate.lacking)) from None
+            raise NotReady(self.workspace.redacted(gate.waiting_for)) from None
 
     def close(self) -> None:
         with self._resources:
@@ -126,13 +129,13 @@ class HostedArm(ABC, Generic[S]):
 
     def _get_ready(self, snapshot: Snapshot) -> None:
         gate, sample = self._gate(), self._sample(snapshot) if self.settings.is_gated else []
-        gate.lacking, is_first = "it did not answer after being started", not self._is_running
+        gate.waiting_for, is_first = "it did not answer after being started", not self._is_running
         try:
-            with self._guarded(), deadline(self._ready.timeout_s):
+            with self._stopping_on_fault(), deadline(self._ready.timeout_s):
                 if is_first:
                     self.start()
                     self._is_running = True
-                gate.lacking = "its index step did not end"
+                gate.waiting_for = "its index step did not end"
                 self.show(self._move, is_first)
                 if self.settings.index:
                     self._perform(self.settings.index)
@@ -140,7 +143,7 @@ class HostedArm(ABC, Generic[S]):
                     self.context.note("probes_missed", "few enough to pass", len(gate.wait(sample)))
         except Overdue:
             if self.settings.is_gated:
-                raise NotReady(self.place.discreet(gate.lacking)) from None
+                raise NotReady(self.workspace.redacted(gate.waiting_for)) from None
             raise Fault(f"{COULD_NOT_START}: no answer within {self._ready.timeout_s:g} s") from None
         except Fault as fault:
             self._shut_down()
@@ -164,7 +167,7 @@ class HostedArm(ABC, Generic[S]):
         )
 
     def _answer(self, request: Request) -> RetrieverReply:
-        values, started = self.place.values | request_values(request), time.perf_counter()
+        values, started = self.workspace.values | request_values(request), time.perf_counter()
         try:
             answer = self.search(values)
         finally:
@@ -173,11 +176,11 @@ class HostedArm(ABC, Generic[S]):
 
     def _perform(self, call: Call) -> Any:
         if call.tool:
-            return self.call(call.tool, filled(call.arguments, self.place.values))
-        return self.place.start(call.command).whole_output()
+            return self.call(call.tool, filled(call.arguments, self.workspace.values))
+        return self.workspace.start(call.command).whole_output()
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _stopping_on_fault(self) -> Iterator[None]:
         """After anything worse than a refusal, the retriever is ended; the next task starts a new one."""
         try:
             yield
@@ -185,7 +188,7 @@ class HostedArm(ABC, Generic[S]):
             if not isinstance(error, Refusal):
                 self._shut_down()
             if isinstance(error, Fault):
-                raise Fault(self.place.discreet(str(error))) from None
+                raise Fault(self.workspace.redacted(str(error))) from None
             raise
 
     def _shut_down(self) -> None:
@@ -193,4 +196,44 @@ class HostedArm(ABC, Generic[S]):
         try:
             self.stop()
         finally:
-            self.place.end_processes()
+            self.workspace.end_processes()
+
+
+class JsonLinesArm(HostedArm[S]):
+    order: Order = "score"
+    _program: Program | None = None
+
+    @abstractmethod
+    def command(self) -> Sequence[str]: ...
+
+    def start(self) -> None:
+        self._program = self.workspace.start(self.command(), has_stdin=True)
+
+    def stop(self) -> None:
+        if self._program:
+            self._program.stop()
+        self._program = None
+
+    def show(self, move: Move, is_first: bool) -> None:
+        changes = {"changed": None, "removed": None}
+        self.call("snapshot", changes if is_first else {"changed": move.written, "removed": move.removed})
+
+    def search(self, values: Mapping[str, Any]) -> Any:
+        return self.call("search", {key: values[key] for key in _SEARCH_KEYS})
+
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
+        assert self._program
+        where = {key: self.workspace.values[key] for key in ("checkout", "state", "commit")}
+        if self._program.discard_output():
+            self.context.note("output_ignored", "nothing had been asked")
+        self._program.send(json.dumps({"type": tool, **where, **arguments}).encode() + b"\n")
+        while not (line := self._program.line().decode(errors="replace").strip()):
+            pass
+        if isinstance(reply := as_json(line), str):
+            raise Fault(f"wrote {line[:40]!r}, which is no JSON object or list")
+        if isinstance(reply, dict):
+            if "id" in arguments and reply.get("id") not in (None, arguments["id"]):
+                raise Fault("answered another request")
+            if error := reply.get("error"):
+                raise Refusal(str(error))
+        return reply

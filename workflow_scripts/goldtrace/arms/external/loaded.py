@@ -92,7 +92,7 @@ class LoadLog:
             }
             write_text(file, json.dumps(record | {key: needs[key] for key in ("token", "source", "edits")}))
 
-    def _own_paths(self, restless: set[str]) -> set[str]:
+    def _own_paths(self, volatile: set[str]) -> set[str]:
         """The arm's caches and temporary files. `restless` ones changed in this run and the one before."""
         events, made = self.events, tuple(f"{folder}/" for folder in self.events[MAKE])
         # Compiled code and child programs write unseen: where the arm only looked, or in every run.
@@ -102,7 +102,7 @@ class LoadLog:
             for path, was in unread.items()
             if signature(path) != was and not (was and Path(path).is_dir())
         }
-        own |= {path for path in restless if not path.endswith(".py")}
+        own |= {path for path in volatile if not path.endswith(".py")}
         own |= {path for path, was in events[READ].items() if self._is_recent(was) and not signature(path)}
         own |= {path for path, was in events[WRITE].items() if signature(path) != was or not was}
         return own | {path for paths in events.values() for path in paths if f"{path}/".startswith(made)}

@@ -13,7 +13,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 
 from goldtrace.arms.external.answers import as_json
-from goldtrace.arms.external.program import Program, flood
+from goldtrace.arms.external.program import Program, output_too_long
 from goldtrace.arms.faults import Fault, Refusal
 from goldtrace.errors import nearest
 
@@ -100,7 +100,7 @@ class Connection:
     def _count(self, size: int) -> None:
         self._received += size
         if self._received > self._max_bytes:
-            self._cause = flood(self._max_bytes)
+            self._cause = output_too_long(self._max_bytes)
             raise self._cause
 
     @asynccontextmanager

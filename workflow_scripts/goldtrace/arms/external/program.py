@@ -19,7 +19,7 @@ _POLL_SECONDS = 0.05
 _NO_MATCH = 1  # as grep exits
 
 
-def flood(max_bytes: int) -> Fault:
+def output_too_long(max_bytes: int) -> Fault:
     return Fault(f"more than {max_bytes / 2**20:g} MB of output")
 
 
@@ -27,7 +27,12 @@ class Program:
     """It sets no time limit, but every method can be interrupted by `deadline`."""
 
     def __init__(
-        self, command: Sequence[str], folder: Path, environment: Mapping[str, str], max_bytes: int, fed: bool
+        self,
+        command: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        max_bytes: int,
+        has_stdin: bool,
     ) -> None:
         """Unless it is `fed`, its standard input is no pipe, which ripgrep for one would search."""
         try:
@@ -35,7 +40,7 @@ class Program:
                 command,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.PIPE if fed else subprocess.DEVNULL,
+                stdin=subprocess.PIPE if has_stdin else subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
@@ -49,7 +54,7 @@ class Program:
         self._listener = threading.Thread(target=self._listen, args=[self._process.stderr], daemon=True)
         self._listener.start()
         self._unsent: SimpleQueue[bytes] = SimpleQueue()
-        if fed:
+        if has_stdin:
             threading.Thread(target=self._feed, args=[self._process.stdin], daemon=True).start()
 
     def send(self, data: bytes) -> None:
@@ -101,7 +106,7 @@ class Program:
             if select.select([self._output], [], [], 0 if has_ended else _POLL_SECONDS)[0]:
                 self._pending += (chunk := self._output.read(_CHUNK))
                 if len(self._pending) > self._max_bytes:
-                    raise flood(self._max_bytes)
+                    raise output_too_long(self._max_bytes)
                 return bool(chunk)
             if has_ended:
                 return False

@@ -22,7 +22,7 @@ _MAX_SETUP_OUTPUT = 256 << 20
 def run_setup(command: str, folder: Path) -> None:
     # Status 1 is passed on as 2, since to `Program` it may mean no more than "nothing found".
     line = ["/bin/sh", "-c", '/bin/sh -ec "$0" || { s=$?; exit $((s == 1 ? 2 : s)); }', command]
-    program = Program(line, folder, os.environ | {"PATH": search_path()}, _MAX_SETUP_OUTPUT, fed=False)
+    program = Program(line, folder, os.environ | {"PATH": search_path()}, _MAX_SETUP_OUTPUT, has_stdin=False)
     try:
         with deadline(_SETUP_SECONDS):
             program.whole_output()

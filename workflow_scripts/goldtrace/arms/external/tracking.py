@@ -53,12 +53,12 @@ class Tracker:
         kept = [os.path.realpath(path) for path in shared if not self._working_copy.is_relative_to(path)]
         self._versions: tuple[Any, ...] = (*roots, kept, in_gate)
         self._redirect = redirect.Redirect(*self._versions)
-        self._stray: str | None = None
+        self._foreign_file: str | None = None
         self._checked: set[str] = set()
-        self._moved_text = cache(self._moved_text_afresh)  # a command's start counts in its latency
+        self._moved_text = cache(self._move_text)  # a command's start counts in its latency
         # A build may put the revision's code anywhere, but a gate's two builds would put it in one place.
-        self._reaches_own = not self._is_revision or bool(settings.setup and not in_gate)
-        self._reach(repr(settings))
+        self._uses_own_version = not self._is_revision or bool(settings.setup and not in_gate)
+        self._note_references(repr(settings))
 
     def install(self, scratch: Path, checkout: Path) -> None:
         """Write the files by which Python processes come to be tracked."""
@@ -85,7 +85,7 @@ class Tracker:
         """`own` are those of the `variables` that the arm's settings give."""
         moved = self.moved({"PATH": variables["PATH"], "PYTHONPATH": variables.get("PYTHONPATH", ""), **own})
         entries = filter(None, [str(self._folder), moved.pop("PYTHONPATH")])
-        self._reach(*moved.values())
+        self._note_references(*moved.values())
         return {**variables, **moved, "PYTHONPATH": os.pathsep.join(entries)}
 
     def command(self, words: Sequence[str], variables: dict[str, str]) -> tuple[list[str], dict[str, str]]:
@@ -96,8 +96,8 @@ class Tracker:
             if own == program and self._redirect.counterpart(program):
                 raise Fault(self._wrong_version(program))
             words[0] = words[0] if own == program else own
-            self._reach(os.path.realpath(own))
-        self._reach(*words)
+            self._note_references(os.path.realpath(own))
+        self._note_references(*words)
         self._check([word for word in words if os.path.isabs(word)])
         # These options would hide `sitecustomize`, so the same isolation is made in another way.
         if re.search(r"python[\d.}]*$", words[0]) and (flags := _ISOLATING.fullmatch("".join(words[1:2]))):
@@ -109,16 +109,16 @@ class Tracker:
     def require_own_version(self) -> None:
         """Raises a Fault from the moment that the retriever has read another version's code or data."""
         self._check(self.log.update())
-        if self._stray:
-            raise Fault(self._wrong_version(self._stray))
-        if not self._reaches_own:
+        if self._foreign_file:
+            raise Fault(self._wrong_version(self._foreign_file))
+        if not self._uses_own_version:
             raise Fault("it runs nothing of its revision; name its program by a path from `home`")
 
-    def _reach(self, *texts: str) -> None:
+    def _note_references(self, *texts: str) -> None:
         """Note what the retriever is told, which may lead it to its revision."""
-        self._reaches_own |= any(self._redirect.own in text or "{home}" in text for text in texts)
+        self._uses_own_version |= any(self._redirect.own in text or "{home}" in text for text in texts)
 
-    def _moved_text_afresh(self, text: str, files_only: bool) -> str:
+    def _move_text(self, text: str, files_only: bool) -> str:
         def move(found: re.Match[str]) -> str:
             own = self._redirect.moved(path := os.path.expanduser(found[0]))
             return found[0] if own == path or (files_only and os.path.isdir(own)) else own
@@ -128,13 +128,13 @@ class Tracker:
     def _check(self, files: Sequence[str]) -> None:
         files = [file for file in files if file not in self._checked]
         self._checked.update(files)
-        self._reach(*files)
+        self._note_references(*files)
         for file in files:
-            if not self._stray and (own := self._redirect.counterpart(file)) and os.path.isfile(file):
+            if not self._foreign_file and (own := self._redirect.counterpart(file)) and os.path.isfile(file):
                 if os.path.isfile(own):
-                    self._stray = None if filecmp.cmp(file, own, shallow=False) else file
+                    self._foreign_file = None if filecmp.cmp(file, own, shallow=False) else file
                 elif file.endswith(_CODE_SUFFIXES) or self._is_tracked(file):
-                    self._stray = file
+                    self._foreign_file = file
 
     def _is_tracked(self, file: str) -> bool:
         """Other files, such as a downloaded model, are of no version."""

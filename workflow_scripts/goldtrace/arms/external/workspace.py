@@ -62,7 +62,7 @@ class Workspace:
         self.checkout, self.state = checkout or self._scratch / "checkout", self._scratch / "state"
         self.query_file = self._scratch / "query.txt"
         self._mark = f"GOLDTRACE_ARM_{secrets.token_hex(8)}"
-        self._warden = subprocess.Popen(
+        self._cleaner = subprocess.Popen(
             [*own_module(cleanup.__name__), self._mark, self._scratch, *filter(None, [checkout])],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -95,7 +95,7 @@ class Workspace:
         return VARIABLE.sub(value, str(filled(template, self.values)))
 
     def start(
-        self, command: Sequence[str], values: Mapping[str, Any] | None = None, fed: bool = False
+        self, command: Sequence[str], values: Mapping[str, Any] | None = None, has_stdin: bool = False
     ) -> Program:
         environment = os.environ | {"PATH": search_path(), "PWD": str(self.checkout), self._mark: "1"}
         own = {name: self.expanded(value) for name, value in self._variables.items()}
@@ -105,9 +105,9 @@ class Workspace:
             if words[: len(_LAUNCHER)] != _LAUNCHER:
                 words, environment = self._tracker.command(words, environment)
         words = arguments(words, self.values | dict(values or {}))
-        return Program(words, self.checkout, environment, self.max_bytes, fed)
+        return Program(words, self.checkout, environment, self.max_bytes, has_stdin)
 
-    def discreet(self, message: str) -> str:
+    def redacted(self, message: str) -> str:
         """`message` without credentials, or folder names that differ from run to run."""
         for text, name in (*self._secrets.items(), (str(self.checkout), "."), (str(self._scratch), "..")):
             message = message.replace(text, name)
@@ -117,4 +117,4 @@ class Workspace:
         cleanup.end_marked(self._mark)
 
     def close(self) -> None:
-        self._warden.communicate()
+        self._cleaner.communicate()

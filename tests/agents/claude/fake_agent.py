@@ -1,4 +1,4 @@
-"""An agent that runs the task's shell line and logs it as ATIF: `stand_in.py LOG [PROMPT]`."""
+"""An agent that runs the task's shell line and logs it as ATIF: `fake_agent.py LOG [PROMPT]`."""
 
 import json
 import subprocess
