@@ -1,4 +1,4 @@
-# Three kinds of outside arm. From this folder: goldtrace run REPO --config outside.yaml
+# Three kinds of external arm. From this folder: goldtrace run REPO --config outside.yaml
 # It needs ripgrep, and `pip install bm25s`.
 arms:
   bm25:

@@ -122,7 +122,7 @@ def test_a_killed_run_counts_at_its_bills_and_its_request_in_flight(tmp_path):
     killed.reserve(0.5, 0.5)
     (tmp_path / "claims" / killed.entry.id).unlink()
     with pytest.raises(CannotPay):
-        budget("dear").reserve(0.4, 0.4)
+        budget("costly").reserve(0.4, 0.4)
     assert budget("cheap").reserve(0.1, 0.9) == pytest.approx(0.3)
 
 

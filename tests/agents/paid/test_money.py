@@ -31,7 +31,7 @@ def slowly(request):
     return SUBMIT
 
 
-def outside(tmp_path, **settings):
+def external(tmp_path, **settings):
     (tmp_path / "finder.py").write_text("print('shop/cart.py')")
     return {
         "command": [sys.executable, "-S", "{home}/finder.py", "{query}"],
@@ -124,13 +124,14 @@ def test_the_cap_allows_for_runs_in_flight_and_holds_when_repeated(rig, server):
 
 
 def test_the_cap_gives_arms_of_different_cost_the_same_tasks_in_each_repository(rig):
-    arms = {"cheap": rig.exact_arm(), "dear": rig.exact_arm(model="n", output_price=6000)}
+    arms = {"cheap": rig.exact_arm(), "costly": rig.exact_arm(model="n", output_price=6000)}
     rig.run(arms, ("east", "west"), pilot=1)
     runs = rig.run(arms, ("east", "west"), max_usd=2.85)
     assert 2.85 - 0.8 < spent(rig) <= 2.85
-    assert len(ran(runs, "cheap") ^ ran(runs, "dear")) <= 1
+    assert len(ran(runs, "cheap") ^ ran(runs, "costly")) <= 1
     assert all(
-        len(ran(runs, "dear") & set(repo.requests["task_id"].to_pylist())) >= 3 for repo in rig.mined.values()
+        len(ran(runs, "costly") & set(repo.requests["task_id"].to_pylist())) >= 3
+        for repo in rig.mined.values()
     )
 
 
@@ -168,10 +169,10 @@ def test_a_pilot_spans_repositories_and_prices_the_rest(rig, server):
     ]
 
 
-def test_an_outside_retriever_needs_a_version_and_is_known_by_it(rig, tmp_path):
+def test_an_external_retriever_needs_a_version_and_is_known_by_it(rig, tmp_path):
     def key(folder, **settings):
         folder.mkdir(exist_ok=True)
-        arms = {"model": rig.arm(search="finder"), "finder": outside(folder, **settings)}
+        arms = {"model": rig.arm(search="finder"), "finder": external(folder, **settings)}
         return rig.plan(arms)["run_arm"]["model"]["paid"]["agent"]
 
     with pytest.raises(InputError, match="nothing tells when 'finder' has changed"):
@@ -181,20 +182,20 @@ def test_an_outside_retriever_needs_a_version_and_is_known_by_it(rig, tmp_path):
 
 
 def test_logs_in_a_watched_folder_do_not_change_the_retrievers_version(rig, server, tmp_path):
-    arms = {"model": rig.arm(search="finder"), "finder": outside(tmp_path, watch=".")}
+    arms = {"model": rig.arm(search="finder"), "finder": external(tmp_path, watch=".")}
     for _ in range(2):
         rig.run(arms, pilot=1, logs=str(tmp_path / "shared"))
     assert len(server.requests) == len(list(tmp_path.glob("shared/runs/*"))) == 1
 
 
-def test_only_runs_of_one_snapshot_overlap_with_an_outside_retriever(rig, server, tmp_path):
+def test_only_runs_of_one_snapshot_overlap_with_an_external_retriever(rig, server, tmp_path):
     server.script = slowly
-    arms = {"model": rig.arm(search="finder", repeats=2), "finder": outside(tmp_path, watch="finder.py")}
+    arms = {"model": rig.arm(search="finder", repeats=2), "finder": external(tmp_path, watch="finder.py")}
     assert len(ran(rig.run(arms, pilot=3))) == 3 and server.most_open <= 2
 
 
 def test_nothing_is_paid_while_the_retriever_cannot_start(rig, server, tmp_path):
-    finder = outside(tmp_path, watch="finder.py", setup="exit 1")
+    finder = external(tmp_path, watch="finder.py", setup="exit 1")
     runs = rig.run({"model": rig.arm(search="finder"), "finder": finder})
     assert [run["error"][:26] for run in runs] == ["retriever: could not start"] * 6 and not server.requests
 

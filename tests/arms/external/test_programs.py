@@ -160,7 +160,7 @@ def test_killing_the_job_outright_leaves_no_process_and_no_checkout(home):
         "print(place.start(['sh', '-c', 'echo $$; exec sleep 600']).line().decode())\n"
         "print(place.checkout, flush=True); os.kill(os.getpid(), 9)"
     )
-    # The warden holds standard error, so this returns only once it is done.
+    # The cleanup process holds standard error, so this returns only once it is done.
     sleeper, checkout = python("-c", job).stdout.split()
     (home / "pids").write_text(sleeper)
     assert not survivors(home) and not Path(checkout).exists()

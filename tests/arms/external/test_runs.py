@@ -1,4 +1,4 @@
-"""Outside arms through the whole pipeline."""
+"""External arms through the whole pipeline."""
 
 import json
 import re

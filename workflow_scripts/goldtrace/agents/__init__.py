@@ -1,1 +1,1 @@
-"""Agents as arms: their tools, their policies, and the running of those that cost money."""
+"""Agents as arms: their tools, the scripted policy, and the running of paid agents."""

@@ -32,7 +32,7 @@ _role = cache(role_of)
 Text = Annotated[str, MinLen(1)]
 
 REVISION = 1
-"""Of what the tools show, in paid runs' keys. A hash of their code would make every edit cost money."""
+"""The version of the tools' output, in paid runs' keys. A hash of the code would make edits cost money."""
 _MAX_LINE_CHARS = 300
 _MAX_CALL_TOKENS = 8000
 
@@ -42,6 +42,8 @@ def is_of_kind(path: str, kind: Kind) -> bool:
 
 
 class SnapshotText:
+    """A cache of a snapshot's file contents, for grep. What two snapshots share is read once."""
+
     def __init__(self) -> None:
         self._commit = ""
         self._blobs: dict[str, int] = {}
@@ -50,7 +52,10 @@ class SnapshotText:
     def matches(
         self, snapshot: Snapshot, pattern: str, is_literal: bool, keep: Callable[[str], bool]
     ) -> Iterator[tuple[str, list[int]]]:
-        """Each file with its matching lines. As with `rg -S`, case counts only if `pattern` has a capital."""
+        """Each matching file with its line numbers.
+
+        As with `rg -S`, case counts only if `pattern` has a capital.
+        """
         ignores_case = pattern == pattern.lower()
         is_plain = is_literal or regex.escape(pattern) == pattern
         try:
@@ -75,7 +80,7 @@ class SnapshotText:
                 yield path, numbers
 
     def _text(self, snapshot: Snapshot, path: str) -> tuple[str, str]:
-        """As it is, and in lower case."""
+        """A file's text, as it is and in lower case."""
         if snapshot.commit != self._commit:
             self._commit, self._blobs = snapshot.commit, snapshot.versions()
             self._texts = {blob: self._texts[blob] for blob in self._texts.keys() & self._blobs.values()}
@@ -93,7 +98,7 @@ class Budgets:
 
 
 class Lead(NamedTuple):
-    """A row of a listing, for a policy that would otherwise have to parse it."""
+    """A file that a listing or a search showed, so that a policy need not parse the output."""
 
     path: str
     line: int | None = None
@@ -101,7 +106,10 @@ class Lead(NamedTuple):
 
 
 class CodeTools(Recording):
-    """`leads` has the rows that the last call showed, and `total` how many there were in all."""
+    """The tools for one run on code: list, grep, read, search and submit.
+
+    `leads` has the rows that the last call showed, and `total` how many there were in all.
+    """
 
     def __init__(
         self, assignment: Assignment, budgets: Budgets, texts: SnapshotText, search: Search | None

@@ -1,4 +1,4 @@
-"""A searcher as an MCP server."""
+"""Serve a searcher as an MCP server."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,7 +18,10 @@ _READS_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
 def make_server(searcher: Searches, structured: bool = True) -> MCPServer:
-    """Some clients show the model a result's structure in place of its text, which is far shorter."""
+    """An MCP server with the tools `search` and `status`.
+
+    With `structured`, some clients show the model a result's structure in place of its far shorter text.
+    """
     server = MCPServer("goldtrace", version=__version__, log_level="WARNING")
 
     @server.tool(description=DESCRIPTION, annotations=_READS_ONLY, structured_output=structured)

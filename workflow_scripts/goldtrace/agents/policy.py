@@ -1,7 +1,7 @@
-"""The scripted agents' policy: choose terms, look for leads, read around the best, look wider, and answer.
+"""The scripted agents' policy: choose terms, find candidate files, read the best, search wider, answer.
 
-It knows only what its tools have shown it. With a `search` tool it finds its leads with that, and
-otherwise with grep and file names. All else is the same.
+It knows only what its tools have shown it. With a `search` tool it finds its leads with that, and otherwise
+with grep and file names. All else is the same.
 """
 
 import math
@@ -62,7 +62,7 @@ _NAMES_A_ROUND = 2
 
 
 def search_terms(request: Request) -> tuple[list[str], list[str]]:
-    """What to look for in file names, and in files."""
+    """The terms to look for in file names, and those to look for in files."""
     prose = f"{request.title}\n{request.body}"
     stems = [_stem(path) for path in (*request.given, *mentions(prose))]
     exact = [*identifiers(request.title), *literals(request.title), *identifiers(request.body)]

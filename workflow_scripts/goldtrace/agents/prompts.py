@@ -1,4 +1,4 @@
-"""A task as a model is told it. The same words go to every agent, so that only the tools differ."""
+"""The task prompt. Every agent gets the same words, so that only the tools differ."""
 
 from goldtrace.agents.protocol import Assignment
 from goldtrace.tasks.candidate import query_text
@@ -19,7 +19,7 @@ def wording(closing: str) -> list[str]:
 
 
 def task_prompt(assignment: Assignment, closing: str) -> str:
-    """`closing` says how to answer."""
+    """The prompt for one run. `closing` says how to answer."""
     request = assignment.request
     parts = [
         TEMPLATE.format(

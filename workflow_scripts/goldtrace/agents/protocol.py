@@ -1,4 +1,4 @@
-"""What an agent is given and what it returns.
+"""The agent protocol: the assignment that an agent gets, and what a paid agent must offer.
 
 An agent is a module of goldtrace.agents.builtin. Its `Settings` extend `AgentSettings`, and its
 `Arm(settings, context)` is an `Agent`, or a `PaidAgent` if they extend `PaidSettings`.
@@ -23,7 +23,7 @@ Search = Callable[[Snapshot, Request], Sequence[Hit]]
 
 @dataclass(frozen=True)
 class Assignment:
-    """One run. As for a ranker, nothing here betrays the answer, unless the seed is the oracle's."""
+    """The input of one run. As for a ranker, nothing betrays the answer, unless the seed is the oracle's."""
 
     request: Request
     snapshot: Snapshot
@@ -34,6 +34,8 @@ class Assignment:
 
 @dataclass(frozen=True)
 class AgentContext:
+    """The services that an agent is built with."""
+
     harness: Harness
     search: Search | None = None
     hidden: Sequence[Path] = ()
@@ -51,12 +53,14 @@ class OnMain(Protocol):
 
 
 class ApiFailure(Exception):
-    """The provider's fault and not the agent's, so the run is not kept and not scored."""
+    """A failure of the provider and not of the agent, so the run is neither kept nor scored."""
 
     def __init__(
         self, cause: str, usd: float | None = 0, retry_after_s: float | None = None, final: bool = False
     ) -> None:
-        """`usd` is what a program spent all the same, or None if that is not known.
+        """Record the cause and the cost.
+
+        `usd` is what a program spent all the same, or None if that is not known.
 
         `final` means that no run can succeed, as with a refused key.
         """
@@ -70,11 +74,11 @@ def known_cost(trace: Trace) -> float | None:
 
 
 class CannotPay(Exception):
-    """The spending cap does not cover the run's next request."""
+    """Raised when the spending cap does not cover the run's next request."""
 
 
 class RunBudget:
-    """What a run pays from. This one has no cap, and keeps no account."""
+    """The budget that a run pays from. This base class has no cap, and keeps no account."""
 
     is_capped = False
     share: float | None = None
@@ -85,11 +89,11 @@ class RunBudget:
         return most
 
     def pay(self, usd: float | None) -> None:
-        """Pay for that request. If its cost is not known, it counts at what was set aside."""
+        """Pay for the reserved request. If its cost is not known, it counts at what was reserved."""
 
 
 Limited = Literal["by_request", "by_run", "not"]
-"""How an agent keeps to a cap: it reserves each request, takes `Purse.share` as its limit, or cannot."""
+"""How an agent keeps to a cap: it reserves each request, takes `RunBudget.share` as its limit, or cannot."""
 
 
 class PaidAgent(Protocol[A_contra]):
@@ -99,16 +103,16 @@ class PaidAgent(Protocol[A_contra]):
     def limited(self) -> Limited: ...
 
     def perform(self, assignment: A_contra, log: Path, on_main: OnMain, budget: RunBudget) -> None:
-        """In a worker thread: run the agent and write its raw log, even if it fails. Raises `ApiFailure`."""
+        """Run the agent in a worker thread, and write its raw log even if it fails. Raises `ApiFailure`."""
 
     def read(self, assignment: A_contra, log: Path) -> Trace:
-        """In the main thread, and at no cost: the trace of a log that `perform` wrote, perhaps long ago.
+        """Parse a log that `perform` wrote, perhaps long ago, in the main thread and at no cost.
 
         It ends as `not_run` if the log shows that the API failed.
         """
 
     def searches_match(self, assignment: A_contra, log: Path) -> bool:
-        """In the main thread: whether the log's searches, made again, give what they gave then."""
+        """Replay the log's searches in the main thread, and say whether their results are the same."""
 
     def close(self) -> None:
         """End every run that is still going."""

@@ -1,4 +1,4 @@
-"""Run one agent on one repository's requests. Whatever the agent does, every task gets an outcome."""
+"""Run one agent on one repository's requests, and record its traces as tables."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ from goldtrace.index.matrices import Matrices
 from goldtrace.io.parquet import group_rows
 
 Assigned = tuple[str, Assignment]
-"""With its task's id, which is not for the agent."""
+"""An assignment with its task's id, which the agent does not see."""
 Attempts = Callable[[Iterable[Assigned]], Iterable[tuple[Assigned, Trace]]]
 """Gives a trace for each assignment, in any order."""
 

@@ -1,4 +1,4 @@
-"""The files that an agent is shown before its first turn."""
+"""Seeds: the files that an agent is shown before its first turn."""
 
 from collections.abc import Collection, Sequence
 
@@ -11,14 +11,14 @@ from goldtrace.io.text import split_lines
 
 
 def random_files(paths: Sequence[str], left_out: Collection[str], task_id: str, count: int) -> list[str]:
-    """Code if there is any, since a seed that is plainly useless would be no control."""
+    """A random seed, of code files if there are any, since a plainly useless one would be no control."""
     others = [path for path in paths if path not in left_out]
     code = [path for path in others if role_of(path) in CODE_ROLES]
     return sorted(code or others, key=lambda path: stable_id(task_id, path))[:count]
 
 
 def seed_step(snapshot: Snapshot, path: str, max_tokens: int) -> Step:
-    """The file from its start, as far as whole lines fit."""
+    """The step that shows a seed file, from its start and as far as whole lines fit."""
     lines, shown = split_lines(snapshot.text(path)), 0
     while shown < len(lines) and (max_tokens := max_tokens - count_tokens(lines[shown])) >= 0:
         shown += 1

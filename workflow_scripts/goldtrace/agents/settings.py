@@ -57,6 +57,6 @@ class Prices:
         ) / 10**6
 
     def highest_input_cost(self, tokens: int) -> float:
-        """The cost of so many input tokens at the dearest of their prices, or 0 without prices."""
+        """The cost of so many input tokens at the highest of their prices, or 0 without prices."""
         kinds = (Usage(input=tokens), Usage(cache_read=tokens), Usage(cache_write=tokens))
         return max(self.cost(usage) or 0 for usage in kinds)

@@ -29,7 +29,7 @@ class Tool(NamedTuple):
 
 
 class Toolbox(Protocol):
-    """An environment for one run. It enforces the budgets and records every step."""
+    """The tools of one run. It enforces the budgets and records every step."""
 
     trace: Trace
 
@@ -45,17 +45,17 @@ class Toolbox(Protocol):
         """Whether the agent has answered, or has had its last turn."""
 
     def next_turn(self) -> None:
-        """Call it before the tool calls of each request to the model."""
+        """Begin a turn: call it before the tool calls of each request to the model."""
 
     def call(self, name: str, arguments: Mapping[str, Any] | str, reason: str = "") -> Step:
-        """Never raises for a wrong call: the step's output and warnings say what was wrong.
+        """Call a tool. A wrong call never raises: the step's output and warnings say what was wrong.
 
         `arguments` may be JSON text, just as a model wrote it.
         """
 
 
 def offer(function: Any) -> list[str]:
-    """What a model is told of a tool, in a form that no library's upgrade changes."""
+    """A tool's name, description and defaults, for paid runs' keys. No library's upgrade changes them."""
     parameters = inspect.signature(function).parameters.values()
     return [
         function.__name__,
@@ -65,7 +65,7 @@ def offer(function: Any) -> list[str]:
 
 
 def describe(function: Any) -> Tool:
-    """From its name, docstring and annotations."""
+    """A tool's definition for a model, from its name, docstring and annotations."""
     from pydantic import TypeAdapter
 
     schema = TypeAdapter(function).json_schema()
@@ -75,7 +75,10 @@ def describe(function: Any) -> Tool:
 
 
 class Recording:
-    """A tool is a method that fills in `self.step`. Once a budget is spent, only `closers` can be called."""
+    """The base class of toolboxes, which checks, budgets and records each call.
+
+    A tool is a method that fills in `self.step`. Once a budget is spent, only `closers` can be called.
+    """
 
     def __init__(self, names: Sequence[str], closers: Sequence[str], max_turns: int, max_tokens: int) -> None:
         self._names, self._closers = names, closers
@@ -147,7 +150,7 @@ def _checked(method: Callable[..., Any], arguments: Mapping[str, Any] | str) -> 
 
 @cache
 def _adapter(method: Callable[..., Any]) -> TypeAdapter[Any]:
-    """Checks a method's arguments without calling it."""
+    """A validator for a method's arguments, which does not call the method."""
 
     def arguments(**checked: Any) -> dict[str, Any]:
         return checked

@@ -1,1 +1,1 @@
-"""Agents that answer questions from documents: their tools, and the parts that they share."""
+"""Answerers, the agents that answer questions from documents: their tools and their shared parts."""

@@ -1,4 +1,4 @@
-"""The tools as Python methods, for agents written as code."""
+"""The document tools as Python methods, for answerers that are written as code."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,11 @@ from goldtrace.answering.lookups import CitationCheck, EntityMention
 
 
 class Desk:
-    """Each method is one recorded step, and `why` is its reason. A tool that was taken away, or costs more
-    than is left, finds nothing and records nothing. A wrong call raises ToolError."""
+    """The tools that an answerer is given for one question.
+
+    Each method is one recorded step, and `why` is its reason. A tool that was taken away, or costs more
+    than is left, finds nothing and records nothing. A wrong call raises ToolError.
+    """
 
     def __init__(self, tools: DocumentTools) -> None:
         self.tools, self.question, self.can = tools, tools.question, tools.can

@@ -1,4 +1,4 @@
-"""General English: how questions are put, what their answers look like, and words of like meaning."""
+"""English patterns: how questions are put, what their answers look like, and synonyms."""
 
 import re
 from typing import NamedTuple
@@ -8,6 +8,8 @@ from goldtrace.answering.hits import terms_in
 
 
 class Kind(NamedTuple):
+    """An answer type, with the patterns of the questions that ask for it and of its answers."""
+
     name: str
     asked: re.Pattern[str]
     given: re.Pattern[str]

@@ -39,7 +39,7 @@ COSTS = {
     "final_answer": 0,
 }
 REVISION = 1
-"""Of what the tools show, in paid runs' keys. A hash of their code would make every edit cost money."""
+"""The version of the tools' output, in paid runs' keys. A hash of the code would make edits cost money."""
 LIMIT = 8
 Limit = Annotated[int, Interval(ge=1, le=10)]
 
@@ -52,7 +52,10 @@ _PER_VERSION = 2
 
 
 class DocumentTools(Recording):
-    """Use the tools through `call`, or through a `Desk`. A call that is refused costs nothing."""
+    """The tools for one question, each with a cost.
+
+    Use the tools through `call`, or through a `Desk`. A call that is refused costs nothing.
+    """
 
     def __init__(self, library: Library, question: str, budget: int, without: Sequence[str] = ()) -> None:
         names = [name for name in COSTS if name not in without]

@@ -16,7 +16,7 @@ from goldtrace.matching.query import content_terms
 
 @lru_cache(maxsize=1 << 15)
 def terms_in(text: str) -> tuple[str, ...]:
-    """Stems without function words, and numbers whole, each once."""
+    """A text's distinct terms: stems without function words, and whole numbers."""
     numbers = (token for token in tokens(text) if token[0].isdigit())
     return tuple(dict.fromkeys((*chain.from_iterable(map(_stems_of, words(text))), *numbers)))
 
@@ -27,7 +27,10 @@ def _stems_of(word: str) -> list[str]:
 
 
 class PassageHit:
-    """There is one for each passage of a library, so it is cheap to compare and to use as a key."""
+    """A passage as a search result.
+
+    There is one for each passage of a library, so it is cheap to compare and to use as a key.
+    """
 
     def __init__(self, passage: Passage, document: Document, is_undated: bool = False) -> None:
         self.passage, self.document = passage, document
@@ -71,7 +74,7 @@ class PassageHit:
 
 @lru_cache(maxsize=16)
 def hits_of(library: Library) -> Mapping[str, PassageHit]:
-    """By id, in the order of the library's passages."""
+    """A hit for each of the library's passages, by id and in their order."""
     pages = [document for document in library.documents.values() if not document.is_table]
     bare = {page.path for page in pages if not (page.date or page.version)}
     undated = bare if len(bare) < len(pages) / 2 else set()
@@ -82,7 +85,7 @@ def hits_of(library: Library) -> Mapping[str, PassageHit]:
 
 @lru_cache(maxsize=4096)
 def frequencies(library: Library, query: str) -> Mapping[str, int]:
-    """By term of `query`, how many passages hold it."""
+    """The number of passages that hold each term of `query`."""
     terms = terms_in(query)
     counts = dict(zip(terms, map(int, library.stems.postings(terms).frequency), strict=True))
     return {term: _numbers(library)[term] if term[0].isdigit() else n for term, n in counts.items()}
@@ -90,5 +93,5 @@ def frequencies(library: Library, query: str) -> Mapping[str, int]:
 
 @lru_cache(maxsize=16)
 def _numbers(library: Library) -> Counter[str]:
-    """The index leaves out single digits, and splits decimals."""
+    """How many passages hold each number. The index leaves out single digits, and splits decimals."""
     return Counter(term for hit in hits_of(library).values() for term in hit.terms if term[0].isdigit())

@@ -1,4 +1,4 @@
-"""A scripted agent's state on one question: the passages seen, the best statement, and the final answer."""
+"""A scripted answerer's state on one question: the passages seen, the best statement, the final answer."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -43,7 +43,7 @@ def _cells(need: Need, hit: PassageHit) -> str:
 
 
 def _sentences(need: Need, hit: PassageHit, chosen: Statement) -> str:
-    """With a neighbour that adds the kind of answer, a part of the question or a relevant exception."""
+    """The chosen statement, with a neighbour that adds the answer type, a term or an exception."""
     own = statements(hit)
     if not need.kind and set(terms_in(hit.passage.heading.rpartition(" > ")[2])) >= set(need.terms):
         return hit.text  # the whole section is about just this
@@ -106,14 +106,14 @@ class Inquiry:
         )
 
     def wording(self, finding: ScoredStatement) -> str:
-        """Between two pages it is not clear which statement leads to which, so both are quoted."""
+        """The answer's text. A chain across two pages quotes both, as either may hold the answer."""
         own, bridge = quoted(self.need, finding.hit, finding.statement), finding.bridge
         if bridge and not any(hit.passage.cells for hit in finding.cited):
             return f"{bridge.statement.text}\n{own}"
         return own
 
     def conclude(self, objection: str = "") -> None:
-        """Answer with the best finding, unless there is a `doubt` or nothing is related to the question."""
+        """Answer with the best finding, unless there is an `objection` or nothing is related."""
         best, need = self.best, self.need
         found = tuple(dict.fromkeys(hit for one in self.findings for hit in one.cited))
         pieces = evidence(need, found, tuple(best.cited if best else ()))

@@ -32,7 +32,7 @@ def by_text(library: Library, query: str) -> Sequence[PassageHit]:
 
 @lru_cache(maxsize=4096)
 def by_hybrid(library: Library, query: str) -> Sequence[PassageHit]:
-    """BM25 and TF-IDF, each as a share of its best score, with passages that are not current marked down."""
+    """Rank by BM25 plus TF-IDF, each as a share of its best score, marking down outdated passages."""
     field = library.stems
     postings, idf = weigh(field, _weights(query))
     products = field.total(postings, idf[postings.term] ** 2 * (1 + np.log(postings.repeats)))
@@ -101,7 +101,7 @@ class EntityMention(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def named_entities(library: Library, text: str) -> Sequence[EntityMention]:
-    """A name that is only a part of a longer one in `text` does not count."""
+    """The entities that `text` names. A name that is only part of a longer one does not count."""
     normalized = _normalized(text)
     found = [
         EntityMention(entity, name)
@@ -118,7 +118,7 @@ def named_entities(library: Library, text: str) -> Sequence[EntityMention]:
 
 
 def versions(library: Library, path: str) -> list[str]:
-    """`path` and all that it supersedes or is superseded by, at any remove."""
+    """All versions of a document: `path`, and all that it supersedes or is superseded by."""
     family = [path]
     for member in family:
         document = library.documents[member]
@@ -137,7 +137,7 @@ def number_in(cell: str) -> float | None:
 def sorted_rows(
     library: Library, path: str, query: str, column: str, descending: bool
 ) -> Sequence[PassageHit]:
-    """Of the rows that have a number in `column`, those whose cells hold most of the query's terms."""
+    """Sort by the number in `column` the rows whose cells hold most of the query's terms."""
     rows = [hit for hit in within(library, (path,), "") if hit.passage.cells]
     columns = {tokens(name): name for hit in rows for name in hit.passage.columns}
     if (name := columns.get(tokens(column))) is None:

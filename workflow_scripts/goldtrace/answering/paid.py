@@ -16,7 +16,7 @@ from goldtrace.io.parquet import Row
 
 
 class PaidQuestion(NamedTuple):
-    """What a paid agent is given for one run."""
+    """The input of one run of a paid answerer."""
 
     library: Library
     question: str
@@ -25,7 +25,7 @@ class PaidQuestion(NamedTuple):
 
 @dataclass
 class PaidAnswer(Trace):
-    """What it reads from that run's log."""
+    """The trace of a paid answerer's run, with its answer."""
 
     given: Answer = Answer()  # noqa: RUF009
 
@@ -33,7 +33,7 @@ class PaidAnswer(Trace):
 def paid_attempts(
     agent: PaidAgent[PaidQuestion], spec: Mapping[str, Any], questions: Sequence[tuple[Library, Row]]
 ) -> Iterator[tuple[Row, int, Attempt]]:
-    """Each question with the budget that it had, the number of the repeat, and what came of it."""
+    """Run a paid answerer. Yields each question with its budget, the repeat's number and the attempt."""
     settings, revisions = spec["settings"], spec["paid"]["scopes"]
     rows = {row["task_id"]: row | {"budget": settings["budget"] or row["budget"]} for _, row in questions}
 

@@ -1,4 +1,4 @@
-"""What an agent on documents returns.
+"""The answerer protocol, and the answer that it gives.
 
 An answerer is a module of goldtrace.answering.builtin, and its `Arm(settings)` is an `Answerer`. One that
 lists `TOOLS` must learn of its budget and tools only through `can` and `allows`.

@@ -1,4 +1,4 @@
-"""What a question asks for, as far as English alone tells."""
+"""Question analysis: a question's terms, names and answer type, from English patterns alone."""
 
 import math
 import re
@@ -52,7 +52,7 @@ def names_in(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 14)
 def pairs_in(text: str) -> frozenset[tuple[str, str]]:
-    """Neighbouring words, which tell `class B` from `class C`, and a phrase from its scattered words."""
+    """A text's bigrams, which tell `class B` from `class C`, and a phrase from its scattered words."""
     return frozenset(pairwise(stems(token for token in tokens(text) if token not in STOPWORDS)))
 
 
@@ -61,7 +61,7 @@ def clauses(question: str) -> list[str]:
 
 
 class Need:
-    """A question's terms, weighed by the rarity that searches showed. Make one with `need_of`."""
+    """A question's information need: its answer type, and its terms weighted by rarity. See `need_of`."""
 
     def __init__(self, text: str, frequencies: Mapping[str, int], size: int) -> None:
         self.text, self.pairs = text, pairs_in(text)
@@ -102,7 +102,7 @@ class Need:
         return sum([self.weights[term] * value for term, value in credit.items()])
 
     def credit(self, terms: frozenset[str]) -> dict[str, float]:
-        """For each of the question's terms that `terms` has: 1, or less for a synonym or a related form."""
+        """How well `terms` match each of the question's: 1, or less for a synonym or a related form."""
         roots = _roots(terms)
         return {
             term: 1.0 if term in terms else _AS_SYNONYM
@@ -123,7 +123,7 @@ def _roots(terms: frozenset[str]) -> Mapping[str, list[str]]:
 
 
 def _share_root(term: str, other: str) -> bool:
-    """As `risk` and `risky`, or `collide` and `collision`, whose stems differ only at their ends."""
+    """Whether two stems differ only at their ends, as those of `collide` and `collision` do."""
     shared = len(commonprefix((term, other)))  # noqa: RUF071
     return (
         shared >= min(len(term), len(other)) - (shared > _ROOT) and max(len(term), len(other)) <= shared + 3
@@ -132,6 +132,6 @@ def _share_root(term: str, other: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def need_of(text: str, frequencies: tuple[int | None, ...], size: int) -> Need:
-    """`frequencies`: for each of the text's terms, how many of `size` passages hold it, if known."""
+    """Analyse a question. `frequencies` say how many of `size` passages hold each term, if known."""
     known = {term: n for term, n in zip(terms_in(text), frequencies, strict=True) if n is not None}
     return Need(text, known, size)

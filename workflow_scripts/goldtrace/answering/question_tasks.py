@@ -28,7 +28,7 @@ _TASK_DEFAULTS = {
 
 
 def planned_questions(spec: Mapping[str, Any], corpus: Corpus) -> Iterator[tuple[Question, str]]:
-    """Each with its split. `spec` is that of the corpus's job."""
+    """Each planned question with its split. `spec` is that of the corpus's job."""
     for chosen in spec["suites"]:
         file = read_suite_file(Path(chosen["file"]))
         for question in checked_questions(file, corpus, stop):
@@ -37,7 +37,7 @@ def planned_questions(spec: Mapping[str, Any], corpus: Corpus) -> Iterator[tuple
 
 
 def question_tables(spec: Mapping[str, Any], corpus: Corpus) -> dict[str, pa.Table]:
-    """`asked` is all that an agent gets."""
+    """The tables of a corpus's questions. An answerer gets only `asked`."""
     questions = list(planned_questions(spec, corpus))
     rows = [
         _row(question, spec["name"]) | {"split": split, "base_commit": spec["revision"]}

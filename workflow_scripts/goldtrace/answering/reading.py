@@ -30,7 +30,10 @@ _EVIDENCE = 5
 
 @lru_cache(maxsize=1 << 13)
 def findings(need: Need, hits: tuple[PassageHit, ...]) -> Sequence[ScoredStatement]:
-    """The best for each passage, best first. A chain has two links, or three if the second is a row."""
+    """The best statement or chain for each passage, best first.
+
+    A chain has two links, or three if the second is a row.
+    """
     best = {hit: scored_statements(need, hit)[0] for hit in hits}
 
     def extend(starts: list[ScoredStatement]) -> None:
@@ -52,7 +55,7 @@ def findings(need: Need, hits: tuple[PassageHit, ...]) -> Sequence[ScoredStateme
 def evidence(
     need: Need, found: tuple[PassageHit, ...], cited: tuple[PassageHit, ...]
 ) -> Sequence[PassageHit]:
-    """What is `cited`, then the rows that the best statements name, then the best of the rest."""
+    """The passages to give as evidence: those cited, the rows they name, then the best of the rest."""
     texts = [
         scored_statements(need, hit)[0].statement.text
         for hit in (*cited, *found[:2])

@@ -1,4 +1,4 @@
-"""Put questions to one agent: as they are, under each budget, and without each of its tools."""
+"""Put questions to one answerer: as they are, under each budget, and without each of its tools."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -66,10 +66,12 @@ def ends(answers: Sequence[Row], tried: Sequence[Row]) -> list[tuple[str, str | 
 def trials(
     agent: Answerer, tools: Sequence[str], library: Library, asked: Row, own: Attempt, spec: Mapping[str, Any]
 ) -> Iterator[Row]:
-    """`own` is the attempt with the question's own budget and all tools.
+    """Ask a question again under each budget and without each tool.
 
-    With `only_asks`, the agent learns of its budget and tools only through `can` and `allows`. It
-    is not run again where each of those would answer as before.
+    `own` is the attempt with the question's own budget and all tools.
+
+    With `only_asks`, the agent learns of its budget and tools only through `can` and `allows`. It is not
+    run again where each of those would answer as before.
     """
     made = {asked["budget"]: own}
 

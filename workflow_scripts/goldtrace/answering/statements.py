@@ -37,7 +37,7 @@ _IF_ANY_ROW = 0.7  # the question names its columns, and nothing that picks it o
 
 
 class Statement:
-    """A row, or a sentence with the list or code that it announces."""
+    """A table row, or a sentence with the list or code that it introduces."""
 
     def __init__(self, own: str, announced: str = "", before: str = "", keys: Sequence[str] = ()) -> None:
         self.text = f"{own}\n{announced}".strip()
@@ -86,6 +86,8 @@ def _sentences(text: str) -> Iterator[Statement]:
 
 @dataclass(frozen=True, eq=False)
 class ScoredStatement:
+    """A statement with its score as an answer, and the chain that leads to it."""
+
     score: float
     hit: PassageHit
     statement: Statement
@@ -166,7 +168,7 @@ def asked_columns(need: Need, hit: PassageHit) -> Sequence[str]:
 
 @lru_cache(maxsize=1 << 14)
 def status_factor(need: Need, hit: PassageHit) -> float:
-    """Less than 1 for a document that is not current, unless the question asks about it."""
+    """A score factor for a document's status: below 1 if it is not current, unless that is asked for."""
     document = hit.document
     if document.is_current:
         return _IF_UNRELIABLE if hit.is_undated else 1.0
@@ -182,14 +184,14 @@ def status_factor(need: Need, hit: PassageHit) -> float:
 
 
 def _for_columns(need: Need, hit: PassageHit) -> float:
-    """A gain if the question names a whole column that it gives no value for, and a loss if it names none."""
+    """A row's bonus if the question asks for one of its columns, and its penalty if it asks for none."""
     asked = (terms_in(name) for name in asked_columns(need, hit))
     shares = (len(need.credit(frozenset(terms))) / len(terms) for terms in asked)
     return _FOR_COLUMN * min(max(shares, default=-1), 1)
 
 
 def _offered(need: Need, hit: PassageHit, statement: Statement) -> str:
-    """Any row has numbers, so only the cells that are asked for count."""
+    """The text that may hold the answer. Any row has numbers, so only the cells asked for count."""
     if not hit.passage.cells:
         return statement.text
     row = hit.passage.row

@@ -1,1 +1,1 @@
-"""The protocol that every arm implements, and the harness that runs one."""
+"""What every arm shares: its contract, the snapshot that it sees, and the harness that runs it."""

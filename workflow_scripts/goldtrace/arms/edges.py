@@ -1,4 +1,4 @@
-"""Edges between the files of one snapshot."""
+"""The import, reference and test graphs over the files of one snapshot."""
 
 from typing import Protocol
 
@@ -24,7 +24,10 @@ class Linked(Protocol):
 
 
 def link_edges(matrices: Linked, places: Ints, relation: str) -> sparse.csr_array:
-    """From each file to what it `imports` or `tests`. Each statement shares a weight of 1 among its files."""
+    """Edges from each file to what it `imports` or `tests`.
+
+    Each statement shares a weight of 1 among its files.
+    """
     size = int(places.max(initial=-1)) + 1
     offers, tries = (_present(matrices.links(name), places) for name in ("offers", relation))
     width = int(max(offers.key.max(initial=0), tries.key.max(initial=0))) + 1
@@ -39,7 +42,7 @@ def link_edges(matrices: Linked, places: Ints, relation: str) -> sparse.csr_arra
 
 
 def reference_edges(matrices: Linked, rows: Ints) -> sparse.csr_array:
-    """From each file to those that define the names it uses. Rarely used names weigh more."""
+    """Edges from each file to those that define the names it uses. Rarely used names weigh more."""
     defines, references = matrices.defines[rows], matrices.references[rows]
     definers, users = (np.bincount(m.indices, minlength=m.shape[1]) for m in (defines, references))
     telling = (definers > 0) & (definers <= MAX_DEFINERS)

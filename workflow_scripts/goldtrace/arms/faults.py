@@ -31,11 +31,11 @@ class Fault(Exception):
 
 
 class Refusal(Fault):
-    """The retriever answered with an error, and can be asked again."""
+    """An error reply from a retriever that can still be asked again."""
 
 
 class NotReady(Fault):
-    """The retriever's index does not show the snapshot, so the task is not put to it."""
+    """A retriever's index that does not yet show the snapshot, so the task is not run."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"{NOT_READY}: {cause}")

@@ -1,4 +1,4 @@
-"""Term statistics of one snapshot, cut from matrices that cover them all."""
+"""Term statistics of one snapshot, sliced from the matrices that cover all snapshots."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Postings(NamedTuple):
-    """`term`, `document` and `repeats` have an entry for each document that holds one of the terms."""
+    """The postings of some terms: one entry for each term and document that holds it."""
 
     term: Ints
     """Its place among the terms asked for."""
@@ -25,7 +25,10 @@ class Postings(NamedTuple):
 
 
 class Field:
-    """Documents are the snapshot's files in path order, or for the `chunks` field their chunks."""
+    """One searchable field of a snapshot, such as its text or its paths.
+
+    Documents are the snapshot's files in path order, or for the `chunks` field their chunks.
+    """
 
     def __init__(self, counts: Counts, rows: Ints) -> None:
         self._counts, self._rows = counts, rows
@@ -57,7 +60,7 @@ class Field:
         return Postings(term, document[here], count, np.bincount(term, minlength=len(terms)))
 
     def total(self, postings: Postings, weights: Floats) -> Floats:
-        """By document, the sum of one weight for each posting."""
+        """Sum one weight for each posting, by document."""
         return np.bincount(postings.document, weights, len(self)).astype(float, copy=False)
 
     def by_term(self) -> tuple["sparse.csc_array", Mapping[str, int]]:

@@ -1,4 +1,4 @@
-"""What an arm may ask for while it runs."""
+"""The harness: the services that an arm may use while it runs."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from goldtrace.io.parquet import group_rows
 
 
 class Site(NamedTuple):
-    """Where things are, for the arms that run a retriever in another process. It is not passed on to one."""
+    """The locations that an external arm needs. They are not passed on to its retriever."""
 
     repo: str
     location: Path
@@ -32,6 +32,7 @@ class Site(NamedTuple):
 
 
 def request_id(task_id: str) -> str:
+    """The opaque id under which an arm sees a task."""
     return stable_id("request", task_id)
 
 

@@ -1,4 +1,4 @@
-"""A snapshot's ancestors, as an arm may see them."""
+"""Commit history, and the part of it that an arm may see: a snapshot's ancestors."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -22,7 +22,7 @@ class History:
     """The stored history of all snapshots, the later ones too. Arms get a `Past` instead."""
 
     def __init__(self, source: Path | Mapping[str, pa.Table]) -> None:
-        """`source` is the tables by name, or their folder."""
+        """Load the history from its tables, given by name or as their folder."""
         commits, paths, self._ancestors = (
             read_table(source / f"{name}.parquet") if isinstance(source, Path) else source[name]
             for name in ("commits", "paths", "ancestors")
@@ -43,7 +43,10 @@ class History:
 
 
 class Past:
-    """Changes are numbered from the newest. Files are the snapshot's, followed back through renames."""
+    """The commits that led to one snapshot.
+
+    Changes are numbered from the newest. Files are the snapshot's, followed back through renames.
+    """
 
     def __init__(self, history: History, commit: str, paths: Sequence[str]) -> None:
         self._history, self._paths = history, paths
@@ -54,7 +57,7 @@ class Past:
 
     @cached_property
     def days(self) -> Floats:
-        """How long before the newest change each was made."""
+        """The age of each change in days, counted back from the newest."""
         times = self._history.times[self._rows]
         return np.asarray((times[0] - times) / _DAY)
 
@@ -65,7 +68,10 @@ class Past:
 
     @cached_property
     def changed(self) -> sparse.csr_array:
-        """Changes by files, with 1 where a file was edited or added. Sweeping changes have empty rows."""
+        """A matrix of changes by files, with 1 where a file was edited or added.
+
+        Sweeping changes have empty rows.
+        """
         return self._by_file(self._history.changed)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What an arm is given and what it returns."""
+"""The ranker protocol: the request that a ranker gets, the ranking it returns, and its context."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Request:
-    """One task, less everything that could betray its answer."""
+    """One task as an arm sees it, without anything that could betray its answer."""
 
     id: str
     """Opaque: it is not the task's id."""
@@ -29,11 +29,13 @@ class Request:
 
     @property
     def text(self) -> str:
-        """All there is to search with: title, body, diff and the given files' paths."""
+        """The whole query: title, body, diff and the given files' paths."""
         return "\n".join((query_text(self.title, self.body, self.diff), *self.given))
 
 
 class Hit(NamedTuple):
+    """One ranked file."""
+
     path: str
     score: float | None = None
     """Higher is better. If any hit lacks one, the order in which they were returned stands."""
@@ -43,6 +45,8 @@ class Hit(NamedTuple):
 
 @dataclass(frozen=True)
 class Ranking:
+    """A ranker's answer to one request."""
+
     hits: Sequence[Hit] = ()
     confidence: float | None = None
     """Higher is surer that the snapshot holds an answer. Only its order across tasks matters."""
@@ -51,7 +55,7 @@ class Ranking:
 
 
 class Context(Protocol):
-    """What an arm may ask of the harness. None of it shows a task or a snapshot ahead of time."""
+    """The services that the harness offers an arm. None shows a task or a snapshot ahead of time."""
 
     def load(self, *fields: "FieldName") -> None:
         """Build these fields now, so that the work counts as index time and not as a query's."""
@@ -70,6 +74,10 @@ class Context(Protocol):
 
 
 class Ranker(Protocol):
-    """Built once for each repository, as `Arm(settings, context)`, then asked oldest snapshot first."""
+    """A ranker's `Arm`.
+
+    It is built once for each repository, as `Arm(settings, context)`, then asked oldest snapshot first.
+    `catalog.Hooks` lists its optional members.
+    """
 
     def rank(self, snapshot: "Snapshot", request: Request) -> Ranking: ...

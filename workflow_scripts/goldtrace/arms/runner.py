@@ -25,10 +25,13 @@ _CANDIDATE_ROLES = {"code": CODE_ROLES, "tests": {"test"}}
 
 
 def is_failure(outcome: Row) -> bool:
+    """Whether a row of the outcomes table records a fault, and not just a miss."""
     return is_fault(outcome["status"], outcome["error"])
 
 
 class ArmTables(NamedTuple):
+    """The results of one ranker on one repository."""
+
     rankings: pa.Table
     outcomes: pa.Table
     prepare_ms: float
@@ -147,7 +150,7 @@ def _finite(number: float | None, what: str) -> float | None:
 
 
 def _tidy(hits: list[Hit], request: Request, settings: RunSettings) -> list[Hit]:
-    """Order, filter and cut. A file that comes twice keeps its better place and gathers its spans."""
+    """Sort, filter and cut hits. A file that comes twice keeps its better rank and gathers its spans."""
     if all(hit.score is not None for hit in hits):
         hits = sorted(hits, key=lambda hit: (-(hit.score or 0), hit.path))
     dropped = request.given if settings.given == "drop" else ()

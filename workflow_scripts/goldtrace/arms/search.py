@@ -1,4 +1,4 @@
-"""A search as a person or an agent makes it: the request, the results and how they are printed."""
+"""Interactive search, for people and agents: the request, the results and how they are printed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class Found:
     """How many of the folder's files were not searched, because they hold secrets."""
 
     def render(self, shown: Callable[[str], str] = str) -> str:
-        """`shown` gives each path as it is to be printed."""
+        """The results as text. `shown` gives each path as it is to be printed."""
         lines = [f"Unsure (confidence {self.confidence:.2f}): these may be wrong."] if self.unsure else []
         if not self.results:
             lines = ["No file matches the query."]
@@ -65,7 +65,7 @@ def withheld_line(count: int) -> str:
 
 
 def snippets(hits: Sequence[Hit], text_of: Callable[[str], str], query: str, budget: int) -> list[str]:
-    """One for each hit, in order, until `budget` tokens are spent."""
+    """A snippet for each hit, in order, until `budget` tokens are spent."""
     wanted, found, left = set(terms(query)), [], budget
     for hit in hits:
         if left < min(_LEAST_TOKENS, budget) or not left:
@@ -95,6 +95,8 @@ def _excerpt(lines: Sequence[str], first: int, wanted: set[str], room: int) -> s
 
 
 class Searches(Protocol):
+    """A searcher: the search index of a folder, or an arm that serves an agent."""
+
     def files(self) -> int: ...
 
     def search(
@@ -112,7 +114,10 @@ class Searches(Protocol):
 def checked_request(
     query: str, body: str | None, diff: str, given: tuple[str, ...], want: Want, limit: int, budget: int
 ) -> Request:
-    """Without `body`, the lines of `query` after its first are the body."""
+    """Build a request from a search's arguments, or raise `InputError`.
+
+    Without `body`, the lines of `query` after its first are the body.
+    """
     if want not in get_args(Want):
         raise InputError(f"cannot want '{want}'; {nearest(want, get_args(Want))}")
     if limit < 1 or budget < 0:

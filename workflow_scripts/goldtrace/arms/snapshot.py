@@ -19,7 +19,10 @@ from goldtrace.io.arrow import to_numpy
 
 
 class Snapshot:
-    """Files are numbered by their place in `paths`; every array and matrix here follows that order."""
+    """The text files of one commit, with their index.
+
+    Files are numbered by their place in `paths`; every array and matrix here follows that order.
+    """
 
     def __init__(self, matrices: Matrices, commit: str) -> None:
         self.commit = commit
@@ -34,6 +37,7 @@ class Snapshot:
         return len(self.paths)
 
     def place(self, path: str) -> int | None:
+        """The file's number, or None if the snapshot has no such text file."""
         at = bisect_left(self.paths, path)
         return at if at < len(self.paths) and self.paths[at] == path else None
 
@@ -41,7 +45,7 @@ class Snapshot:
         return self._index.text(self._row(path))
 
     def versions(self) -> dict[str, int]:
-        """By path, a number that is the same in two snapshots if and only if the content is."""
+        """A content id for each path, which is the same in two snapshots only if the content is."""
         return dict(zip(self.paths, self._index.blob_of[self._rows].tolist(), strict=True))
 
     def definitions(self, path: str) -> list[Definition]:

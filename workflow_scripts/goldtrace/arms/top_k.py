@@ -1,4 +1,4 @@
-"""Places in an array: ranges of them, and the best few."""
+"""Top-k selection over arrays of scores, with deterministic ties."""
 
 import math
 
@@ -11,12 +11,12 @@ _GROUPS_A_LEADER = 4  # the best of each group stands for it; with this many, fe
 
 
 def runs(starts: Ints, sizes: Ints) -> Ints:
-    """The ranges that begin at `starts`, one after another."""
+    """The concatenated index ranges that begin at `starts` and have these `sizes`."""
     return np.asarray(np.arange(sizes.sum()) + np.repeat(starts - (np.cumsum(sizes) - sizes), sizes))
 
 
 def leaders(scores: Floats, count: int, floor: float = 0.0) -> Ints:
-    """The places of the best `count` scores above `floor`, best first, ties going to the earlier."""
+    """The indices of the best `count` scores above `floor`, best first, ties going to the earlier."""
     found = np.flatnonzero(scores > floor)
     if len(found) > count:
         found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
@@ -24,7 +24,7 @@ def leaders(scores: Floats, count: int, floor: float = 0.0) -> Ints:
 
 
 def rounded_leaders(scores: Floats, count: int, floor: float, decimals: int) -> tuple[Ints, Floats]:
-    """The `leaders` of the scores once rounded, and those scores. Only those that could lead are rounded."""
+    """The `leaders` of the rounded scores, with those scores. Only likely leaders are rounded."""
     bar = _reached_by(scores, count)
     if math.isfinite(bar):
         bar -= 2 * 10.0**-decimals * max(1, abs(bar))  # a score just under it may round to a tie

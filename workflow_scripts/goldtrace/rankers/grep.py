@@ -42,7 +42,7 @@ class Arm:
 
 
 def _phrase_scores(snapshot: Snapshot, phrase: str) -> Floats:
-    """As `grep -wF` would find it. Only files that hold all its words are read."""
+    """Score the files in which `grep -wF` would find the phrase. Only those with all its words are read."""
     needed = list(dict.fromkeys(words(phrase)))
     held = np.bincount(snapshot.field("words").postings(needed).document, minlength=len(snapshot))
     counts = np.zeros(len(snapshot))

@@ -115,7 +115,7 @@ def _words_of(snapshot: Snapshot, hit: Hit) -> list[str]:
 
 
 def _by_file(candidates: Sequence[FusedHit]) -> list[Hit]:
-    """A file stands where its first candidate does, and hands over the lines of its first few."""
+    """Group candidates by file. A file ranks as its first one, and has the lines of its first few."""
     spans: dict[str, list[tuple[int, int]]] = {}
     scores: dict[str, float] = {}
     for path, span, score in candidates:

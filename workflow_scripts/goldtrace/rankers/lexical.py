@@ -48,7 +48,7 @@ class Arm:
 
 
 def _tf_idf(field: Field, query: dict[str, float]) -> Match:
-    """Logarithmic term counts, IDF on the query's side, and pivoted cosine normalisation."""
+    """TF-IDF with logarithmic term counts, IDF on the query's side, and pivoted cosine normalisation."""
     postings, weights = weigh(field, query)
     if not len(postings.term):
         return Match(np.zeros(len(field)), 0.0)

@@ -41,7 +41,7 @@ class Arm(HostedArm[Settings]):
     _connection: "Connection | None" = None
 
     def claim(self, resources: ExitStack) -> Path | None:
-        """A server holds one snapshot at a time, so the jobs of one machine take turns with it."""
+        """Lock the server: it holds one snapshot at a time, so the jobs of one machine take turns."""
         for shared in filter(None, (self.settings.url, self.settings.checkout)):
             name = f"goldtrace-{stable_id(str(Path.home()), shared)}.lock"
             resources.enter_context(locked(Path(tempfile.gettempdir(), name)))

@@ -61,7 +61,10 @@ class Arm:
         return Ranking(snapshot.top(scores, request.limit), text.confidence)
 
     def _moves(self, snapshot: Snapshot) -> sparse.csr_array:
-        """Each sort of edge gets its weight's share of a file's moves, however many edges it has."""
+        """The walk's transition matrix.
+
+        Each sort of edge gets its weight's share of a file's moves, however many edges it has.
+        """
         weights = self.settings
         imports, references, tests = (snapshot.edges(name) for name in ("imports", "references", "tests"))
         moves = weights.test_weight * by_row_share(tests + tests.T)

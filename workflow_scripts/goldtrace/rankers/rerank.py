@@ -58,7 +58,7 @@ class Arm:
         return list(by_path.values())
 
     def _passages(self, snapshot: Snapshot, hit: Hit, matches: Floats) -> list[str]:
-        """The lines that the arm chose, and then the chunks that match best by BM25."""
+        """A file's passages to score: the lines that the arm chose, then the best chunks by BM25."""
         chunks = snapshot.chunks(hit.path)
         first = np.searchsorted(snapshot.chunk_files, snapshot.place(hit.path) or 0)
         best = (chunks[at] for at in np.argsort(-matches[first : first + len(chunks)], kind="stable"))

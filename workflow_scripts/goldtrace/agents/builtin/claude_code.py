@@ -60,13 +60,15 @@ _MAX_CAUSE_CHARS = 200
 
 
 class Setup(NamedTuple):
+    """How a retriever is offered to Claude Code."""
+
     server: bool = False
     instruction: bool = False
     hook: bool = False
     plugin: bool = False
 
     def options(self, client: Callable[[str], Sequence[str]], plugin: str, timeout_s: float) -> list[str]:
-        """`client` gives the command that reaches a service of the bridge."""
+        """Claude Code's options for this set-up. `client` gives the command for a service of the bridge."""
         options = []
         if self.server:
             options += ["--mcp-config", json.dumps(server_config(client("mcp")))]
@@ -79,7 +81,7 @@ class Setup(NamedTuple):
         return options
 
     def wording(self) -> list[object]:
-        """What it tells the model, so that a stored run is not taken for one with other words."""
+        """The text that it shows the model, so that a stored run is not taken for one with other words."""
         return [
             *[DESCRIPTION] * self.server,
             *[INSTRUCTION] * self.instruction,
@@ -166,7 +168,7 @@ class Arm(ProgramAgent):
         return [*called_searches(trace), *(hooked_searches(trace) if self._setup.hook else ())]
 
     def _services(self, sandbox: AgentSandbox, searcher: Searches) -> dict[str, Service]:
-        """Only those of its set-up."""
+        """The bridge's services that this set-up needs."""
         services = {}
         if self._setup.server:
             services["mcp"] = mcp_service(searcher)
@@ -182,7 +184,10 @@ class Arm(ProgramAgent):
 
 
 def api_failure(stream: str, ending: str | None) -> ApiFailure | None:
-    """`ending` says how the program ended, if badly."""
+    """The failure in Claude Code's stream that is no fault of the agent's, if there is one.
+
+    `ending` says how the program ended, if badly.
+    """
     events = list(_events(stream))
     start = next((event for event in events if event.get("subtype") == "init"), None)
     result: dict[str, Any] = next((event for event in reversed(events) if event.get("type") == "result"), {})

@@ -1,4 +1,4 @@
-"""A model that works a toolbox, whatever its tools and its prompt."""
+"""The conversation loop of a model with a toolbox, whatever its tools and its prompt."""
 
 import json
 import time
@@ -38,7 +38,10 @@ class Chat:
         budget: RunBudget,
         conclude: Callable[[], Any] | None = None,
     ) -> None:
-        """`conclude` is called when the talk is over. It gives JSON, which `conclusion` reads back."""
+        """Hold one conversation and write its log.
+
+        `conclude` is called at its end. It gives JSON, which `conclusion` reads back.
+        """
         started, trace = time.perf_counter(), toolbox.trace
         messages: list[Message] = [{"role": "user", "content": prompt}]
         billed: list[Usage | None] = []
@@ -65,7 +68,7 @@ class Chat:
         log.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
     def read(self, log: Path) -> Trace:
-        """At today's prices."""
+        """The trace in a stored log, with its cost at today's prices."""
         stored = json.loads(log.read_bytes().splitlines()[-1])["trace"]
         steps = [Step(**step | {"refs": [Ref(*ref) for ref in step["refs"]]}) for step in stored["steps"]]
         usage = stored["usage"] and Usage(**stored["usage"])
@@ -95,6 +98,6 @@ def _extend(messages: list[Message], reply: Completion, steps: Sequence[Step]) -
 
 
 def _total(billed: Sequence[Usage | None]) -> Usage | None:
-    """None if any reply did not say, since a part would pass for the whole."""
+    """The summed usage, or None if any reply gave none, since a part would pass for the whole."""
     known = [astuple(usage) for usage in billed if usage]
     return Usage(*map(sum, zip(*known, strict=True))) if len(known) == len(billed) else None

@@ -1,4 +1,4 @@
-"""A chat completion, read as leniently as servers write it."""
+"""Parse chat completions, leniently, since servers differ."""
 
 import json
 import secrets
@@ -35,7 +35,7 @@ class Completion(NamedTuple):
 
 
 def reply_in(text: str) -> Completion | None:
-    """None if `text` is no completion. Some gateways report an error with status 200."""
+    """Parse a completion, or give None if `text` is none. Some gateways report errors with status 200."""
     try:
         choice = json.loads(text)["choices"][0]
         given = choice["message"]
@@ -66,7 +66,10 @@ def _call(written: Message) -> ToolCall:
 
 
 def _echo(call: ToolCall) -> Message:
-    """vLLM and llama.cpp refuse every later request if its history has arguments that are no JSON object."""
+    """A tool call as it is sent back in the history.
+
+    vLLM and llama.cpp refuse every later request if its history has arguments that are no JSON object.
+    """
     arguments = "{}"
     with suppress(ValueError, RecursionError):
         if isinstance(json.loads(call.arguments), dict):

@@ -62,7 +62,7 @@ class ChatSettings(Prices):
 
 
 def chat_identity(settings: ChatSettings) -> dict[str, Any]:
-    """What of `settings` shapes a run. Raises `InputError` if they cannot work."""
+    """The settings that shape a run. Raises `InputError` if they cannot work."""
     try:
         parts = urlsplit(settings.url)
         is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0

@@ -1,1 +1,1 @@
-"""Claude Code: its set-ups, its hooks and its plugin."""
+"""Claude Code's hooks and plugin, for benchmark runs and for a user's own work."""

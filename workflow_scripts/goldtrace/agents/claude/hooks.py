@@ -36,7 +36,7 @@ DENIAL = "Use the ranked search before grep. Call {tool} with {arguments}"
 
 
 def searched_for(tool: str, arguments: Mapping[str, Any]) -> str:
-    """The words of the call's patterns. Empty if it is no search, or has none."""
+    """The words in the patterns of a grep or glob call. Empty if it is no search, or has none."""
     if tool in ("Grep", "Glob"):
         patterns = [str(arguments.get("pattern", ""))]
     elif tool == "Bash":
@@ -98,7 +98,7 @@ def _patterns(arguments: Sequence[str]) -> list[str]:
 
 
 def hand_results(event: Event, searcher: Searches) -> str:
-    """Adds the retriever's results to a search. It decides nothing about permission."""
+    """The hook reply that adds the retriever's results to a search. It does not decide permission."""
     if not (query := query_of(event)):
         return ""
     found = searcher.search(query, limit=RESULTS, budget=BUDGET)
@@ -108,7 +108,10 @@ def hand_results(event: Event, searcher: Searches) -> str:
 
 
 def steer(event: Event, tool: str, tallies: Path) -> str:
-    """The plugin's note and denials. `tool` is the search's full name, and `tallies` counts the denials."""
+    """The plugin's hook reply: a note at start-up, or the denial of a grep.
+
+    `tool` is the search's full name, and the folder `tallies` counts the denials.
+    """
     if event.get("hook_event_name") == "SessionStart":
         return _reply("SessionStart", additionalContext=NOTE.format(tool=tool))
     query = event.get("tool_name") != "Glob" and query_of(event)
@@ -123,7 +126,7 @@ def query_of(event: Event) -> str:
 
 
 def _may_deny(session: str, tallies: Path) -> bool:
-    """A file for each denial, since the hooks of parallel calls run at the same time."""
+    """Whether the session has a denial left. Each takes a file, since hooks may run in parallel."""
     tallies.mkdir(parents=True, exist_ok=True)
     name = hashlib.sha256(session.encode()).hexdigest()[:16]
     for number in range(DENIALS):

@@ -17,7 +17,7 @@ def hook_settings(command: Sequence[str], timeout_s: float) -> dict[str, Any]:
 
 
 def plugin_files(command: Sequence[str], timeout_s: float, server: Sequence[str] = ()) -> dict[str, str]:
-    """By path in the plugin's folder."""
+    """The plugin's files, by path in its folder."""
     running = _running(command, timeout_s)
     files: dict[str, Any] = {
         MANIFEST: {"name": NAME, "description": "Ranked code search, to be tried before grep."},

@@ -1,1 +1,1 @@
-"""Runs that cost money, on code or on documents: each is paid for once, and all keep to a cap."""
+"""Paid runs, on code or on documents: each is paid for once, and all keep to a cap."""

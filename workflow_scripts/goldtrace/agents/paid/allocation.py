@@ -21,7 +21,10 @@ _RESERVE_POLL_S = 0.05
 
 
 def chosen_tasks(by_repo: Mapping[str, Sequence[str]], pilot: int | None) -> dict[str, set[str]]:
-    """A pilot is a fixed random sample of all repositories' tasks, and a larger one holds a smaller."""
+    """The tasks to run, by repository.
+
+    A pilot is a fixed random sample of all repositories' tasks, and a larger one holds a smaller.
+    """
     every = sorted(
         (stable_id("pilot", task), repo, task) for repo, tasks in by_repo.items() for task in tasks
     )
@@ -33,6 +36,8 @@ def chosen_tasks(by_repo: Mapping[str, Sequence[str]], pilot: int | None) -> dic
 
 @dataclass(frozen=True)
 class Cap:
+    """A spending cap, shared fairly among arms and repositories."""
+
     usd: float
     repeats: Mapping[str, int]
     """By the series of each paid arm."""
@@ -82,7 +87,10 @@ class Cap:
 
 
 class LedgerBudget(RunBudget):
-    """It is called from the run's thread, and touches the ledger only in the main one."""
+    """One run's budget, which reserves money in the ledger before it is spent.
+
+    It is called from the run's thread, and touches the ledger only in the main one.
+    """
 
     def __init__(
         self, ledger: Ledger, entry: Charge, cap: float | None, share: float | None, on_main: OnMain

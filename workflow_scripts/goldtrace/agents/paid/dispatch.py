@@ -36,7 +36,7 @@ def run_paid(
     assigned: Iterable[Assigned],
     context: AgentContext | None = None,
 ) -> Iterator[tuple[Assigned, Trace]]:
-    """On one repository. With `context`, no run is kept during which its retriever was down."""
+    """Run a paid agent on one repository. With `context`, no run is kept while its retriever is down."""
     paid = spec["paid"]
 
     def request_of(task_id: str, assignment: Assignment) -> RunRequest[Assignment]:
@@ -59,7 +59,7 @@ def dispatch(
     runs: PaidRuns,
     watch: RetrieverWatch,
 ) -> Iterator[tuple[RunRequest[A], Trace]]:
-    """A trace for each order, as they finish."""
+    """Yield a trace for each request, as they finish."""
     try:
         yield from _Dispatcher(agent, spec, runs, watch).results(requests)
     finally:
@@ -67,7 +67,7 @@ def dispatch(
 
 
 class _Unreadable(Trace):
-    """Stands for a log that is kept although it cannot be read, since a setting may be at fault."""
+    """The trace of an unreadable log, which is kept since a setting may be at fault."""
 
 
 def _api_failure_in(trace: Trace) -> ApiFailure | None:
@@ -77,7 +77,10 @@ def _api_failure_in(trace: Trace) -> ApiFailure | None:
 
 
 class _Dispatcher(Generic[A]):
-    """All but `agent.perform` happens in the main thread, so an interrupted job keeps no run half done."""
+    """The scheduler of one job's paid runs.
+
+    All but `agent.perform` happens in the main thread, so an interrupted job keeps no run half done.
+    """
 
     def __init__(
         self, agent: PaidAgent[A], spec: Mapping[str, Any], runs: PaidRuns, watch: RetrieverWatch
@@ -117,7 +120,7 @@ class _Dispatcher(Generic[A]):
         yield from done
 
     def _advance(self, run: PaidRun[A]) -> bool:
-        """Score it, refuse it or start it. False if it must wait."""
+        """Score, refuse or start a waiting run. False if it must go on waiting."""
         if trace := self._stored(run):
             return self._end(run, trace)
         if (
@@ -142,7 +145,7 @@ class _Dispatcher(Generic[A]):
         return True
 
     def _stored(self, run: PaidRun[A]) -> Trace | None:
-        """The trace of its own log, or of one whose searches another version answered the same."""
+        """The run's stored trace, also from a retriever version whose search results were the same."""
         keys, run.earlier_keys = [run.entry.key, *run.earlier_keys], []
         for key in keys:
             if not (log := self._store.find(key)):
@@ -230,7 +233,7 @@ class _Dispatcher(Generic[A]):
             self._end(run, trace)
 
     def _settle(self, budget: LedgerBudget, state: State, usd: float | None) -> None:
-        """`usd` is what the run itself says that it cost."""
+        """Enter an attempt's final cost in the ledger. `usd` is the cost that the run reported."""
         entry = budget.entry
         if self._agent.limited == "by_request":
             entry = replace(entry, reserved=0, doubtful=entry.doubtful + entry.reserved)
@@ -274,13 +277,16 @@ class _Dispatcher(Generic[A]):
 
 
 class Workers:
-    """The threads are daemons, so that an interrupted job need not wait for a slow reply."""
+    """Worker threads that can hand calls back to the main thread.
+
+    They are daemons, so that an interrupted job need not wait for a slow reply.
+    """
 
     def __init__(self) -> None:
         self._calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
     def start(self, work: Callable[[], None], then: Callable[[BaseException | None], None]) -> None:
-        """`then` is called in the main thread, with what `work` raised."""
+        """Run `work` in a thread, and then `then` in the main thread, with what `work` raised."""
 
         def run() -> None:
             try:
@@ -305,7 +311,7 @@ class Workers:
         return future.result()
 
     def serve(self, wait_s: float) -> None:
-        """In the main thread: do what the threads have asked for, waiting that long for the first."""
+        """Run the threads' pending calls in the main thread, waiting up to `wait_s` for the first."""
         with suppress(Empty):
             self._calls.get(timeout=wait_s)()
         for _ in range(self._calls.qsize()):

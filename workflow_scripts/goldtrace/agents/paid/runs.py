@@ -1,4 +1,4 @@
-"""A paid run before it starts: its key, its place among the tasks, and what may keep it from starting."""
+"""A paid run before it starts: its key, its position among the tasks, and what may keep it from starting."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -35,6 +35,8 @@ class RunRequest(NamedTuple, Generic[A]):
 
 @dataclass(eq=False)
 class PaidRun(Generic[A]):
+    """A requested run, with its scheduling state."""
+
     request: RunRequest[A]
     entry: Charge
     place: int
@@ -50,10 +52,10 @@ class PaidRun(Generic[A]):
 
 
 class PaidRuns:
-    """Makes the runs of one job, whose orders must come in the order of their tasks."""
+    """Gives one job's requests their keys. The requests must come in the order of their tasks."""
 
     def __init__(self, spec: Mapping[str, Any], task_ids: Mapping[str, Sequence[str]]) -> None:
-        """`task_ids`, by repository, are all that a pilot is drawn from and a cap is shared over."""
+        # `task_ids`, by repository, are all that a pilot is drawn from and a cap is shared over.
         settings = SpendingSettings(**spec["paid"]["settings"])
         self._paid, self._repo, self._pilot = spec["paid"], spec["folder"], settings.pilot
         chosen = chosen_tasks(task_ids, self._pilot)
@@ -82,7 +84,7 @@ class PaidRuns:
 
 
 class Halt:
-    """Stops an arm in all of its jobs. It lapses with the plan, as the next one reads a new retry file."""
+    """A flag that stops an arm in all of its jobs, until the next plan reads a new retry file."""
 
     def __init__(self, spec: Mapping[str, Any]) -> None:
         self._spec = spec
@@ -99,14 +101,14 @@ class Halt:
 
 
 class RetrieverWatch:
-    """An agent sees only that a search failed. The harness's notes say whether the retriever was down."""
+    """Detects a retriever's outages in the harness's notes. An agent sees only that a search failed."""
 
     def __init__(self, context: AgentContext | None = None) -> None:
         self._context = context
         self._commit = self._outage = ""
 
     def probe(self, assignment: object) -> str:
-        """Why the retriever cannot serve this snapshot, if it cannot. To ask first costs nothing."""
+        """Try a free search, and say why the retriever cannot serve this snapshot, if it cannot."""
         if not (self._context and self._context.search and isinstance(assignment, Assignment)):
             return ""
         if assignment.snapshot.commit != self._commit:

@@ -1,4 +1,4 @@
-"""What every attempt in a log folder has cost, and which are in flight. All jobs share it, by file locks."""
+"""The ledger: what each attempt has cost, and which are in flight. All jobs share it, by file locks."""
 
 import fcntl
 import json
@@ -18,11 +18,11 @@ State = Literal["started", "kept", "unpriced", "lost"]
 
 @dataclass(frozen=True)
 class Charge:
-    """One attempt. A later line with the same id replaces an earlier one."""
+    """The ledger's entry for one attempt. A later line with the same id replaces an earlier one."""
 
     key: str
     series: str
-    """Stands for an arm's set-up, whatever the arm is called."""
+    """The id of an arm's set-up, whatever the arm is called."""
     repo: str
     task: str
     state: State = "started"
@@ -36,7 +36,7 @@ class Charge:
 
     @property
     def unconfirmed(self) -> float:
-        """What it counts for beyond `usd`."""
+        """The dollars that count against the cap beyond the known cost, `usd`."""
         return self.doubtful + (self.reserved if self.usd is None or self.state == "started" else 0)
 
     @property
@@ -49,6 +49,8 @@ class Charge:
 
 
 class Ledger:
+    """The append-only file of charges in a log folder."""
+
     def __init__(self, folder: Path) -> None:
         self._path, self._claims = folder / "ledger.jsonl", folder / "claims"
         self._entries: dict[str, Charge] = {}
@@ -74,21 +76,21 @@ class Ledger:
         return bool(known and known.is_kept and known.series == series)
 
     def costs(self, series: str) -> list[float]:
-        """Of the finished runs."""
+        """The costs of a series' finished runs."""
         return [
             e.usd for e in self._entries.values() if e.series == series and e.is_kept and e.usd is not None
         ]
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The methods below need it."""
+        """Lock and refresh the ledger, as the methods below require."""
         self._claims.mkdir(parents=True, exist_ok=True)
         with disk.locked(self._path):
             self._catch_up()
             yield
 
     def in_flight(self) -> list[Charge]:
-        """The system drops a dead process's locks, so a claim that can be locked is stale."""
+        """The running attempts. The system drops a dead process's locks, so a lockable claim is stale."""
         live = []
         for path in self._claims.glob("[!.]*"):
             with path.open("a") as claim:

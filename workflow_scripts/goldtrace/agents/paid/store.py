@@ -17,13 +17,16 @@ _LOG, _STAMP = "log.jsonl", "run.json"
 
 
 def task_key(task: Mapping[str, Any], commit: str, scope: str, repeat: int) -> str:
-    """`task` is a request, and `scope` stands for the settings that decide which files a snapshot has."""
+    """The key of a task's content and repeat.
+
+    `task` is a request, and `scope` stands for the settings that decide which files a snapshot has.
+    """
     content = [task["title"], task["body"], task["diff"], list(task["given"]), task["want"]]
     return stable_id(json.dumps([content, commit, scope, repeat]))
 
 
 def question_key(question: str, budget: int, revision: str, repeat: int) -> str:
-    """`revision` stands for the content of the corpus."""
+    """The key of a question and repeat. `revision` stands for the content of the corpus."""
     return stable_id(json.dumps([question, budget, revision, repeat]))
 
 
@@ -32,7 +35,10 @@ def run_key(agent: str, task: str, seed: Iterable[str] = ()) -> str:
 
 
 class LogStore:
-    """A run is written in a folder under `drafts`, which is renamed into `runs` when it has finished."""
+    """The folder of stored runs.
+
+    A run is written in a folder under `drafts`, which is renamed into `runs` when it has finished.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._kept, self._drafts = folder / "runs", folder / "drafts"

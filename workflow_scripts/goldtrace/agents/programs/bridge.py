@@ -34,7 +34,7 @@ _MAX_FOLDER_BYTES = 96
 
 
 def client(sandbox: AgentSandbox, service: str) -> list[str]:
-    """The command that reaches `service` from inside the cell."""
+    """The command that reaches `service` from inside the sandbox."""
     return [PYTHON, "-I", "-S", sandbox.inside(_RELAY), sandbox.inside(_SOCKET), service]
 
 

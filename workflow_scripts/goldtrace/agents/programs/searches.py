@@ -29,6 +29,8 @@ _NO_RESULTS = "No file to suggest."  # as the logs that have no file of searches
 
 @dataclass(frozen=True)
 class ArmSearcher:
+    """A retriever arm with the interface of `goldtrace search`, for use from a worker thread."""
+
     ask: Search
     assignment: Assignment
     on_main: OnMain
@@ -75,7 +77,7 @@ class ArmSearcher:
 
 
 def recorded_searches(log: Path) -> list[RecordedSearch] | None:
-    """None if the run was stored without them, as the first release did."""
+    """The searches stored beside a log, or None for the first release's runs, which have none."""
     file = log.with_name(SEARCHES)
     return [tuple(json.loads(line)) for line in file.read_bytes().splitlines()] if file.is_file() else None
 

@@ -67,6 +67,6 @@ class Arm:
 
     @contextmanager
     def _at_home(self) -> Iterator[None]:
-        """Its prints must not mix with an answer on standard output."""
+        """Run in the answerer's folder, with its prints kept apart from an answer on standard output."""
         with chdir(self._home), redirect_stdout(sys.stderr):
             yield

@@ -1,1 +1,1 @@
-"""Retrievers that are not part of goldtrace, and what it takes to run them as arms."""
+"""External arms: retrievers that are not part of goldtrace, and the code that runs them."""

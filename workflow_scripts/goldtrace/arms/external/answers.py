@@ -44,6 +44,8 @@ _MAX_SPANS = 50
 
 
 class Located(NamedTuple):
+    """A file of the snapshot, found at the start of a line of output."""
+
     path: str
     span: tuple[int, int] | None = None
     rest: str = ""
@@ -51,13 +53,15 @@ class Located(NamedTuple):
 
 
 class Locator:
+    """Resolves a path as tools print it: absolute, with backslashes, as a URI, or with a line number."""
+
     def __init__(self, has: Callable[[str], bool], roots: Iterable[str | None]) -> None:
-        """`has` says whether the snapshot holds a path, and `roots` are names of its top folder."""
+        # `has` says whether the snapshot holds a path, and `roots` are names of its top folder.
         self._has, self._file = has, lru_cache(_CACHED_NAMES)(self._find)
         self._roots = [root.replace("\\", "/").rstrip("/") + "/" for root in roots if root]
 
     def __call__(self, written: str) -> Located | None:
-        """None if `written` does not begin with a file of the snapshot."""
+        """The file that `written` begins with, or None if it is not in the snapshot."""
         if self._has(written):
             return Located(written)
         text = _COLOUR.sub("", written[:_LONGEST_PATH]).strip()
@@ -96,12 +100,17 @@ class RepliedFile(NamedTuple):
 
 
 class RetrieverReply(NamedTuple):
+    """A retriever's parsed answer."""
+
     found: list[RepliedFile]
     confidence: float | None = None
     abstain: bool = False
 
     def ranking(self, order: Order) -> Ranking:
-        """One hit for each file. By `output`, scores are kept only if they agree with the order given."""
+        """The reply as a ranking, with one hit for each file.
+
+        In `output` order, scores are kept only if they agree with the order given.
+        """
         by_path: dict[str, list[RepliedFile]] = {}
         for found in self.found:
             by_path.setdefault(found.path, []).append(found)
@@ -117,7 +126,7 @@ class RetrieverReply(NamedTuple):
 
 
 def dig(data: Any, dotted: str) -> Any:
-    """None where the key is not there."""
+    """The value at a dotted key of JSON data, or None if there is none."""
     for key in dotted.split("."):
         if isinstance(data, list) and key.isdigit() and int(key) < len(data):
             data = data[int(key)]
@@ -127,7 +136,7 @@ def dig(data: Any, dotted: str) -> Any:
 
 
 def as_json(text: str) -> Any:
-    """The object or list that `text` is, or else `text`."""
+    """Parse `text` as a JSON object or list, or return it unchanged."""
     try:
         return json.loads(text) if text.lstrip()[:1] in ("{", "[") else text
     except (ValueError, RecursionError):
@@ -135,6 +144,8 @@ def as_json(text: str) -> Any:
 
 
 class Reader:
+    """Parses a retriever's raw answers."""
+
     def __init__(self, keys: ResultKeys, locate: Locator) -> None:
         self._keys, self._locate = keys, locate
 

@@ -35,7 +35,7 @@ _LONGEST_PATH = 1024
 
 
 def signature(path: str) -> str:
-    """What any change to the file changes. It is empty if there is no file."""
+    """A file's inode, size and times, which change with any edit. Empty if there is no file."""
     try:
         found = os.stat(path)
     except (OSError, ValueError):
@@ -58,7 +58,10 @@ def is_installed(path: str) -> bool:
 
 
 class AuditHook:
-    """It is an import finder too. `redirect` may answer for it, as `find_spec(name, path)` would."""
+    """Logs a process's file accesses, as an audit hook and an import finder.
+
+    `redirect` may answer imports, as `find_spec(name, path)` would.
+    """
 
     def __init__(self, log: str, ignored: Sequence[str], redirect: Callable[..., Any] | None = None) -> None:
         self._log, self._redirect = log, redirect
@@ -83,7 +86,7 @@ class AuditHook:
         sys.addaudithook(self._audit)
 
     def stop(self) -> None:
-        """An audit hook cannot be removed, so it falls silent."""
+        """Stop logging. An audit hook cannot be removed, so it stays and does nothing."""
         self._log = ""
         sys.meta_path.remove(self)
         for module, name, original in self._originals:
@@ -159,7 +162,7 @@ class _Spy:
 
 
 def _source_of(path: str) -> str:
-    """Cached bytecode stands for its source."""
+    """The source file of cached bytecode, or else `path` itself."""
     folder, name = os.path.split(path)
     if os.path.basename(folder) == "__pycache__" and name.endswith(".pyc"):
         return os.path.join(os.path.dirname(folder), name.partition(".")[0] + ".py")

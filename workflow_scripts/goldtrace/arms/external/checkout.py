@@ -1,4 +1,4 @@
-"""A read-only folder that holds one snapshot, with no .git, and moves to the next by difference."""
+"""A read-only checkout of one snapshot, without .git, that is updated to the next by their diff."""
 
 import os
 import posixpath
@@ -13,6 +13,8 @@ from goldtrace.io.git.trees import SYMLINK, TreeEntry, differences, list_tree
 
 
 class Move(NamedTuple):
+    """The files that changed when a checkout moved to another commit."""
+
     written: list[str]
     removed: list[str]
     before: dict[str, str]
@@ -27,7 +29,10 @@ class Checkout:
         self._stamps: dict[str, tuple[int, int] | None] = {}
 
     def move_to(self, commit: str) -> Move:
-        """Files that stay the same are not touched, so a tool that watches the folder sees a small change."""
+        """Update the folder to `commit`.
+
+        Files that stay the same are not touched, so a tool that watches the folder sees a small change.
+        """
         old = self._tree
         if self._commit is None:
             new = dict(writable(list_tree(self._repository, commit)))
@@ -94,6 +99,6 @@ class Checkout:
 
 
 def _folders_of(path: str) -> list[str]:
-    """From the top, which is the empty string, down to the one that holds `path`."""
+    """The folders above `path`, from the root (the empty string) down."""
     parts = path.split("/")
     return ["/".join(parts[:depth]) for depth in range(len(parts))]

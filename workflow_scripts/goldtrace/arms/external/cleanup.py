@@ -1,7 +1,7 @@
-"""Clear up after a job, however it ends: `python -m goldtrace.arms.external.cleanup MARK SCRATCH [FOLDER]`.
+"""Clean up after a job, however it ends: `python -m goldtrace.arms.external.cleanup MARK SCRATCH [FOLDER]`.
 
-It waits for its standard input to close, which even `kill -9` of the job brings about. Then it ends
-every process that has the variable MARK, removes SCRATCH and empties FOLDER.
+It waits for its standard input to close, which even `kill -9` of the job brings about. Then it ends every
+process that has the variable MARK, removes SCRATCH and empties FOLDER.
 """
 
 import os
@@ -17,7 +17,10 @@ _ROUNDS = 20  # a process may start another while it is being ended
 
 
 def end_marked(mark: str) -> None:
-    """By the environment, which a daemon still has when it has left its parent and its process group."""
+    """Kill every process that has the environment variable `mark`.
+
+    A daemon keeps its environment when it leaves its parent and its process group.
+    """
     for _ in range(_ROUNDS):
         ended = False
         for process in psutil.process_iter():

@@ -24,6 +24,8 @@ _ROUNDS_FOR_NEW_LINES = 5
 
 
 class Probe(NamedTuple):
+    """A search that shows whether a retriever has indexed one file's current content."""
+
     path: str
     query: str
     """The line of the file that the fewest others could be mistaken for."""
@@ -42,7 +44,10 @@ class Probe(NamedTuple):
 def sample(
     snapshot: Snapshot, settings: Ready, changed: Container[str], earlier: Callable[[str], str]
 ) -> list[Probe]:
-    """Up to half are `changed` files, whose `earlier` text tells a stale index from a fresh one."""
+    """Probes for a sample of the snapshot's files.
+
+    Up to half are `changed` files, whose `earlier` text tells a stale index from a fresh one.
+    """
     code = [path for path in snapshot.paths if role_of(path) in CODE_ROLES] or list(snapshot.paths)
     code.sort(key=lambda path: (role_of(path) != "source", stable_id(snapshot.commit, path)))
     recent = [path for path in code if path in changed][: settings.sample // 2]
@@ -56,7 +61,10 @@ def sample(
 
 
 def probe(snapshot: Snapshot, path: str, depth: int, before: str | None = None) -> Probe | None:
-    """None if each word of the file is in more than `depth` files, so that no search need find it."""
+    """A probe for one file.
+
+    There is none if each of its words is in more than `depth` files, since no search need find it then.
+    """
     text = snapshot.text(path)
     lines = [line.strip() for line in text.split("\n")[:_MAX_LINES] if len(line.strip()) in _LINE_LENGTHS]
     own = list(dict.fromkeys(words(text)))
@@ -77,7 +85,7 @@ def probe(snapshot: Snapshot, path: str, depth: int, before: str | None = None) 
 
 
 def reported_size(answer: Any, key: str | None) -> object:
-    """Something that stays equal for as long as the index does."""
+    """The index size in a status answer, as a value that stays equal while the index does."""
     if not key:
         return re.findall(r"\d+", str(answer)) or str(answer)
     size = dig(as_json(answer) if isinstance(answer, str) else answer, key)
@@ -87,7 +95,10 @@ def reported_size(answer: Any, key: str | None) -> object:
 
 
 class Gate:
-    """It waits without end, so call it within a deadline; `lacking` then says what it was waiting for."""
+    """Waits until a retriever's index is fresh.
+
+    It has no time limit, so call it within a deadline. `waiting_for` then says what was missing.
+    """
 
     def __init__(
         self,
@@ -99,7 +110,7 @@ class Gate:
         self.waiting_for = ""
 
     def wait(self, probes: Sequence[Probe], what: str = "sampled files") -> list[Probe]:
-        """Returns the probes that were still missing, which are few enough to pass."""
+        """Poll until enough probes are found, and return the few that are still missing."""
         needed = math.ceil(round(self._settings.share * len(probes), 9))
         missing, spare_rounds = list(probes), _ROUNDS_FOR_NEW_LINES
         self.waiting_for = ""
@@ -133,7 +144,7 @@ class Gate:
         self.waiting_for = earlier
 
     def _look_for(self, probes: Sequence[Probe]) -> tuple[list[Probe], list[str], str]:
-        """Those not found, the files that showed lines which are gone, and the last error."""
+        """Run the probes. Returns those not found, the files with outdated lines, and the last error."""
         missing, outdated, refusal = [], [], ""
         for probe in probes:
             try:

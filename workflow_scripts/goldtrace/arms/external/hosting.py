@@ -33,7 +33,7 @@ _SEARCH_KEYS = ("id", "query", "title", "body", "diff", "given", "want", "limit"
 
 
 class HostedArm(ABC, Generic[S]):
-    """A subclass says how its retriever is started and spoken to."""
+    """An arm whose retriever runs in another process. A subclass says how to start and query it."""
 
     order: Order = "output"
     last_ms: float | None = None
@@ -66,14 +66,14 @@ class HostedArm(ABC, Generic[S]):
         self._startup_failures = 0
 
     def claim(self, resources: ExitStack) -> Path | None:
-        """Take whatever must not be shared with another job. Returns the checkout's folder, if it is set."""
+        """Lock what must not be shared with another job. Returns the checkout's folder, if it is set."""
         return None
 
     def start(self) -> None:
         """Start the retriever, if it is one that keeps running."""
 
     def stop(self) -> None:
-        """Let go of what `start` opened."""
+        """Close what `start` opened."""
 
     def show(self, move: Move, is_first: bool) -> None:
         """Tell a running retriever that the checkout has moved."""
@@ -112,7 +112,7 @@ class HostedArm(ABC, Generic[S]):
         return ranking
 
     def require_served(self, snapshot: Snapshot, paths: Sequence[str]) -> None:
-        """Raises NotReady unless the gate's share of these files is found too."""
+        """Raise `NotReady` unless the retriever finds the freshness gate's share of these files."""
         self.prepare(snapshot)
         known = (path for path in paths if snapshot.place(path) is not None)
         wanted = [found for path in known if (found := freshness.probe(snapshot, path, self._ready.depth))]
@@ -181,7 +181,7 @@ class HostedArm(ABC, Generic[S]):
 
     @contextmanager
     def _stopping_on_fault(self) -> Iterator[None]:
-        """After anything worse than a refusal, the retriever is ended; the next task starts a new one."""
+        """Stop the retriever after anything worse than a refusal. The next task starts a new one."""
         try:
             yield
         except BaseException as error:
@@ -200,6 +200,8 @@ class HostedArm(ABC, Generic[S]):
 
 
 class JsonLinesArm(HostedArm[S]):
+    """An arm whose retriever is one process, which answers each line of JSON with another."""
+
     order: Order = "score"
     _program: Program | None = None
 

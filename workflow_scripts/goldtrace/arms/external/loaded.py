@@ -1,7 +1,7 @@
-"""The record of the files that an arm's Python processes loaded, by which a plan tells that it is stale.
+"""Record the files that an arm's Python processes loaded, so that a plan can tell when the arm is stale.
 
-An arm's spec holds a token, not the files, which are known only once it has run. The token stays the
-same until a recorded file changes, so learning of the files reruns nothing.
+An arm's spec holds a token, not the files, which are known only once it has run. The token stays the same
+until a recorded file changes, so learning of the files reruns nothing.
 """
 
 import hashlib
@@ -42,12 +42,12 @@ _EMPTY: dict[str, Any] = {
     "entries": {},  # by event and path, what the arm saw
     "left": {},  # likewise, how it left what it wrote
     "recent": [],  # the files that it read and that changed while it ran
-    "restless": [],  # the same, under the token before
+    "restless": [],  # the same, under the token before: these are volatile
 }
 
 
 class LoadLog:
-    """What audit hooks have written to `file`."""
+    """The log of file accesses that audit hooks write."""
 
     def __init__(self, file: Path) -> None:
         self.file, self._offset = file, 0
@@ -57,7 +57,7 @@ class LoadLog:
         """By event and path, the file's signature the first time."""
 
     def update(self) -> list[str]:
-        """Take in the new lines. Returns the files that have been read for the first time."""
+        """Read the log's new lines. Returns the files that have been read for the first time."""
         with self.file.open("rb") as log:
             log.seek(self._offset)
             lines = log.read().split(b"\0")[:-1]
@@ -93,7 +93,7 @@ class LoadLog:
             write_text(file, json.dumps(record | {key: needs[key] for key in ("token", "source", "edits")}))
 
     def _own_paths(self, volatile: set[str]) -> set[str]:
-        """The arm's caches and temporary files. `restless` ones changed in this run and the one before."""
+        """The arm's caches and temporary files. `volatile` ones changed in this run and the one before."""
         events, made = self.events, tuple(f"{folder}/" for folder in self.events[MAKE])
         # Compiled code and child programs write unseen: where the arm only looked, or in every run.
         unread = {path: was for path, was in events[LOOK].items() if path not in events[READ]}
@@ -108,7 +108,7 @@ class LoadLog:
         return own | {path for paths in events.values() for path in paths if f"{path}/".startswith(made)}
 
     def _entries(self, own: set[str]) -> Iterator[tuple[str, tuple[str | None, str]]]:
-        """By key, the state that the arm saw, or None if that is past; and the file's signature."""
+        """The record's entries: the state that the arm saw (None if since changed), and the signature."""
         for path, was in (self.events[LOOK] | self.events[READ]).items():
             state, now = _state(f"{READ} {path}"), signature(path)
             if now or path not in own:
@@ -128,7 +128,9 @@ class LoadLog:
 
 
 def loaded_needs(file: Path, source: str, is_ours: Callable[[Path], bool]) -> dict[str, str]:
-    """What an arm's spec holds of its record in `file`. `source` stands for what is known without it.
+    """The part of an arm's spec that stands for its record in `file`.
+
+    `source` is the arm's version as known without the record.
 
     `token` changes whenever a loaded file has. So does `edits`, but that starts anew with each `source`.
     """
@@ -184,7 +186,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _state(key: str) -> str:
-    """All that the event could have learnt of the path. File times play no part."""
+    """A digest of all that an event could have learnt of its path. File times play no part."""
     event, _, name = key.partition(" ")
     path = Path(name)
     with suppress(OSError):

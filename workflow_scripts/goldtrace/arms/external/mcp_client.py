@@ -19,7 +19,7 @@ from goldtrace.errors import nearest
 
 
 class Connection:
-    """Like `Program`, it sets no time limit of its own."""
+    """A connection to one MCP server. Like `Program`, it sets no time limit of its own."""
 
     def __init__(self, max_bytes: int, note_garbage: Callable[[], None]) -> None:
         # Their messages can quote a URL or a header, and every failure is reported anyway.
@@ -41,7 +41,7 @@ class Connection:
         self._open(self._http(url, headers))
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
-        """The tool's structured content, or else its text."""
+        """Call a tool, and return its structured content or else its text."""
         self.require(tool)
         self._received = 0
         try:
@@ -105,7 +105,7 @@ class Connection:
 
     @asynccontextmanager
     async def _pipes(self, program: Program) -> AsyncIterator[Any]:
-        """In place of the SDK's stdio transport, which would hold an endless line in memory."""
+        """A stdio transport with a size limit. The SDK's would hold an endless line in memory."""
         from_server, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
         outgoing, to_server = anyio.create_memory_object_stream[SessionMessage]()
 
@@ -169,5 +169,5 @@ class _Counted(httpx2.AsyncByteStream):
 
 
 def _text_of(block: Any) -> str:
-    """Of a text, or the address of a resource."""
+    """A content block's text, or a resource's address."""
     return str(getattr(block, "text", None) or getattr(getattr(block, "resource", block), "uri", ""))

@@ -24,7 +24,7 @@ def output_too_long(max_bytes: int) -> Fault:
 
 
 class Program:
-    """It sets no time limit, but every method can be interrupted by `deadline`."""
+    """A retriever's child process. It sets no time limit, but `deadline` can interrupt every method."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class Program:
         max_bytes: int,
         has_stdin: bool,
     ) -> None:
-        """Unless it is `fed`, its standard input is no pipe, which ripgrep for one would search."""
+        # Without `has_stdin`, its standard input is no pipe, which ripgrep for one would search.
         try:
             self._process = subprocess.Popen(
                 command,
@@ -58,7 +58,10 @@ class Program:
             threading.Thread(target=self._feed, args=[self._process.stdin], daemon=True).start()
 
     def send(self, data: bytes) -> None:
-        """Written by a thread, since the program may first want its own output read. Empty `data` ends it."""
+        """Queue `data` for standard input; empty `data` closes it.
+
+        A thread writes it, since the program may first want its own output read.
+        """
         self._unsent.put(data)
 
     def line(self) -> bytes:
@@ -78,7 +81,10 @@ class Program:
         return bool(discarded.strip())
 
     def whole_output(self) -> str:
-        """Wait for its end. Exit status 1 with nothing on standard error means that it found nothing."""
+        """Wait for the process and return its output.
+
+        Exit status 1 with nothing on standard error means that it found nothing.
+        """
         try:
             while self._read():
                 pass
@@ -100,7 +106,7 @@ class Program:
         self.send(b"")
 
     def _read(self) -> bool:
-        """False at the end, which does not wait for a daemon that has inherited the pipe."""
+        """Read more output. False at its end, without waiting for a daemon that inherited the pipe."""
         while True:
             has_ended = self._process.poll() is not None
             if select.select([self._output], [], [], 0 if has_ended else _POLL_SECONDS)[0]:

@@ -21,7 +21,7 @@ _LIBRARY_MARKS = ("pyvenv.cfg", "conda-meta", ".dist-info")
 
 
 class Redirect:
-    """All arguments are real paths.
+    """Maps paths and imports of a retriever's other versions to the arm's own. Arguments are real paths.
 
     `own` is the root of the arm's version: the `working_copy`, or a revision's checkout in `builds`.
     `shared` folders belong to no version. With `latest`, an installed copy of the arm's own version gives
@@ -56,7 +56,7 @@ class Redirect:
         return found if found and os.path.exists(found) else path
 
     def find_spec(self, name: str, path: Any) -> Any:
-        """None if the usual finders are right."""
+        """The import spec of the arm's own version of a module, or None if the usual finders are right."""
         finders = (finder for finder in sys.meta_path if hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(name, path) for finder in finders)), None)
         if not (spec and spec.has_location and spec.origin):
@@ -76,7 +76,7 @@ class Redirect:
         return path is None and self.own != self._working_copy
 
     def _in_own_roots(self, name: str) -> Any:
-        """For a package that has been moved or renamed between the versions."""
+        """Find a package that has been moved or renamed between the versions."""
         from importlib.machinery import PathFinder
 
         spec = PathFinder.find_spec(name, self._roots)

@@ -1,4 +1,4 @@
-"""The settings that retrievers from outside share."""
+"""The settings that external arms share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -108,10 +108,10 @@ class Hosted:
 
 
 def server_url(mcp: Sequence[str]) -> str | None:
-    """None if the setting is a command."""
+    """The URL in an `mcp` setting, or None if the setting is a command."""
     return mcp[0] if mcp and mcp[0].lower().startswith(("http://", "https://")) else None
 
 
 def typed(settings: T) -> T:
-    """`settings` with the sections that a job's spec holds as plain JSON made into their classes."""
+    """Convert the nested sections of `settings` from a job spec's plain JSON to their classes."""
     return TypeAdapter(type(settings)).validate_python(vars(settings))

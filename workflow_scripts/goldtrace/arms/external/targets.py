@@ -1,4 +1,4 @@
-"""How a config names a Python retriever: `file.py:name`, `package.module:name` or `package.module.name`."""
+"""Find and import a user's Python code: `file.py:name`, `package.module:name` or `package.module.name`."""
 
 import importlib
 import importlib.util

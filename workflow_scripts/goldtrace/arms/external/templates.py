@@ -1,4 +1,4 @@
-"""Fill `{query}` and its like into a command or a tool's arguments. No shell is involved."""
+"""Fill placeholders such as `{query}` into a command or a tool's arguments. No shell is involved."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,10 @@ def request_values(request: Request) -> dict[str, Any]:
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:
-    """In JSON of any depth. A string that is one placeholder becomes its value, a number or list too."""
+    """Fill the placeholders in JSON of any depth.
+
+    A string that is one placeholder becomes its value, even a number or a list.
+    """
     if isinstance(template, Mapping):
         return {key: filled(value, values) for key, value in template.items()}
     if isinstance(template, list | tuple):
@@ -41,7 +44,7 @@ def filled(template: Any, values: Mapping[str, Any]) -> Any:
 
 
 def arguments(command: Sequence[str], values: Mapping[str, Any]) -> list[str]:
-    """A word with a list in it is repeated for each item."""
+    """Fill the placeholders in a command. A word with a list in it is repeated for each item."""
     result: list[str] = []
     for word in command:
         lists = [name for name in PLACEHOLDER.findall(word) if isinstance(values.get(name), list)]

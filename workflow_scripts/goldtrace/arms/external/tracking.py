@@ -40,8 +40,10 @@ except ImportError:
 
 
 class Tracker:
+    """Directs a retriever's commands, paths and imports to the arm's version, and checks what it read."""
+
     def __init__(self, settings: Hosted, home: Path, builds: Path, shared: Sequence[Path]) -> None:
-        """`home` is what that of `settings` has become in the arm's version. `shared` are of no version."""
+        # `home` is the settings' home within the arm's version. `shared` folders are of no version.
         written_home, in_gate = Path(settings.home), GATE_VARIABLE in settings.env
         self._is_revision = bool(settings.revision)
         try:
@@ -61,7 +63,7 @@ class Tracker:
         self._note_references(repr(settings))
 
     def install(self, scratch: Path, checkout: Path) -> None:
-        """Write the files by which Python processes come to be tracked."""
+        """Write the `sitecustomize` module that starts the tracking in Python processes."""
         self._folder, self.log = scratch / "startup", LoadLog(scratch / "loaded.log")
         self._folder.mkdir()
         for module in (audit_hook, redirect):
@@ -74,7 +76,7 @@ class Tracker:
         compileall.compile_dir(self._folder, quiet=2)  # or each start may have to
 
     def moved(self, value: Any, files_only: bool = False) -> Any:
-        """In JSON of any depth, absolute paths into another version become paths into the arm's own."""
+        """Rewrite absolute paths of other versions to the arm's own, in JSON of any depth."""
         if isinstance(value, Mapping):
             return {key: self.moved(item, files_only) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -82,14 +84,14 @@ class Tracker:
         return self._moved_text(value, files_only) if isinstance(value, str) and "\0" not in value else value
 
     def environment(self, variables: Mapping[str, str], own: Mapping[str, str]) -> dict[str, str]:
-        """`own` are those of the `variables` that the arm's settings give."""
+        """A tracked process's environment. `own` are the `variables` that the arm's settings give."""
         moved = self.moved({"PATH": variables["PATH"], "PYTHONPATH": variables.get("PYTHONPATH", ""), **own})
         entries = filter(None, [str(self._folder), moved.pop("PYTHONPATH")])
         self._note_references(*moved.values())
         return {**variables, **moved, "PYTHONPATH": os.pathsep.join(entries)}
 
     def command(self, words: Sequence[str], variables: dict[str, str]) -> tuple[list[str], dict[str, str]]:
-        """`words`, which hold no task's text yet, with the arm's own program and files; and its variables."""
+        """A command and its environment, rewritten to the arm's version. `words` hold no task text yet."""
         words = list(self.moved(words))
         if program := shutil.which(words[0], path=variables["PATH"]):
             own = self._redirect.moved(program)
@@ -107,7 +109,7 @@ class Tracker:
         return words, variables
 
     def require_own_version(self) -> None:
-        """Raises a Fault from the moment that the retriever has read another version's code or data."""
+        """Raise a `Fault` once the retriever has read another version's code or data."""
         self._check(self.log.update())
         if self._foreign_file:
             raise Fault(self._wrong_version(self._foreign_file))
@@ -115,7 +117,7 @@ class Tracker:
             raise Fault("it runs nothing of its revision; name its program by a path from `home`")
 
     def _note_references(self, *texts: str) -> None:
-        """Note what the retriever is told, which may lead it to its revision."""
+        """Note whether anything passed to the retriever refers to its own version."""
         self._uses_own_version |= any(self._redirect.own in text or "{home}" in text for text in texts)
 
     def _move_text(self, text: str, files_only: bool) -> str:
@@ -137,7 +139,7 @@ class Tracker:
                     self._foreign_file = file
 
     def _is_tracked(self, file: str) -> bool:
-        """Other files, such as a downloaded model, are of no version."""
+        """Whether git tracks the file. Others, such as a downloaded model, are of no version."""
         try:
             return bool(user_git(self._working_copy, "ls-files", "--", f":(literal){os.path.realpath(file)}"))
         except GitError:

@@ -28,7 +28,7 @@ class CheckedOut(Snapshot):
 
 
 class Retriever:
-    """A function `(snapshot, request)`, or a class with such a method `rank` and perhaps `prepare`."""
+    """A user's retriever: a function `(snapshot, request)`, or a class with `rank` and perhaps `prepare`."""
 
     def __init__(self, target: Target, options: Mapping[str, Any]) -> None:
         found = target.load(options)
@@ -54,7 +54,7 @@ def _as_reply(result: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """For numpy's numbers and arrays, and for paths."""
+    """Convert numpy's numbers and arrays, and paths, to JSON values."""
     return value.tolist() if hasattr(value, "tolist") else os.fspath(value)
 
 
@@ -87,7 +87,7 @@ def main(target: str, home: str, options: str, location: str, index: str) -> Non
 
 
 def _where(error: Exception) -> str:
-    """The retriever's own line, which is the first past this file."""
+    """The place of an error in the retriever's code, which is the first frame past this file."""
     frame = error.__traceback__ and error.__traceback__.tb_next
     file = frame.tb_frame.f_code.co_filename if frame else __file__
     return f" ({Path(file).name}:{frame.tb_lineno})" if frame and file != __file__ else ""

@@ -1,4 +1,4 @@
-"""Where a retriever's processes run: their folders, their environment, and the end of both."""
+"""The workspace of a retriever's processes: their folders, their environment, and their cleanup."""
 
 import os
 import re
@@ -31,12 +31,12 @@ def own_module(name: str) -> list[str]:
 
 
 def search_path() -> str:
-    """With goldtrace's own environment last, so that `python` and `goldtrace` are always found."""
+    """PATH with goldtrace's own environment last, so that `python` and `goldtrace` are always found."""
     return os.pathsep.join((os.getenv("PATH", os.defpath), str(Path(sys.executable).parent)))
 
 
 def anchored(command: Sequence[str], home: Path) -> list[str]:
-    """Programs run in the checkout, so a program or script that is a file of `home` is named in full."""
+    """Make a command's program and script absolute if they are in `home`, as it runs in the checkout."""
     words = list(command)
     script = next((at for at, word in enumerate(words) if at and not word.startswith("-")), None)
     if "/" in words[0] and not words[0].startswith("{"):
@@ -47,7 +47,10 @@ def anchored(command: Sequence[str], home: Path) -> list[str]:
 
 
 class Workspace:
-    """The scratch folder lies outside the results, so no gold and no clone is next to the checkout."""
+    """A scratch folder with a checkout, in which a retriever's processes are started.
+
+    It lies outside the results, so no gold and no clone is next to the checkout.
+    """
 
     def __init__(
         self,
@@ -83,7 +86,7 @@ class Workspace:
         self._variables = variables
 
     def expanded(self, template: str) -> str:
-        """With placeholders and `${NAME}` filled in. What such a variable holds is kept out of messages."""
+        """Fill in placeholders and `${NAME}`. The variables' values are kept out of messages."""
 
         def value(found: re.Match[str]) -> str:
             if (secret := os.getenv(found[1])) is None:
@@ -108,7 +111,7 @@ class Workspace:
         return Program(words, self.checkout, environment, self.max_bytes, has_stdin)
 
     def redacted(self, message: str) -> str:
-        """`message` without credentials, or folder names that differ from run to run."""
+        """Remove credentials, and folder names that differ from run to run, from a message."""
         for text, name in (*self._secrets.items(), (str(self.checkout), "."), (str(self._scratch), "..")):
             message = message.replace(text, name)
         return message
