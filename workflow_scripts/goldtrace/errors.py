@@ -1,10 +1,13 @@
-"""The error for anything a user can put right."""
+"""The error for anything a user can put right, and the prefixes of goldtrace's messages."""
 
 import difflib
 from collections.abc import Iterable, Mapping
 from typing import NoReturn
 
 EXIT_BAD_INPUT = 2
+# `goldtrace run` shows the lines of a job that start with one of these. All else goes only to the log.
+NEWS = "goldtrace: "
+ERROR = "goldtrace: error: "
 
 _MAX_CHARS = 2000
 
@@ -21,7 +24,7 @@ class InputError(Exception):
 
 
 def stop(error: InputError) -> NoReturn:
-    """The `on_error` of a reader that is to end at the first bad row."""
+    """Raise the error. As a reader's `on_error`, this ends it at the first bad row."""
     raise error
 
 

@@ -16,9 +16,8 @@ from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.search import withheld_line
-from goldtrace.errors import InputError, nearest
+from goldtrace.errors import ERROR, InputError, nearest
 from goldtrace.io.text import decode, printable
-from goldtrace.workflow.jobs.signals import ERROR
 
 DEFAULT_AGENT = "verify_then_answer"
 

@@ -1,8 +1,14 @@
 """`goldtrace list`: the built-in arms, the metrics, and the shipped corpora and suites."""
 
 import argparse
-import textwrap
+import shutil
+import sys
 from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
 from goldtrace.agents.traces.records import CENSORED
 from goldtrace.answering.documents.catalog import ORIGIN, shipped_corpora, shipped_suite_files
@@ -18,7 +24,9 @@ from goldtrace.score.traces import trace_directions
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 
-_COLUMN = 22
+Rows = Iterator[tuple[str, str]]
+
+_NAME_WIDTH = 22
 _WIDTH = 110
 
 
@@ -27,26 +35,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    _arms("Arms: rankers", "ranker")
-    _arms("Arms: agents on code", "agent")
-    _arms("Arms: agents on documents", "answerer")
-    print("Metrics")
-    _row("rankings", " ".join(directions(ScoreSettings())))
-    _row("traces", " ".join((*CENSORED, *trace_directions(ScoreSettings()))))
-    _row("questions", " ".join(DIRECTIONS))
-    print(f"\nCorpora (fictional, {ORIGIN})")
-    for name, folder in shipped_corpora().items():
-        _row(name, corpus_size(read_corpus(folder)))
-    print("\nSuites")
-    entries = [entry for path in shipped_suite_files() for entry in read_suite_file(path).entries]
-    for suite, count in Counter(entry["suite"] for entry in entries).items():
-        groups = {entry.get("group") for entry in entries if entry["suite"] == suite} - {None}
-        _row(suite, counted(count, "question") + (f" in {len(groups)} groups" if groups else ""))
+    corpora = ((name, corpus_size(read_corpus(folder))) for name, folder in shipped_corpora().items())
+    sections = {
+        "Arms: rankers": _arms("ranker"),
+        "Arms: agents on code": _arms("agent"),
+        "Arms: agents on documents": _arms("answerer"),
+        "Metrics": _metrics(),
+        f"Corpora (fictional, {ORIGIN})": corpora,
+        "Suites": _suites(),
+    }
+    print("\n\n".join(f"{heading}\n{_table(rows)}" for heading, rows in sections.items()))
     return 0
 
 
-def _arms(heading: str, track: Track) -> None:
-    print(heading)
+def _arms(track: Track) -> Rows:
     for name in (name for name in ranker_names() if track_of(name) == track):
         module = load_arm(name)
         defaults = ", ".join(f"{key}: {value}" for key, value in as_plain(module.Settings()).items())
@@ -54,15 +56,29 @@ def _arms(heading: str, track: Track) -> None:
             defaults = f"set `{name}` in an arm of your own; docs/own-arm.md has examples"
         if presets := module.presets:
             defaults += f"; presets: {', '.join(presets)}"
-        _row(name, description(name))
-        if defaults:
-            _row("", defaults)
-    print()
+        yield name, f"{description(name)}\n{defaults}".strip()
 
 
-def _row(name: str, text: str) -> None:
-    print(
-        textwrap.fill(
-            text, _WIDTH, initial_indent=f"  {name}".ljust(_COLUMN), subsequent_indent=" " * _COLUMN
-        )
-    )
+def _metrics() -> Rows:
+    yield "rankings", " ".join(directions(ScoreSettings()))
+    yield "traces", " ".join((*CENSORED, *trace_directions(ScoreSettings())))
+    yield "questions", " ".join(DIRECTIONS)
+
+
+def _suites() -> Rows:
+    entries = [entry for path in shipped_suite_files() for entry in read_suite_file(path).entries]
+    for suite, count in Counter(entry["suite"] for entry in entries).items():
+        groups = {entry.get("group") for entry in entries if entry["suite"] == suite} - {None}
+        yield suite, counted(count, "question") + (f" in {len(groups)} groups" if groups else "")
+
+
+def _table(rows: Rows) -> str:
+    """Names beside their descriptions, as plain text that wraps to fit a terminal."""
+    table = Table.grid(Column(min_width=_NAME_WIDTH, no_wrap=True), Column(overflow="fold"))
+    for name, text in rows:
+        table.add_row(Text(f"  {name} "), Text(text))
+    width = min(shutil.get_terminal_size().columns, _WIDTH) if sys.stdout.isatty() else _WIDTH
+    console = Console(width=width, force_terminal=False)
+    with console.capture() as captured:
+        console.print(table)
+    return "\n".join(line.rstrip() for line in captured.get().splitlines())

@@ -9,10 +9,9 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from goldtrace import __version__
-from goldtrace.errors import EXIT_BAD_INPUT, InputError, nearest
+from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError, nearest
 from goldtrace.io.disk import writing_to
 from goldtrace.io.startup import start_quickly
-from goldtrace.workflow.jobs.signals import ERROR
 
 EXIT_INTERRUPTED = 130
 

@@ -1,9 +1,12 @@
 """Show a run's news and, on a terminal, a progress bar."""
 
-import shutil
 import sys
 from contextlib import suppress
 from typing import Self
+
+from rich import progress
+from rich.console import Console
+from rich.table import Column
 
 from goldtrace.io.text import printable
 from goldtrace.workflow.snakemake_internals import LogParser
@@ -12,35 +15,41 @@ _BAR_WIDTH = 20
 
 
 class Progress:
+    """A run's display: plain lines of news on standard output, and a temporary bar on standard error."""
+
     def __init__(self, log: LogParser) -> None:
-        self._log, self._shown = log, ""
-        self._draw()
+        self._log, console = log, Console(stderr=True)
+        self._bar = progress.Progress(
+            progress.BarColumn(_BAR_WIDTH),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn(
+                "{task.description}", markup=False, table_column=Column(no_wrap=True, ratio=1)
+            ),
+            console=console,
+            expand=True,
+            transient=True,
+            redirect_stdout=False,
+            auto_refresh=False,
+            disable=not (sys.stderr.isatty() and console.is_interactive),
+        )
+        self._task = self._bar.add_task("", total=None)
 
     def read(self, line: str) -> None:
         if (news := self._log.read(line)) is not None:
-            self._say(news)
-        self._draw()
-
-    def _say(self, text: str) -> None:
-        self._erase()
-        with suppress(BrokenPipeError):  # a reader that has seen enough is no reason to stop the run
-            print(printable(text), flush=True)
-
-    def _draw(self) -> None:
-        filled = _BAR_WIDTH * self._log.done // max(self._log.total, 1)
-        count = f" {self._log.done}/{self._log.total}" if self._log.total else ""
-        line = f"[{'#' * filled:-<{_BAR_WIDTH}}]{count} {', '.join(self._log.running.values())}"
-        if sys.stderr.isatty() and line != self._shown:
-            self._shown = line
-            width = shutil.get_terminal_size().columns - 1
-            print(f"\r{line[:width]}\x1b[K", end="", file=sys.stderr, flush=True)
+            self._erase()
+            with suppress(BrokenPipeError):  # a reader that has seen enough is no reason to stop the run
+                print(printable(news), flush=True)
+            self._bar.start()
+        running = printable(", ".join(self._log.running.values()))
+        done, total = self._log.done, self._log.total or None
+        self._bar.update(self._task, completed=done, total=total, description=running, refresh=True)
 
     def _erase(self) -> None:
-        self._shown = ""
-        if sys.stderr.isatty():
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        if not self._bar.disable:  # some releases of rich print an empty line even then
+            self._bar.stop()
 
     def __enter__(self) -> Self:
+        self._bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -17,14 +17,13 @@ import platformdirs
 import psutil
 
 from goldtrace.cli.progress import Progress
-from goldtrace.errors import InputError
+from goldtrace.errors import ERROR, InputError
 from goldtrace.io import startup
 from goldtrace.io.cache import default_cache
 from goldtrace.io.disk import DiskFull, writing_to
 from goldtrace.io.orphans import die_with
 from goldtrace.tasks.frozen import record_use
 from goldtrace.workflow.folder import check_run, claim_folder, run_log, warn_of_damage
-from goldtrace.workflow.jobs.signals import ERROR
 from goldtrace.workflow.location import workflow_root
 from goldtrace.workflow.plan.forecast import forecast
 from goldtrace.workflow.plan.loading import read_config

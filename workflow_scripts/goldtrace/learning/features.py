@@ -11,9 +11,6 @@ from numpy.typing import NDArray
 
 from goldtrace.index.arrays import Floats, Ints
 
-Family = Literal["lexical", "symbol", "path", "graph", "tests", "trace", "given", "history"]
-
-
 Form = Literal["value", "share", "rank", "peer"]
 
 VALUE: tuple[Form, ...] = ("value",)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from goldtrace.io import schemas
+from goldtrace.io.arrow import empty_table
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.tasks.candidate import QUESTION
@@ -30,7 +31,7 @@ def selective_scores(
     tasks = [task for task in tasks if task["kind"] != QUESTION]
     sorts = sorted({task["no_gold"] for task in tasks} - {None})
     if not sorts:
-        return schemas.SCORES.empty_table()
+        return empty_table(schemas.SCORES)
     answers = set(zip(gold["task_id"].to_pylist(), gold["path"].to_pylist(), strict=True))
     ranked = zip(*(rankings[name].to_pylist() for name in ("task_id", "path", "rank")), strict=True)
     hit = {task_id for task_id, path, rank in ranked if rank <= DEPTH and (task_id, path) in answers}

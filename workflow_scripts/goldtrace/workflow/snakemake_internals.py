@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from goldtrace.errors import ERROR, NEWS
 from goldtrace.io.disk import tells_of_full_disk
 from goldtrace.io.text import printable
-from goldtrace.workflow.jobs.signals import ERROR, NEWS
 
 STATE_FOLDER = ".snakemake"
 UP_TO_DATE = "Everything is up to date."

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from goldtrace.errors import EXIT_BAD_INPUT, InputError
+from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError
 from goldtrace.report.terminal import closing_words
 from goldtrace.tasks.frozen import record_use
 from goldtrace.workflow.folder import (
@@ -21,7 +21,6 @@ from goldtrace.workflow.folder import (
     output_is_whole,
     write_plan,
 )
-from goldtrace.workflow.jobs.signals import ERROR
 from goldtrace.workflow.location import SOURCE_ROOT, is_checkout
 from goldtrace.workflow.plan.agent_wiring import AgentPlan
 from goldtrace.workflow.plan.embed_wiring import EmbedPlan

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from annotated_types import Ge
 
-from goldtrace.learning.features import Family
+Family = Literal["lexical", "symbol", "path", "graph", "tests", "trace", "given", "history"]
+"""The families of signals. A signal's name begins with its family's."""
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from goldtrace.errors import NEWS
 from goldtrace.io.parquet import concatenate, read_table, write_table
-from goldtrace.workflow.jobs.signals import NEWS
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,10 @@ import sys
 from itertools import chain
 from pathlib import Path
 
-from goldtrace.errors import EXIT_BAD_INPUT, InputError
+from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError
 from goldtrace.io.disk import writing_to
 from goldtrace.io.manifest import results_manifest
 from goldtrace.io.startup import start_quickly
-from goldtrace.workflow.jobs.signals import ERROR
 
 
 def launch(name: str, spec: str, files: str, threads: str) -> int:

@@ -17,6 +17,7 @@ from goldtrace.arms.settings import RunSettings
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
 from goldtrace.io import schemas
+from goldtrace.io.arrow import empty_table
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import from_rows, read_table
 from goldtrace.workflow.jobs.job import Job
@@ -103,4 +104,4 @@ def _withheld(arm: str, requests: pa.Table, cause: str) -> ArmTables:
     status = "not_run" if cause.startswith(NOT_READY) else "failed"
     outcome = {"arm": arm, "status": status, "error": cause, "unknown": 0}
     rows = (outcome | {"task_id": task_id} for task_id in requests["task_id"].to_pylist())
-    return ArmTables(schemas.RANKINGS.empty_table(), from_rows(rows, schemas.OUTCOMES), 0, {})
+    return ArmTables(empty_table(schemas.RANKINGS), from_rows(rows, schemas.OUTCOMES), 0, {})

@@ -30,7 +30,7 @@ def fork_jobs() -> None:
 
 
 def start_server() -> None:
-    """For this process's children, until it ends. Those that come early wait for it."""
+    """Start a server for this process's children, which ends with it. Early jobs wait until it is ready."""
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(address(os.getpid()))
         listener.listen()
