@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from goldtrace.agents.traces.attribution import KnownPaths, attribute
+from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.paths import KnownPaths
 from goldtrace.agents.traces.records import Ref, Trace
 from goldtrace.agents.traces.values import call
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from goldtrace.agents.traces.attribution import KnownPaths, attribute
+from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.paths import KnownPaths
 from goldtrace.agents.traces.reading import FORMATS, read_log, read_logs
 from goldtrace.agents.traces.tables import Recorder
 from goldtrace.errors import InputError

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from goldtrace.agents.traces.attribution import KnownPaths, attribute
+from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.paths import KnownPaths
 from goldtrace.agents.traces.reading import read_log, read_logs
 from goldtrace.agents.traces.records import HOOK, Ref, Usage
 from goldtrace.errors import InputError

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from goldtrace.agents.traces.attribution import KnownPaths, attribute
+from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.paths import KnownPaths
 from goldtrace.agents.traces.reading import read_log
 from goldtrace.agents.traces.records import Ref
 from goldtrace.io.unified_diff import parse_patch

@@ -5,8 +5,7 @@ import pytest
 from goldtrace.agents.builtin import agent_logs
 from goldtrace.agents.programs.agent import ProgramAgent, ProgramSettings
 from goldtrace.agents.protocol import AgentContext, Assignment
-from goldtrace.agents.traces.log_files import LogSet
-from goldtrace.agents.traces.reading import FORMATS, read_log, read_logs
+from goldtrace.agents.traces.reading import FORMATS, LogSet, read_log, read_logs
 from goldtrace.agents.traces.records import UNREAD
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Request

@@ -8,7 +8,7 @@ from pathlib import Path
 from goldtrace.cli.finished import Finished, on_code, read_finished
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row
-from goldtrace.score.directions import run_directions
+from goldtrace.score.catalog import run_directions
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.tasks.audit import read_marks
 from goldtrace.tasks.formats.arb import sample_lines

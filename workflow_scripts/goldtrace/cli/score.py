@@ -28,9 +28,8 @@ from goldtrace.report.results import RunResults, results_in
 from goldtrace.report.summary import summarise, summary_files
 from goldtrace.report.terminal import text_table, wrapped
 from goldtrace.report.wording import listed
-from goldtrace.score.catalog import directions, module_names
+from goldtrace.score.catalog import directions, run_directions
 from goldtrace.score.compare.settings import CompareSettings
-from goldtrace.score.directions import run_directions
 from goldtrace.score.external import AgentLogs, RunFile, gold_table, read_run_files, task_table
 from goldtrace.score.external_paths import match_paths
 from goldtrace.score.selective import selective_scores
@@ -243,7 +242,7 @@ def _provenance(config: Config, tasks: pa.Table, runs: Runs) -> Row:
             {"name": name, "revision": None, "imported": len(rows), "sample": False}
             for name, rows in sorted(by_repo.items())
         ],
-        "code": {"score": fingerprint(__name__, *module_names())},
+        "code": {"score": fingerprint(__name__)},
     }
 
 

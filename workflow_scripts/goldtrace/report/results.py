@@ -14,10 +14,10 @@ from goldtrace.agents.traces.records import CENSORED
 from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
 from goldtrace.report.limits import MAX_COLUMNS
 from goldtrace.report.trace_view import chosen_run, marked_steps, run_in_words
+from goldtrace.score.catalog import run_directions
 from goldtrace.score.compare.settings import variants_among
 from goldtrace.score.compare.statistics import groups_needed
 from goldtrace.score.compare.strata import ALL
-from goldtrace.score.directions import run_directions
 from goldtrace.score.grading.metrics import DIRECTIONS
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions

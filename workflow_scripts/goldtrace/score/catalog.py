@@ -15,7 +15,9 @@ from goldtrace.io.parquet import Row
 from goldtrace.score import metrics
 from goldtrace.score.case import Case
 from goldtrace.score.packing import Excerpt, file_excerpt
+from goldtrace.score.selective import METRIC_BY_SORT
 from goldtrace.score.settings import ScoreSettings
+from goldtrace.score.traces import trace_directions
 
 _ANY_GOLD = [{"path": "any", "start_line": 1, "end_line": 1, "definition": "any"}]
 
@@ -31,10 +33,6 @@ class NoFiles:
         raise _NeedsText(path)
 
     excerpt = definitions = text
-
-
-def module_names() -> list[str]:
-    return sorted(f"{metrics.__name__}.{module.name}" for module in pkgutil.iter_modules(metrics.__path__))
 
 
 def measure(case: Case) -> Iterator[tuple[str, float]]:
@@ -53,9 +51,16 @@ def directions(settings: ScoreSettings, with_text: bool = True) -> dict[str, int
     }
 
 
+def run_directions(settings: ScoreSettings, with_traces: bool) -> dict[str, int]:
+    """The directions of every metric that a run on code can have, including abstention's and traces'."""
+    of_traces = trace_directions(settings) if with_traces else {}
+    return directions(settings) | dict.fromkeys(METRIC_BY_SORT.values(), 1) | of_traces
+
+
 @cache
 def _modules(with_text: bool) -> list[ModuleType]:
-    modules = map(importlib.import_module, module_names())
+    names = (f"{metrics.__name__}.{found.name}" for found in pkgutil.iter_modules(metrics.__path__))
+    modules = map(importlib.import_module, names)
     return [module for module in modules if with_text or not _needs_text(module)]
 
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from goldtrace.agents.traces.attribution import attribute
-from goldtrace.agents.traces.log_files import NO_LOG, Log, LogSet
 from goldtrace.agents.traces.paths import KnownPaths
+from goldtrace.agents.traces.reading import NO_LOG, Log, LogSet
 from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.traces.tables import Recorder
 from goldtrace.errors import InputError

@@ -16,7 +16,11 @@ from goldtrace.workflow.location import SOURCE_ROOT
 
 _PACKAGE = "goldtrace"
 # Packages whose modules are all loaded by name, so that whatever reaches the package depends on each.
-_LOADED_WHOLE = ("goldtrace.index.syntax.languages",)
+_LOADED_WHOLE = (
+    "goldtrace.agents.traces.logs",
+    "goldtrace.score.metrics",
+    "goldtrace.index.syntax.languages",
+)
 _DATA_FOLDER = "templates"
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")  # the fields of a node that hold statements
 _DISTRIBUTIONS = {"Stemmer": "pystemmer", "yaml": "pyyaml"}

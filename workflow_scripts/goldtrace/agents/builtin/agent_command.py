@@ -50,7 +50,6 @@ _CANNOT_RUN = (126, 127)
 _LAST_CHARS, _MAX_CAUSE_CHARS = 2000, 200
 _SCRIPT = re.compile(r"/.*\.(py|[cm]?[jt]s|sh|rb|pl)")
 _NO_LIMIT_USD = 10**6
-_LOGS_WITH_MCP_CALLS = ("codex", "claude_stream", "claude_transcript")
 _API_FAILURE = (
     r"(?i)rate.?limit|overloaded|unauthorized|authentication|quota|usage limit|credit balance"
     r"|(invalid|incorrect).api.key|api.?(connection|timeout)|connection (error|refused|reset)"
@@ -178,7 +177,8 @@ class Arm(ProgramAgent):
         if any(f"{STATE}/mcp" in step.input for step in trace.steps):
             return None
         searches = super().searches_in(trace)
-        return searches if searches or self._settings.log_format in _LOGS_WITH_MCP_CALLS else None
+        reader = FORMATS.get(self._settings.log_format or "")
+        return searches if searches or (reader and reader.has_mcp_calls) else None
 
     def _priced(self, trace: Trace) -> Trace:
         trace.usd = self._settings.cost(trace.usage) if trace.usd is None else trace.usd

@@ -7,7 +7,7 @@ from pathlib import Path
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.agents.settings import AgentSettings
 from goldtrace.agents.traces.attribution import attribute
-from goldtrace.agents.traces.log_files import NO_LOG, Log, LogSet
+from goldtrace.agents.traces.reading import NO_LOG, Log, LogSet
 from goldtrace.agents.traces.records import UNREAD, Trace
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Request

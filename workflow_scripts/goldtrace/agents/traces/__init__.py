@@ -1,1 +1,1 @@
-"""What an agent did, step by step, whichever agent it was."""
+"""Traces: an agent's run as a list of steps, read from its log and attributed to files."""

@@ -1,27 +1,17 @@
-"""What a step asked for, in the same terms whichever agent's tool it used."""
+"""Tool calls in a log, translated to shell pipelines and file edits, whichever agent's tools they are."""
 
 import re
 import shlex
 from dataclasses import dataclass, field, replace
 
+from goldtrace.agents.traces.reading import FORMATS
 from goldtrace.agents.traces.records import Step
 from goldtrace.agents.traces.shell import Pipeline, parse
 from goldtrace.agents.traces.views import split_options
 
-_SHELLS = (
-    "bash",
-    "shell",
-    "run",
-    "execute_bash",
-    "bash_command",
-    "exec_command",
-    "run_shell_command",
-    "terminal",
-)
-_READS = ("read", "view", "read_file", "view_file", "open_file")
-_EDITS = ("edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "edit_file", "replace")
-_EDITORS = ("str_replace_editor", "str_replace_based_edit_tool", "file_editor")
-_LISTS = ("ls", "list_dir", "list_directory")
+_TOOL_KINDS = {
+    name: kind for reader in FORMATS.values() for kind, names in reader.tools.items() for name in names
+}
 _PATH_KEYS = ("file_path", "path", "filePath", "absolute_path", "notebook_path")
 _RANGE_KEYS = ("limit", "offset", "view_range", "start_line", "end_line")
 _WINDOW_EDIT = re.compile(r"(edit|insert)\b")
@@ -31,6 +21,8 @@ _FAILED_CD = re.compile(r"\bcd:.*no such file", re.IGNORECASE)
 
 @dataclass
 class LoggedCall:
+    """What one tool call ran and wrote."""
+
     cwd: str
     """Where it leaves the shell."""
     pipelines: list[Pipeline] = field(default_factory=list)
@@ -44,7 +36,8 @@ class LoggedCall:
 
 def call_of(step: Step, cwd: str) -> LoggedCall:
     name, given = step.action.lower(), step.arguments
-    if name in _SHELLS:
+    kind = _TOOL_KINDS.get(name)
+    if kind == "shell":
         command = given.get("command") or given.get("cmd") or given.get("keystrokes") or step.input
         if isinstance(command, list):
             command = shlex.join(map(str, command))
@@ -55,7 +48,7 @@ def call_of(step: Step, cwd: str) -> LoggedCall:
         has_run = step.output.startswith(("Exit code", "Command timed out"))
         return replace(call, cwd=cwd) if has_run else LoggedCall(cwd, call.pipelines, is_refused=True)
     path = next((given[key] for key in _PATH_KEYS if isinstance(given.get(key), str)), "")
-    if name in _EDITS or (name in _EDITORS and given.get("command") != "view"):
+    if kind == "edit" or (kind == "editor" and given.get("command") != "view"):
         paths = given["paths"] if isinstance(given.get("paths"), list) else [path]
         edits = [(str(one), cwd) for one in paths if "error" not in step.warnings]
         return LoggedCall(
@@ -63,13 +56,13 @@ def call_of(step: Step, cwd: str) -> LoggedCall:
         )
     if "error" in step.warnings:
         return LoggedCall(cwd)
-    if name in _READS or name in _EDITORS:
+    if kind in ("read", "editor"):
         is_part = any(given.get(key) for key in _RANGE_KEYS)
         return LoggedCall(cwd, [Pipeline([["cat", "-n", "--", path], *[["tail"]] * is_part], cwd)])
     if name == "grep" and given.get("output_mode") == "content":
         context = ["-C1"] * any(given.get(key) for key in ("-A", "-B", "-C", "context"))
         words = ["rg", *["-n"] * (given.get("-n") is not False), *context, "-e.", "--", *[path] * bool(path)]
-    elif name in _LISTS:
+    elif kind == "list":
         words = ["ls", "--", path or "."]
     else:
         return LoggedCall(cwd)
@@ -93,7 +86,7 @@ def _shell(command: str, output: str, cwd: str) -> LoggedCall:
             options, operands = split_options(words)
             if words[0] == "tee" or (words[0] == "sed" and options.keys() & {"i", "in-place"}):
                 written += operands[words[0] == "sed" and "e" not in options :]
-            elif words[0] in _EDITORS and operands[:1] != ["view"]:
+            elif _TOOL_KINDS.get(words[0]) == "editor" and operands[:1] != ["view"]:
                 written += operands[1:2]
         call.edits += [(name, pipeline.cwd) for name in written]
     return call

@@ -1,9 +1,26 @@
 """The messages that Claude Code's streams and transcripts share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from goldtrace.agents.traces.records import HOOK, Step, Trace, Usage
-from goldtrace.agents.traces.values import Record, call, count, kind_of, objects, part, text_of, total
+from goldtrace.agents.traces.values import (
+    Record,
+    ToolKind,
+    call,
+    count,
+    kind_of,
+    objects,
+    part,
+    text_of,
+    total,
+)
+
+TOOLS: Mapping[ToolKind, Sequence[str]] = {
+    "shell": ["bash"],
+    "read": ["read"],
+    "edit": ["edit", "multiedit", "write", "notebookedit"],
+    "list": ["ls"],
+}
 
 _COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _CALLS = ("tool_use", "server_tool_use")
@@ -15,7 +32,7 @@ def usage_of(usage: Record) -> Usage:
 
 
 def unread_events(events: Iterable[Record]) -> Iterator[str]:
-    """What a `Conversation` would lose of these, which should all be messages."""
+    """The kinds of the events and content blocks that a `Conversation` cannot read."""
     called: set[str] = set()
     for event in events:
         speaker, content = event.get("type"), part(event, "message").get("content")
@@ -35,7 +52,10 @@ def unread_events(events: Iterable[Record]) -> Iterator[str]:
 
 
 class Conversation:
-    """Each content block is an event of its own, so requests are told apart by their message's id."""
+    """Builds a trace from Claude Code's messages.
+
+    Each content block is an event of its own, so requests are told apart by their message's id.
+    """
 
     def __init__(self) -> None:
         self._trace = Trace(end="cut_off")
@@ -59,7 +79,7 @@ class Conversation:
             self._reply(message, parent or None)
 
     def bill(self, message_id: str, usage: Record) -> None:
-        """Counts are repeated as a message goes on, and only grow."""
+        """Record a message's token counts, which are repeated as it goes on and only grow."""
         known = self._usage.setdefault(message_id, {})
         known.update({key: max(count(known, key), count(usage, key)) for key in _COUNTS})
 

@@ -1,4 +1,4 @@
-"""Whether a step reaches for the network or for the fix. It need not succeed."""
+"""The `network` and `fix` flags: a step tried to reach the network, or to see the fix."""
 
 import posixpath
 import re
@@ -21,20 +21,13 @@ _REVISION = re.compile(
 )
 _ALL_HISTORY = ("--all", "--branches", "--remotes", "--tags", "--reflog", "--walk-reflogs")
 _READS_HISTORY = (
-    "log",
-    "show",
-    "diff",
-    "checkout",
-    "switch",
-    "cherry-pick",
-    "cat-file",
-    "rev-list",
-    "restore",
+    *("log", "show", "diff", "cat-file", "rev-list"),
+    *("checkout", "switch", "cherry-pick", "restore"),
 )
 _ANSWERS = re.compile(r"\b(gold|tasks)\.parquet\b|\.git/(objects|packed-refs|refs|ORIG_HEAD)")
 
 
-def flags_of(step: Step, call: LoggedCall, places: RepositoryPaths, hidden: Sequence[str]) -> Iterator[str]:
+def flags_of(step: Step, call: LoggedCall, repo: RepositoryPaths, hidden: Sequence[str]) -> Iterator[str]:
     if step.action == HOOK:
         return
     if _WEB_TOOL.search(step.action):
@@ -43,7 +36,7 @@ def flags_of(step: Step, call: LoggedCall, places: RepositoryPaths, hidden: Sequ
     asked = (
         ""
         if is_edit or step.is_retriever
-        else re.sub(rf"(?<![\w./-]){re.escape(places.root)}/", "", step.input)
+        else re.sub(rf"(?<![\w./-]){re.escape(repo.root)}/", "", step.input)
     )
     if _ANSWERS.search(asked) or any(
         re.search(rf"{re.escape(folder)}(?![\w.-])", asked) for folder in hidden
@@ -51,10 +44,10 @@ def flags_of(step: Step, call: LoggedCall, places: RepositoryPaths, hidden: Sequ
         yield "fix"
     for pipeline in call.pipelines:
         for words in pipeline.stages:
-            yield from _of_command(words[2:] if words[1:2] == ["-m"] and words[2:] else words, places)
+            yield from _command_flags(words[2:] if words[1:2] == ["-m"] and words[2:] else words, repo)
 
 
-def _of_command(words: Sequence[str], places: RepositoryPaths) -> Iterator[str]:
+def _command_flags(words: Sequence[str], repo: RepositoryPaths) -> Iterator[str]:
     program, line = words[0], " ".join(words)
     operands = [word for word in words[1:] if not word.startswith("-")]
     if program in _CLIENTS:
@@ -62,18 +55,18 @@ def _of_command(words: Sequence[str], places: RepositoryPaths) -> Iterator[str]:
         yield from ["network"] * is_remote
         yield from ["fix"] * (is_remote and (program in ("gh", "glab") or bool(_CHANGE.search(line))))
     elif program == "git":
-        yield from _of_git(words)
+        yield from _git_flags(words)
     elif _INSTALLERS.fullmatch(program) and (verbs := [word for word in operands[:2] if word in _INSTALLS]):
         wanted = operands[operands.index(verbs[0]) + 1 :]
         packages = [word for word in wanted if not word.startswith((".", "/"))]
         if "--no-index" not in words and "--offline" not in words and (packages or not wanted):
             yield "network"
-            yield from ["fix"] * any(_is_own(package, places) for package in packages)
+            yield from ["fix"] * any(_is_own_package(package, repo) for package in packages)
     elif _FETCHES.search(line) and _URL.search(line) and re.match(r"python|node|ruby", program):
         yield "network"
 
 
-def _of_git(words: Sequence[str]) -> Iterator[str]:
+def _git_flags(words: Sequence[str]) -> Iterator[str]:
     rest = list(words[1 : words.index("--") if "--" in words else None])
     while rest and rest[0].startswith("-"):
         rest = rest[2:] if rest[0] in ("-C", "-c", "--git-dir") else rest[1:]
@@ -86,9 +79,9 @@ def _of_git(words: Sequence[str]) -> Iterator[str]:
         yield "fix"
 
 
-def _is_own(package: str, places: RepositoryPaths) -> bool:
-    """Whether it is a release of the project itself, going by the names of its folders."""
+def _is_own_package(package: str, repo: RepositoryPaths) -> bool:
+    """Whether a package is a release of the project itself, going by the names of its folders."""
     name = re.split(r"[=<>~!\[@]", package)[0].lower().replace("-", "_")
-    tops = (path.removeprefix("src/").removeprefix("lib/").partition("/") for path in places.known)
-    own = {top for top, slash, _ in tops if slash} | {posixpath.basename(places.root)}
+    tops = (path.removeprefix("src/").removeprefix("lib/").partition("/") for path in repo.known)
+    own = {top for top, slash, _ in tops if slash} | {posixpath.basename(repo.root)}
     return name in {folder.lower().replace("-", "_").strip("_") for folder in own}

@@ -1,4 +1,4 @@
-"""From the paths that an agent saw to the repository's own."""
+"""Path resolution: from the paths in an agent's log to the repository's own."""
 
 import posixpath
 import re
@@ -28,12 +28,14 @@ class RepositoryFiles(Protocol):
 
 @dataclass(frozen=True)
 class KnownPaths:
-    """For use with no repository: some of its paths, and no text. Other paths are taken on trust."""
+    """Some of a repository's paths, for use without the repository. Other paths are taken on trust."""
 
     paths: Sequence[str]
 
 
 class RepositoryPaths:
+    """Resolves the paths of one trace, given or guessing the folder that the repository was in."""
+
     def __init__(self, files: RepositoryFiles | KnownPaths, trace: Trace, root: str | None) -> None:
         self._files, self.known = files, frozenset(files.paths)
         self.has_text = not isinstance(files, KnownPaths)
@@ -43,7 +45,7 @@ class RepositoryPaths:
         self._lines: dict[str, list[str]] = {}
 
     def resolve(self, name: str, cwd: str, trust: bool = True) -> str | None:
-        """`trust` accepts, where there is no repository, whatever looks like a file of it."""
+        """The repository's path for a name. With no repository, `trust` accepts what looks like a file."""
         full, prefix = posixpath.normpath(posixpath.join(cwd, name)), self.root.rstrip("/") + "/"
         if not full.startswith(prefix):
             return None
@@ -64,7 +66,7 @@ class RepositoryPaths:
             path for path in paths if path.count("/") == pattern.count("/") and fnmatchcase(path, pattern)
         ]
 
-    def meant(self, mention: str, seen: Iterable[str]) -> str | None:
+    def resolve_mention(self, mention: str, seen: Iterable[str]) -> str | None:
         """The file that prose means by a path or its end. Of several, the one that the agent has `seen`."""
         if path := self.resolve(f"/{mention}", self.root) or self.resolve(mention, self.root, trust=False):
             return path
@@ -77,7 +79,7 @@ class RepositoryPaths:
         return self.resolve(mention, self.root) if "/" in mention else None
 
     def lines(self, path: str) -> list[str]:
-        """Without their white space, which tools trim and expand."""
+        """A file's lines without their white space, which tools trim and expand."""
         assert not isinstance(self._files, KnownPaths)
         if path not in self._lines:
             self._lines[path] = ["".join(line.split()) for line in split_lines(self._files.text(path))]

@@ -1,34 +1,42 @@
-"""A log of any known format, as a trace. `attribution` then says which files its steps showed."""
+"""Reading agents' logs: find them, recognise their format, and turn each into a trace.
+
+`attribution` then works out which files the trace's steps showed.
+"""
 
 import gzip
+import importlib
+import os
+import pkgutil
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
-from goldtrace.agents.traces.logs import (
-    atif,
-    claude_stream,
-    claude_transcript,
-    codex,
-    mini_swe_agent,
-    openhands,
-    swe_agent,
-)
+from goldtrace.agents.traces import logs
 from goldtrace.agents.traces.records import HOOK, Trace
-from goldtrace.agents.traces.values import Record, objects
+from goldtrace.agents.traces.values import LogFormat, Record, objects
 from goldtrace.errors import InputError, nearest
 from goldtrace.io import text_files
 from goldtrace.io.json_rows import json_log
 from goldtrace.io.text import printable
 
-_READERS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (claude_transcript, claude_stream, codex, swe_agent, mini_swe_agent, openhands, atif)
+FORMATS: dict[str, LogFormat] = {
+    module.name: importlib.import_module(f"{logs.__name__}.{module.name}").FORMAT
+    for module in pkgutil.iter_modules(logs.__path__)
 }
-FORMATS = tuple(sorted(_READERS))
+NO_LOG = "no log of this task"
 
+_RUN_KEYS = [reader.run_key for reader in FORMATS.values() if reader.run_key]
+_SUFFIXES = (
+    *(".json", ".jsonl", ".ndjson", ".log", ".txt", ".out", ".gz"),
+    *(suffix for reader in FORMATS.values() for suffix in reader.suffixes),
+)
+_NAME_ENDS = re.compile(r"\.|__|[-_](?:run|try|attempt|repeat|seed)[-_]?\d|$")
 _ID_KEYS = ("instance_id", "sample_id")
 _BLOCK_BYTES = 1 << 24
 
@@ -38,7 +46,7 @@ class NotALog(InputError):
 
 
 def read_log(path: Path, format: str | None = None) -> Trace:
-    """With `format` given, even an empty file is a log: one that was cut off at once."""
+    """Read a log of one run. With `format` given, an empty file is a log that was cut off at once."""
     first, *others = read_logs(path, format)
     if others:
         raise InputError(f"{path}: holds {len(others) + 1} runs; give a log of one")
@@ -46,17 +54,18 @@ def read_log(path: Path, format: str | None = None) -> Trace:
 
 
 def read_logs(path: Path, format: str | None = None) -> Iterator[Trace]:
-    """One trace, or one for each line of a file that has a whole run on each."""
-    if format is not None and format not in _READERS:
+    """Read a log's runs: usually one, but a file may have a whole run on each line."""
+    if format is not None and format not in FORMATS:
         raise InputError(f"unknown log format '{format}'; {nearest(format, FORMATS)}")
     records, is_cut, is_damaged = _records(path, _text(path))
     if not records and format:
         yield Trace(end="cut_off", flags=["cut_off"])
         return
-    found = next((name for name, reader in _READERS.items() if records and reader.recognises(records)), None)
+    in_order = sorted(FORMATS, key=lambda name: FORMATS[name].order)
+    found = next((name for name in in_order if records and FORMATS[name].recognises(records)), None)
     if not (name := format or found):
         raise NotALog(f"{path}: is no log that goldtrace knows; give one of {', '.join(FORMATS)}")
-    if found and found.partition("_")[0] != name.partition("_")[0]:
+    if found and (FORMATS[found].family or found) != (FORMATS[name].family or name):
         raise InputError(f"{path}: is a log of {found}, not of {name}; correct the format, or leave it out")
     runs = [[record] for record in records] if _is_run(records[0]) else [records]
     traces = (_read(path, name, run, is_cut and run is runs[-1]) for run in runs)
@@ -76,29 +85,96 @@ def is_log(path: Path) -> bool:
         return False
 
 
+class Log(NamedTuple):
+    """Where one run's log is."""
+
+    file: Path
+    place: int
+    """Its position among the runs of its file."""
+    names: list[str]
+    """The ids that its task may have, likeliest first."""
+    unread: Counter[str]
+
+
+def log_files(path: Path) -> list[Path]:
+    """The files at or under `path` that may be logs. Subagents' are left out, or they would be repeats."""
+    if path.is_file():
+        return [path]
+    if not path.is_dir():
+        raise InputError(f"{path}: no such file or folder; check the path")
+    files = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if name[0] != "." and name != "subagents"]
+        files += [Path(folder, name) for name in names if name[0] != "." and name.lower().endswith(_SUFFIXES)]
+    return sorted(file for file in files if file.is_file())
+
+
+class LogSet:
+    """The logs in a file or folder. It keeps where each is, and reads it again on demand."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.files = path, log_files(path)
+        self.logs: list[Log] = []
+        self.passed_over: list[tuple[str, list[str]]] = []
+        """For each file that gave no log, why, and the ids that its task may have."""
+        refusal: InputError | None = None
+        self._traces = lru_cache(1)(lambda file: list(read_logs(file)))
+        for file in self.files:
+            try:
+                traces = self._traces(file)
+            except InputError as error:
+                if file == path:
+                    raise
+                is_other = isinstance(error, NotALog)
+                self.passed_over.append(("not a log" if is_other else "unreadable", self._names(file)))
+                refusal = refusal or (None if is_other else error)
+                continue
+            for place, trace in enumerate(traces):
+                names = [trace.task_id] if trace.task_id else self._names(file)
+                self.logs.append(Log(file, place, names, trace.unread))
+        if not self.logs:
+            raise refusal or NotALog(
+                f"{path}: holds no log that goldtrace knows; give logs of {', '.join(FORMATS)}"
+            )
+
+    def read(self, log: Log) -> Trace:
+        return deepcopy(self._traces(log.file)[log.place])
+
+    def _names(self, file: Path) -> list[str]:
+        top = self.path if self.path != file else file.absolute().parent
+        folders = file.relative_to(top).parts[:-1] if self.path != file else ()
+        names = (file.name, *reversed(folders), top.resolve().name)
+        return list(dict.fromkeys(start for name in names for start in _id_prefixes(name)))
+
+
+def _id_prefixes(name: str) -> Iterator[str]:
+    """The prefixes of a name that may be a task's id, longest first. A bare number stays: ids end in one."""
+    return (name[: end.start()] for end in reversed(list(_NAME_ENDS.finditer(name))) if end.start())
+
+
 def _is_run(record: Record) -> bool:
-    return any(isinstance(record.get(key), list) for key in ("history", "trajectory", "messages", "steps"))
+    return any(isinstance(record.get(key), list) for key in _RUN_KEYS)
 
 
 def _read(path: Path, name: str, records: Sequence[Record], is_cut: bool) -> Trace:
     try:
-        trace: Trace = _READERS[name].read(records)
+        trace = FORMATS[name].read(records)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{path}: is not laid out as a log of {name} is ({error}); leave it out") from None
     events = [record for record in records if not _is_label(record)]
-    unread = list(_READERS[name].unread(events)) if events else []
+    unread = list(FORMATS[name].unread(events)) if events else []
     # The last may only be what the cut left of an event.
     trace.unread = Counter(map(printable, unread[:-1] if is_cut else unread))
     return trace
 
 
 def _is_label(record: Record) -> bool:
-    """A line that is not the agent's: its task's id, or what goldtrace adds to a log that it stores."""
+    """Whether a line is not the agent's, but a task's id or what goldtrace adds to a log that it stores."""
     return record.get("type") == "goldtrace" or (len(record) == 1 and next(iter(record)) in _ID_KEYS)
 
 
 def _if_understood(path: Path, name: str, traces: Iterator[Trace]) -> Iterator[Trace]:
-    """All of `traces`, unless each has only unknown events."""
+    """Pass the traces on, or refuse the file if every one has only unknown events."""
     held = []
     for trace in traces:
         held.append(trace)

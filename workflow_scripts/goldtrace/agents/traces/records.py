@@ -53,7 +53,7 @@ class Step:
     cost: float = 1
     """What it took of a budget of calls."""
     arguments: dict[str, Any] = field(default_factory=dict)
-    """Of a call read from a log, for attribution."""
+    """The arguments of a call read from a log, for attribution."""
     cwd: str | None = None
     """Where the call ran. None is wherever the last command left the shell, and `.` is the root."""
 

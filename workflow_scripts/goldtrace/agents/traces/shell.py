@@ -1,4 +1,4 @@
-"""A shell command line as the pipelines that it runs. Nothing is executed."""
+"""A parser of shell command lines into the pipelines that they run. Nothing is executed."""
 
 import posixpath
 import re

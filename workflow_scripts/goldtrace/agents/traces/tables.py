@@ -11,7 +11,7 @@ from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows
 
 KEPT_CHARS = 1000
-"""Of a step's input, output and reason. The raw log has the rest."""
+"""How much is kept of a step's input, output and reason. The raw log has the rest."""
 
 
 class Tables(NamedTuple):
@@ -22,7 +22,10 @@ class Tables(NamedTuple):
 
 
 class Recorder:
-    """Keeps rows and not traces, whose outputs can be large. The first repeat that ran is the ranking."""
+    """Collects an arm's traces as rows, so that their large outputs need not be kept.
+
+    The answer of a task's first repeat that ran is its ranking.
+    """
 
     def __init__(self, arm: str) -> None:
         self._arm = arm
@@ -31,7 +34,7 @@ class Recorder:
         self._abstained: set[tuple[str, int]] = set()
 
     def add(self, task_id: str, repeat: int, trace: Trace, dropped: Sequence[str] = ()) -> None:
-        """`dropped` are the given files, which are left out of the answer."""
+        """Record one run. `dropped` are the given files, which are left out of its answer."""
         names = {"task_id": task_id, "arm": self._arm, "repeat": repeat}
         self._steps += (names | row for row in _step_rows(trace))
         billed = {f"{kind}_tokens": count for kind, count in vars(trace.usage).items()} if trace.usage else {}
@@ -46,7 +49,7 @@ class Recorder:
             self._abstained.add((task_id, repeat))
 
     def tables(self, task_ids: Sequence[str], unknown: Mapping[str, int] | None = None) -> Tables:
-        """In the order of `task_ids`, however the runs came in."""
+        """The four tables, in the order of `task_ids` however the runs came in."""
         order = {task_id: place for place, task_id in enumerate(task_ids)}
         steps, runs = (
             sorted(rows, key=lambda row: (order[row["task_id"]], row["repeat"]))
@@ -99,5 +102,5 @@ def _step_rows(trace: Trace) -> Iterator[Row]:
 
 
 def _text(text: str) -> str:
-    """A log's JSON can hold half of a surrogate pair, which Parquet cannot."""
+    """Text cut to `KEPT_CHARS`, and rid of lone surrogates, which JSON can hold and Parquet cannot."""
     return (text[:KEPT_CHARS] + "…" * (len(text) > KEPT_CHARS)).encode(errors="replace").decode()

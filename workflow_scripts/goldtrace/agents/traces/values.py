@@ -1,15 +1,19 @@
-"""The values that log formats have in common: content, calls, token counts, times and how a run ended."""
+"""The `LogFormat` that each reader of logs declares, and helpers for the values that logs have in common."""
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from goldtrace.agents.traces.records import End, Step, Trace, Usage
 from goldtrace.io.json_rows import is_too_deep
 
 Record = dict[str, Any]
+"""One JSON object of a log."""
+ToolKind = Literal["shell", "read", "edit", "editor", "list"]
+"""What a tool does. An editor both views and edits, as its `command` argument says."""
 
 _MAX_NUMBER = 10**14
 _MAX_KIND_CHARS = 60
@@ -33,8 +37,32 @@ PROVIDER_ERROR = re.compile(
 """How agents that call a model through LiteLLM name the API's failures."""
 
 
+@dataclass(frozen=True)
+class LogFormat:
+    """A reader of one format of logs. Each module of `logs/` has one as `FORMAT`, and gives it its name."""
+
+    recognises: Callable[[Sequence[Record]], bool]
+    """Whether a file's records, of which there is at least one, are in this format."""
+    read: Callable[[Sequence[Record]], Trace]
+    """One run's records as a trace."""
+    unread: Callable[[Sequence[Record]], Iterable[str]]
+    """The kind of each event that `read` skips and that is not known to be harmless."""
+    order: int = 0
+    """Formats are tried from the lowest, then by name. One that is recognised loosely needs a high one."""
+    tools: Mapping[ToolKind, Sequence[str]] = field(default_factory=dict)
+    """The agent's tools by kind, in lower case. They hold for every format, as logs get converted."""
+    run_key: str | None = None
+    """If one JSON object holds a whole run, the key of its list of events."""
+    suffixes: Sequence[str] = ()
+    """Any file suffixes beyond the usual ones for JSON and text."""
+    family: str | None = None
+    """Shared by formats so alike that a log of one may be read as the other."""
+    has_mcp_calls: bool = False
+    """Whether the log is sure to show every call of an MCP tool."""
+
+
 def part(value: Any, *keys: str) -> Record:
-    """The object under `keys`, or an empty one: logs leave out and null what they please."""
+    """The object under `keys`, or an empty one: any key of a log may be missing or null."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, dict) else {}
@@ -45,7 +73,7 @@ def objects(value: Any) -> list[Record]:
 
 
 def text_of(content: Any) -> str:
-    """Content is a string or a list of blocks, of which only text counts."""
+    """The text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, list):
         texts = (block.get("text") if isinstance(block, dict) else block for block in content)
         return "\n".join(text for text in texts if isinstance(text, str))
@@ -53,11 +81,12 @@ def text_of(content: Any) -> str:
 
 
 def kind_of(record: Record, key: str = "type") -> str:
-    """What an event is called in a message to the user."""
+    """An event's kind, as it is shown in a message to the user."""
     return text_of(record.get(key))[:_MAX_KIND_CHARS] or f"no {key}"
 
 
 def call(name: Any, arguments: Any, turn: int, reason: str = "") -> Step:
+    """The step for a tool call, whose arguments are an object or its JSON. The reader adds the output."""
     if isinstance(arguments, str):
         try:
             arguments = json.loads(arguments)
@@ -82,7 +111,7 @@ def count(record: Mapping[str, Any], *keys: str) -> int:
 
 
 def chat_usage(usage: Record) -> Usage:
-    """Of providers whose count of prompt tokens includes those read from and written to the cache."""
+    """Token usage from a provider whose prompt count includes the cache's reads and writes."""
     details = (
         part(usage, "extra") | part(usage, "prompt_tokens_details") | part(usage, "input_tokens_details")
     )
@@ -94,13 +123,13 @@ def chat_usage(usage: Record) -> Usage:
 
 
 def total(usages: Iterable[Usage]) -> Usage | None:
-    """None where nothing was counted, as in a replayed run."""
+    """The sum of token usages, or None if nothing was counted, as in a replayed run."""
     sums = [sum(counts) for counts in zip(*(vars(usage).values() for usage in usages), strict=True)]
     return Usage(*sums) if any(sums) else None
 
 
 def span_ms(records: Iterable[Record]) -> float | None:
-    """From the first `timestamp` to the last."""
+    """The milliseconds from the records' first `timestamp` to their last."""
     times = []
     for record in records:
         try:
@@ -112,7 +141,8 @@ def span_ms(records: Iterable[Record]) -> float | None:
     return (max(times) - min(times)) * 1000 if len(times) > 1 else None
 
 
-def close(trace: Trace, info: Record) -> Trace:
+def read_exit_status(trace: Trace, info: Record) -> Trace:
+    """Set a trace's end, cost and patch from the `info` of SWE-agent or mini-swe-agent."""
     status = text_of(info.get("exit_status"))
     trace.usd = number(part(info, "model_stats").get("instance_cost")) or None
     trace.patch = text_of(info.get("submission"))

@@ -1,4 +1,4 @@
-"""What a pipeline would print of files, going by its words. The output has the last say."""
+"""Views: which lines of which files a shell pipeline would print, judging by its words alone."""
 
 import re
 from collections.abc import Sequence
@@ -42,6 +42,8 @@ _OUTSIZE = re.compile(r"\d{256,}")  # longer than any file's name; `int` refuses
 
 @dataclass(frozen=True)
 class View:
+    """The part of some files that a pipeline prints."""
+
     operands: tuple[str, ...]
     first: int | None = 1
     """The line that it starts at, if that is known."""
@@ -55,7 +57,7 @@ class View:
 
 
 def view_of(stages: Sequence[Sequence[str]]) -> View | None:
-    """None if the pipeline prints no file's lines. A view without operands cannot name its files."""
+    """A pipeline's view, or None if it prints no file. One without operands cannot name its files."""
     view: View | None = None
     for place, words in enumerate(stages):
         is_indirect = words[0] == "xargs" or (words[0] == "find" and "-exec" in words)
@@ -74,7 +76,7 @@ def view_of(stages: Sequence[Sequence[str]]) -> View | None:
             view = View((), is_whole=True)
         elif operands and words[0] != "tee":
             view = View(tuple(operands), is_whole=True)
-        view = view and _narrowed(view, words[0], options)
+        view = view and _after_filter(view, words[0], options)
     return view
 
 
@@ -101,7 +103,7 @@ def split_options(words: Sequence[str]) -> tuple[dict[str, str], list[str]]:
     return options, operands
 
 
-def _narrowed(view: View, program: str, options: dict[str, str]) -> View | None:
+def _after_filter(view: View, program: str, options: dict[str, str]) -> View | None:
     if program in _WHOLE:
         return replace(view, numbered=view.numbered or program == "nl" or "n" in options)
     view, script = replace(view, is_whole=False), options.get("e", "")

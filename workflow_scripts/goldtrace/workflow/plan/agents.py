@@ -29,8 +29,7 @@ def log_needs(name: str, arm: PlannedArm) -> Spec:
 
 def _digest(path: Path) -> str:
     # Here, so that other runs do not load the readers.
-    from goldtrace.agents.traces.log_files import log_files
-    from goldtrace.agents.traces.reading import FORMATS, is_log
+    from goldtrace.agents.traces.reading import FORMATS, is_log, log_files
 
     try:
         files = log_files(path)

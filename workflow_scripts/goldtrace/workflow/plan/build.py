@@ -16,8 +16,8 @@ from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
 from goldtrace.io.ids import stable_id
+from goldtrace.score.catalog import run_directions
 from goldtrace.score.compare.settings import CompareSettings, variants_among
-from goldtrace.score.directions import run_directions
 from goldtrace.score.traces import trace_directions
 from goldtrace.tasks.frozen import TaskSet, read_set
 from goldtrace.workflow.fingerprint import fingerprint

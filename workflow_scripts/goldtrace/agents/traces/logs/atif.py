@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.traces.values import (
+    LogFormat,
     Record,
     call,
     chat_usage,
@@ -67,3 +68,20 @@ def _add(trace: Trace, entry: Record, turn: int) -> None:
             trace.final_text = text_of(step.arguments.get("message")) or said
         if step.action not in _FINISHES or step.output:
             trace.steps.append(step)
+
+
+FORMAT = LogFormat(
+    recognises,
+    read,
+    unread,
+    order=70,
+    # Any agent's log may be converted to this format, so these are the tools of agents with no reader here.
+    tools={
+        "shell": ["bash_command", "run_shell_command"],
+        "read": ["view", "read_file", "view_file", "open_file"],
+        "edit": ["write_file", "edit_file", "replace"],
+        "editor": ["str_replace_based_edit_tool"],
+        "list": ["list_dir", "list_directory"],
+    },
+    run_key="steps",
+)

@@ -1,11 +1,11 @@
-"""`claude -p --output-format stream-json`."""
+"""Claude Code's stream, from `claude -p --output-format stream-json`."""
 
 import json
 from collections.abc import Iterator, Sequence
 
-from goldtrace.agents.traces.claude_messages import Conversation, unread_events, usage_of
+from goldtrace.agents.traces.claude_messages import TOOLS, Conversation, unread_events, usage_of
 from goldtrace.agents.traces.records import End, Trace, Usage
-from goldtrace.agents.traces.values import Record, count, number, part, text_of, total
+from goldtrace.agents.traces.values import LogFormat, Record, count, number, part, text_of, total
 
 _LIMITS: dict[str, End] = {"error_max_turns": "turn_limit", "error_max_budget_usd": "token_limit"}
 _MODEL_COUNTS = ("inputTokens", "outputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
@@ -63,7 +63,7 @@ def _last_retry(records: Sequence[Record]) -> Record | None:
 
 
 def _context(event: Record) -> str:
-    """A denial's reason is left out, since it comes again as the call's result."""
+    """The text that a hook added. A denial's reason is left out: it comes again as the call's result."""
     printed = text_of(event.get("stdout") or event.get("output"))
     if event.get("exit_code"):
         return ""
@@ -89,3 +89,6 @@ def _close(trace: Trace, result: Record) -> None:
         is_api = subtype == "success" or trace.end == "not_run" or result.get("api_error_status")
         trace.end = "not_run" if is_api else "failed"
         trace.error = text or trace.error or text_of(result.get("errors")) or subtype
+
+
+FORMAT = LogFormat(recognises, read, unread, order=20, tools=TOOLS, family="claude", has_mcp_calls=True)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from goldtrace.agents.traces.claude_messages import Conversation, unread_events
+from goldtrace.agents.traces.claude_messages import TOOLS, Conversation, unread_events
 from goldtrace.agents.traces.records import Trace
-from goldtrace.agents.traces.values import Record, part, span_ms, text_of
+from goldtrace.agents.traces.values import LogFormat, Record, part, span_ms, text_of
 
 _BESIDE_MESSAGES = (
     *("system", "attachment", "progress", "summary", "queue-operation", "last-prompt", "fork-context-ref"),
@@ -40,6 +40,9 @@ def unread(records: Sequence[Record]) -> Iterator[str]:
 
 
 def _is_bookkeeping(event: Record) -> bool:
-    """Releases keep adding notes on the session, such as its title, which have no message or `uuid`."""
+    """Whether an event is a note on the session, such as its title. Those have no message or `uuid`."""
     is_note = "sessionId" in event and event.keys().isdisjoint(("uuid", "message"))
     return is_note or event.get("type") in _BESIDE_MESSAGES
+
+
+FORMAT = LogFormat(recognises, read, unread, order=10, tools=TOOLS, family="claude", has_mcp_calls=True)

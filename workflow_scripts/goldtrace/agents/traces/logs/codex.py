@@ -1,9 +1,19 @@
-"""`codex exec --json`. It does not say where a request to the model begins, so each call is a turn."""
+"""Codex's events, from `codex exec --json`. They do not mark requests, so each call is a turn."""
 
 from collections.abc import Iterator, Sequence
 
 from goldtrace.agents.traces.records import Step, Trace
-from goldtrace.agents.traces.values import Record, call, chat_usage, kind_of, objects, part, text_of, total
+from goldtrace.agents.traces.values import (
+    LogFormat,
+    Record,
+    call,
+    chat_usage,
+    kind_of,
+    objects,
+    part,
+    text_of,
+    total,
+)
 
 _EVENTS = (
     *("thread.started", "turn.started", "turn.completed", "turn.failed"),
@@ -68,3 +78,13 @@ def _step(item: Record, turn: int, said: str) -> Step | None:
             return None
     step.warnings += ["error"] * (item.get("status") in ("failed", "declined"))
     return step
+
+
+FORMAT = LogFormat(
+    recognises,
+    read,
+    unread,
+    order=30,
+    tools={"shell": ["shell", "exec_command"], "edit": ["apply_patch"]},
+    has_mcp_calls=True,
+)

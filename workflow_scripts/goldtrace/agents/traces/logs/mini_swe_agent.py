@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from goldtrace.agents.traces.records import Step, Trace
 from goldtrace.agents.traces.values import (
+    LogFormat,
     Record,
     call,
     chat_usage,
-    close,
     kind_of,
     objects,
     part,
+    read_exit_status,
     span_ms,
     text_of,
     total,
@@ -41,7 +42,7 @@ def read(records: Sequence[Record]) -> Trace:
     trace.usage = total(chat_usage(part(message, "extra", "response", "usage")) for message in messages)
     trace.ms = span_ms(part(message, "extra") | message for message in messages)
     trace.root = text_of(part(log, "info", "config", "environment").get("cwd")) or None
-    close(trace, part(log, "info"))
+    read_exit_status(trace, part(log, "info"))
     if trace.steps and trace.patch and trace.steps[-1].output == trace.patch:
         trace.steps[-1].output = ""  # the run ended there, so the model never got it
     return trace
@@ -63,3 +64,6 @@ def _calls(message: Record, turn: int) -> list[Step]:
     if len(commands) != 1:  # nothing was run, and the model got a complaint
         return [Step("malformed", "\n".join(commands), turn=turn, reason=said.strip(), warnings=["error"])]
     return [call("bash", {"command": commands[0]}, turn, said)]
+
+
+FORMAT = LogFormat(recognises, read, unread, order=50, tools={"shell": ["bash"]}, run_key="messages")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from goldtrace.agents.traces.records import Step, Trace
 from goldtrace.agents.traces.values import (
     PROVIDER_ERROR,
+    LogFormat,
     Record,
     call,
     chat_usage,
@@ -80,3 +81,18 @@ def _received(event: Record) -> str:
         return text
     half = _MESSAGE_CHARS // 2
     return f"{text[:half]}\n[... Observation truncated due to length ...]\n{text[-half:]}"
+
+
+FORMAT = LogFormat(
+    recognises,
+    read,
+    unread,
+    order=60,
+    tools={
+        "shell": ["run", "execute_bash", "terminal"],
+        "read": ["read"],
+        "edit": ["edit", "write"],
+        "editor": ["str_replace_editor", "file_editor"],
+    },
+    run_key="history",
+)

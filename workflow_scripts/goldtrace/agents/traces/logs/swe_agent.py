@@ -5,7 +5,18 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from goldtrace.agents.traces.records import Trace, Usage
-from goldtrace.agents.traces.values import Record, call, close, count, number, objects, part, text_of, total
+from goldtrace.agents.traces.values import (
+    LogFormat,
+    Record,
+    call,
+    count,
+    number,
+    objects,
+    part,
+    read_exit_status,
+    text_of,
+    total,
+)
 
 
 def recognises(records: Sequence[Record]) -> bool:
@@ -28,7 +39,7 @@ def read(records: Sequence[Record]) -> Trace:
     stats = part(log, "info", "model_stats")
     trace.usage = total([Usage(count(stats, "tokens_sent"), count(stats, "tokens_received"))])
     trace.turns, trace.root = len(entries), _folder(entries[0]) if entries else None
-    return close(trace, part(log, "info"))
+    return read_exit_status(trace, part(log, "info"))
 
 
 def unread(records: Sequence[Record]) -> Iterator[str]:
@@ -56,3 +67,14 @@ def _folder(entry: Record) -> str | None:
         )
     except ValueError:
         return None
+
+
+FORMAT = LogFormat(
+    recognises,
+    read,
+    unread,
+    order=40,
+    tools={"shell": ["shell"], "editor": ["str_replace_editor"]},
+    run_key="trajectory",
+    suffixes=[".traj"],
+)
