@@ -99,7 +99,7 @@ class Hidden(dict):
         raise graphql.GraphQLError("Resource not accessible", extensions={"type": "FORBIDDEN"})
 
 
-class StandIn(ThreadingHTTPServer):
+class FakeForge(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"

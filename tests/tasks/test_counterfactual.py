@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from goldtrace.errors import InputError
-from goldtrace.tasks.counterfactual import Disguise, most_alike, profile
+from goldtrace.tasks.counterfactual import Redactor, most_alike, profile
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.histories import History, shop
@@ -20,7 +20,7 @@ from support.running import goldtrace
     ],
 )
 def test_the_donors_name_and_paths_are_removed(query, expected):
-    assert Disguise("acme/my-widget", ["src/net/pool.py", "README.md"])(query) == expected
+    assert Redactor("acme/my-widget", ["src/net/pool.py", "README.md"])(query) == expected
 
 
 def test_the_donor_is_alike_but_never_a_copy():

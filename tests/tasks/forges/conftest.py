@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from support.forge_records import config_of, run_jobs
-from support.forge_server import TOKEN, StandIn
+from support.forge_server import TOKEN, FakeForge
 from support.histories import shop
 
 
@@ -26,9 +26,9 @@ def loopback_only(monkeypatch):
 
 @pytest.fixture
 def server():
-    standin = StandIn()
-    yield standin
-    standin.stop()
+    fake = FakeForge()
+    yield fake
+    fake.stop()
 
 
 @pytest.fixture

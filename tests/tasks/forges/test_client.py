@@ -5,7 +5,7 @@ from goldtrace.tasks.forges.client import Client
 from goldtrace.tasks.forges.github import MERGED_PULLS
 from goldtrace.tasks.forges.pages import Pages
 from goldtrace.tasks.forges.settings import Forge
-from support.forge_server import PROJECT, TOKEN, StandIn, github_schema
+from support.forge_server import PROJECT, TOKEN, FakeForge, github_schema
 
 NOW = {"Date": "Mon, 01 Jan 2024 12:00:00 GMT"}
 SPENT = {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1_704_110_400 + 900, **NOW}
@@ -90,7 +90,7 @@ def test_an_unknown_project_is_named(client):
 
 
 def test_the_token_stays_on_its_origin(server, client, tmp_path):
-    other = StandIn()
+    other = FakeForge()
     try:
         server.link_origin = other.url
         assert Pages(client, tmp_path).whole_list("/things", "1") == list(range(250))

@@ -92,7 +92,7 @@ def test_a_merge_train_s_rebased_copies_are_found(server, history, mined, forge)
         history.git("checkout", "--quiet", "-b", f"car{number}", start)
         for path in paths:
             history.day = 1  # so only their messages tell the commits apart
-            history.commit(f"Mend {path}", {path: "mended = True\n"})
+            history.commit(f"Repair {path}", {path: "repaired = True\n"})
         serve(
             server, number, [issue(server, 10 + number)], commits_of(history, f"{start}.."), sha=history.head
         )

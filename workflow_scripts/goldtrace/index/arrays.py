@@ -1,4 +1,4 @@
-"""The shapes that the index takes in memory. Importing these loads neither SciPy nor Arrow."""
+"""The array types of the index in memory. Importing these loads neither SciPy nor Arrow."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple

@@ -25,7 +25,10 @@ SEGMENT_BYTES = 1_000_000  # of source: small enough to spread over workers and 
 
 
 class BlobStore:
-    """`folder` must be named after the parser's fingerprint: whatever is in it is trusted."""
+    """The parsed blobs of one repository, cached in `folder`.
+
+    `folder` must be named after the parser's fingerprint: whatever is in it is trusted.
+    """
 
     def __init__(self, folder: Path, repository: Repository, max_bytes: int) -> None:
         self.folder, self.repository, self.max_bytes = folder, repository, max_bytes

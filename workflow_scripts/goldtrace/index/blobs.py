@@ -1,4 +1,4 @@
-"""Everything that is derived from one blob alone."""
+"""Parse one blob into its definitions, references, imports and chunks of words."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from goldtrace.io.text import decode, is_binary, is_lfs_pointer, split_lines
 
 
 class BlobKey(NamedTuple):
-    """The same bytes under another extension parse differently, so the language is part of the key."""
+    """A blob and its language: the same bytes parse differently under another extension."""
 
     blob: str
     language: str

@@ -1,6 +1,6 @@
 """The index's tables of words, chunks and outlines, built from parsed files.
 
-Both are numbered in sorted order. Sums over a file's terms then run in one order whatever other
+Words and terms are numbered in sorted order. Sums over a file's terms then run in one order whatever other
 snapshots the index holds, which keeps scores the same to the last bit.
 """
 
@@ -19,7 +19,10 @@ from goldtrace.io.arrow import empty_table, from_columns, to_arrow, to_numpy
 
 
 class Vocabulary:
-    """`encode` every list of words, then `freeze`, then `renumber` what `encode` returned."""
+    """Numbers the words of an index.
+
+    `encode` every list of words, then `freeze`, then `renumber` what `encode` returned.
+    """
 
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}

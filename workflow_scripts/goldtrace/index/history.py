@@ -58,7 +58,9 @@ class _Node(NamedTuple):
 def read_history(
     repository: Repository, snapshots: Sequence[str], earlier: HistoryTables | None = None
 ) -> HistoryTables:
-    """A merge counts as a change of its own, against its first parent, beside those of its branch.
+    """Read the commits before each snapshot into tables.
+
+    A merge counts as a change of its own, against its first parent, beside those of its branch.
 
     The commits that `earlier` has are not read again.
     """

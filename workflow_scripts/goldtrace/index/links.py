@@ -19,7 +19,10 @@ RELATIONS = ("offers", "imports", "tests")
 
 
 def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Table:
-    """`paths` and `imports` are by file. Within a statement, rows are in the order to be tried."""
+    """Build the LINKS table of a set of files.
+
+    `paths` and `imports` are by file. Within a statement, rows are in the order to be tried.
+    """
     offers = {path: _offers(path) for path in set(paths)}
     number = {key: place for place, key in enumerate(sorted({k for keys in offers.values() for k in keys}))}
 
@@ -43,7 +46,7 @@ def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Tab
 
 
 def links_of(path: str, imports: Sequence[str]) -> Iterator[tuple[int, int, str]]:
-    """One file's (relation, statement, key), with the keys too that no file offers as yet."""
+    """One file's links as (relation, statement, key), including keys that no file offers yet."""
     tries = ((1, place, _tried_keys(path, statement)) for place, statement in enumerate(imports))
     for relation, place, keys in ((0, 0, _offers(path)), *tries, (2, 0, _subject_keys(path, "test"))):
         yield from ((relation, place, key) for key in dict.fromkeys(keys))
@@ -66,7 +69,7 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 
 
 def _subject_keys(path: str, role: str) -> list[str]:
-    """What a source file is about, or what a test is a test of: `sync_mpsc.rs` finds `sync/mpsc/mod.rs`."""
+    """The keys that pair a test with its source file: `sync_mpsc.rs` finds `sync/mpsc/mod.rs`."""
     if role_of(path) != role:
         return []
     folder, stem, _ = split_name(path)

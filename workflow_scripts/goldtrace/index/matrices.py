@@ -29,7 +29,7 @@ class Matrices:
         return self._fields[name]
 
     def count(self, name: FieldName) -> Counts:
-        """As `field`, but not kept."""
+        """Build a field's counts without caching them."""
         plain = name.removesuffix("_stems")
         if name in _EXACT_FIELDS:
             return counted(self._word_counts(plain), self._word_columns)
@@ -59,13 +59,13 @@ class Matrices:
 
     @cached_property
     def chunk_starts(self) -> Ints:
-        """Blob `b` has rows `chunk_starts[b]` up to `chunk_starts[b + 1]` of the chunks table."""
+        """Each blob's first row in the chunks table, and last the number of rows."""
         blobs = np.arange(len(self.index.column("blobs", "blob")) + 1)
         return np.searchsorted(to_numpy(self.index.column("chunks", "blob")), blobs).astype(np.int32)
 
     @cached_property
     def file_chunks(self) -> tuple[Ints, Ints]:
-        """(file, row in the chunks table) for each row of the `chunks` field."""
+        """The file and the row of the chunks table, for each row of the `chunks` field."""
         pairs = self._blob_chunks[self.index.blob_of]
         return np.repeat(np.arange(pairs.shape[0]), np.diff(pairs.indptr)), pairs.indices
 

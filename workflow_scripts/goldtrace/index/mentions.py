@@ -13,7 +13,7 @@ _COMMIT_TYPE = re.compile(r"^\w+(?=\([^)]*\)!?: )")
 
 
 def mentions(text: str) -> list[str]:
-    """What could be a path in `text`, with forward slashes and without a leading `./` or `../`."""
+    """The possible paths in `text`, with forward slashes and without a leading `./` or `../`."""
     found = (token.replace("\\", "/").rstrip(".-/") for token in _PATH_LIKE.findall(text))
     return list(
         dict.fromkeys(re.sub(r"^(?:\.*/)+", "", token) for token in found if "." in token or "/" in token)
@@ -26,7 +26,7 @@ def names(mention: str, path: str) -> bool:
 
 
 def literals(text: str) -> list[str]:
-    """Whatever stands in quotes or backticks."""
+    """The phrases in quotes or backticks."""
     return list(
         dict.fromkeys(found for groups in _QUOTED.findall(text) if (found := "".join(groups).strip()))
     )

@@ -17,7 +17,7 @@ _CACHED_TEXTS = 512
 
 
 class Index:
-    """This sees all snapshots at once, the later ones too. Arms get a `Snapshot` instead."""
+    """A reader of the index's tables. It sees later snapshots too, so arms get a `Snapshot` instead."""
 
     def __init__(self, folder: Path, repository: Repository) -> None:
         self._folder, self._repository = folder, repository
@@ -30,7 +30,7 @@ class Index:
         return self._columns[table, name]
 
     def read_column(self, table: str, name: str) -> pa.Array:
-        """As `column`, but not kept: for the large ones that are read once."""
+        """Read a column without caching it, as suits large ones that are read once."""
         return read_table(self._folder / f"{table}.parquet", [name])[name].combine_chunks()
 
     @cached_property
@@ -69,8 +69,8 @@ class Index:
         return decode(content)
 
 
-class HeldIndex(Index):
-    """The tables of some files, in memory and with no repository behind them."""
+class InMemoryIndex(Index):
+    """An index of tables in memory, with no repository behind it."""
 
     def __init__(self, tables: Mapping[str, pa.Table]) -> None:
         self._tables, self._columns = tables, {}

@@ -1,4 +1,4 @@
-"""What a file is for, by the conventions of its path."""
+"""A file's role (source, test, docs and so on), by the conventions of its path."""
 
 import re
 from functools import cache

@@ -16,7 +16,7 @@ _SECRET_PATH = (
     r"|[._]netrc|\.?pgpass(?:\.conf)?|\.?htpasswd|\.git-credentials|\.pypirc|\.s3cfg|\.dockercfg|\.secrets?"
     r"|\.vault[_-](?:token|pass)[^/]*|\.docker/config\.json|\.kube/config|[^/]+\.tfstate)$"
 )
-_TELLING_STEM = (
+_SUGGESTIVE_STEM = (
     r"(?:^|[._-])(?:secrets?|credentials?|creds|passwords?|passwd|token|^tokens$|(?:api|access)[_-]?keys?|kubeconfig"
     r"|local[_-]settings|settings[_-]local|wp-config)(?:$|[._-])"
 )
@@ -29,7 +29,7 @@ _KEY_HEADER = r"BEGIN (?:[A-Z0-9]+ ){0,3}(?:PRIVATE KEY(?: BLOCK)?|Static key V1
 # What may lie between the lines of a key that is kept in a string, a comment or an XML file.
 _KEY_GAP = r"""(?:\\+[nr]|&#\w+;|[\s"'`+,.\\#*>]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)++"""
 _KEY_BODY = rf"{_KEY_GAP}(?:([A-Za-z0-9+/=]{{40,}})|([\w+/=-]{{8,}}){_KEY_GAP}-{{4,5}} ?END)"
-_ISSUED = (
+_TOKEN_FORMATS = (
     r"AKIA[A-Z2-7]{16}\b",
     r"gh[pousr]_[A-Za-z0-9]{36}",
     r"github_pat_\w{60}",
@@ -81,11 +81,11 @@ def is_secret(path: str, text: str) -> bool:
     _, stem, extension = split_name(name)
     if extension == "pem":
         return not re.search(r"BEGIN [A-Z0-9 ]{0,20}(?:CERTIFICATE|PUBLIC KEY|PARAMETERS|CRL)", text)
-    is_telling, language = bool(re.search(_TELLING_STEM, stem)), find_language(name)
+    is_suggestive, language = bool(re.search(_SUGGESTIVE_STEM, stem)), find_language(name)
     if language.is_code or text.startswith("#!"):
         if language.name in ("shell", "text") and _is_environment(text):
             return True
-        return is_telling and _assigns_secret(text, is_code=True)
+        return is_suggestive and _assigns_secret(text, is_code=True)
     if extension in ("csv", "tsv"):
         return _has_secret_column(text)
     is_store = re.fullmatch(_STORE_STEM, stem)
@@ -95,13 +95,13 @@ def is_secret(path: str, text: str) -> bool:
     if is_store and extension in _SETTINGS and not re.search(r"(?m)\{\{|^kind: (?!Secret)", text):
         return True
     is_one_value = extension in ("", "txt") and _is_literal(text.strip()) and "\n" not in text.strip()
-    if is_one_value and (is_telling or parent in ("secrets", ".secrets")):
+    if is_one_value and (is_suggestive or parent in ("secrets", ".secrets")):
         return True
-    return _is_environment(text) or _assigns_secret(text, is_telling=is_telling) or _is_key_record(text)
+    return _is_environment(text) or _assigns_secret(text, is_suggestive=is_suggestive) or _is_key_record(text)
 
 
 def _holds_key(text: str) -> bool:
-    """A private key or an issued token, wherever it stands. A key's header alone is a mere mention."""
+    """Whether `text` has a private key or an issued token. A key's header alone is a mere mention."""
     for header in re.finditer(_KEY_HEADER, text):
         if header.start() < 20 and not text[: header.start()].strip("- \r\n"):
             return True
@@ -109,20 +109,22 @@ def _holds_key(text: str) -> bool:
         if body and (_is_varied(body[1]) if body[1] else _is_literal(body[2])):
             return True
     return any(
-        _is_varied(found[0]) and _is_literal(found[0]) for one in _ISSUED for found in re.finditer(one, text)
+        _is_varied(found[0]) and _is_literal(found[0])
+        for one in _TOKEN_FORMATS
+        for found in re.finditer(one, text)
     )
 
 
 def _is_environment(text: str) -> bool:
-    """Nothing but NAME=value lines, one of which sets a secret."""
+    """Whether `text` has only NAME=value lines, one of which sets a secret."""
     lines = _statements(text)
-    return all(re.fullmatch(_VARIABLE, line) for line in lines) and _assigns_secret(text, is_telling=True)
+    return all(re.fullmatch(_VARIABLE, line) for line in lines) and _assigns_secret(text, is_suggestive=True)
 
 
-def _assigns_secret(text: str, *, is_code: bool = False, is_telling: bool = False) -> bool:
-    """A setting that is named like a secret has a value like one.
+def _assigns_secret(text: str, *, is_code: bool = False, is_suggestive: bool = False) -> bool:
+    """Whether a setting that is named like a secret has a value like one.
 
-    Where the file's name or shape leaves no doubt (`is_telling`), any literal value will do.
+    Where the file's name or shape leaves no doubt (`is_suggestive`), any literal value will do.
     """
     is_short = text.count("\n") <= _SHORT_LINES and len(text) < 2_000
     lines, lowered = text.split("\n"), text.lower().split("\n")
@@ -134,18 +136,23 @@ def _assigns_secret(text: str, *, is_code: bool = False, is_telling: bool = Fals
             continue
         if is_code and (_snake_case(value) == name or not _is_no_word(value)):  # the name of a field
             continue
-        if is_telling and (re.search(_SECRET_NAME, name) or (name.endswith("_key") and _is_generated(value))):
+        if is_suggestive and (
+            re.search(_SECRET_NAME, name) or (name.endswith("_key") and _is_generated(value))
+        ):
             return True
         if _looks_secret(name, value, is_short):
             return True
     return any(
-        _is_literal(password) and (is_telling or _looks_secret("password", password))
+        _is_literal(password) and (is_suggestive or _looks_secret("password", password))
         for password in re.findall(_CONNECTION_PASSWORD, text)
     )
 
 
 def _looks_secret(name: str, value: str, in_short_file: bool = False) -> bool:
-    """A plain word, as in `password: Password` or `password: postgres`, is a label or a default."""
+    """Whether a setting's name and value are those of a secret.
+
+    A plain word, as in `password: Password` or `password: postgres`, is a label or a default.
+    """
     if not re.search(_SECRET_NAME, name) or _snake_case(value) == name:
         return False
     if re.search(_VAGUE_NAME, name) and not in_short_file:
@@ -162,7 +169,7 @@ def _has_secret_column(text: str) -> bool:
 
 
 def _is_key_record(text: str) -> bool:
-    """A JSON Web Key with its private part, or a Kubernetes Secret with a value."""
+    """Whether `text` is a JSON Web Key with its private part, or a Kubernetes Secret with a value."""
     if '"kty"' in text and re.search(r'"[dk]"\s*:\s*"[\w-]{20}', text):
         return True
     data = "kind: Secret" in text and re.search(r"(?m)^(?:data|stringData):\s+[\w.-]+: *[\"']?(\S+)", text)
@@ -186,7 +193,7 @@ def _is_varied(value: str) -> bool:
 
 
 def _is_generated(value: str) -> bool:
-    """Letters and digits, or a long run in both cases."""
+    """Whether `value` looks random: letters and digits, or a long run in both cases."""
     if len(value) >= 7 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
         return True
     return len(value) >= 20 and len(re.findall(r"[a-z][A-Z]{2}", value)) >= 2

@@ -1,4 +1,4 @@
-"""Stems, under which `parsing` meets `parsed` and `max_age` meets `MaxAge`."""
+"""English stemming, so that `parsing` matches `parsed` and `max_age` matches `MaxAge`."""
 
 from collections.abc import Iterable
 

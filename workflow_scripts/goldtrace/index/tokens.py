@@ -1,4 +1,4 @@
-"""Tokens as context budgets count them, whatever the model."""
+"""A token count for context budgets that depends on no model."""
 
 import re
 
@@ -14,7 +14,7 @@ _CLASSES = "".join(_class_of(chr(code)) for code in range(128)).encode().ljust(2
 
 
 def count_tokens(text: str) -> int:
-    """An identifier, a run of digits and any other single non-space character count one each."""
+    """Count tokens: each identifier, run of digits and other non-space character is one."""
     if not text.isascii():
         return len(_TOKEN.findall(text))
     # The same count, several times faster, from where the classes of characters change.

@@ -47,7 +47,7 @@ def parts(word: str) -> list[str]:
 
 
 def terms_of(word: str) -> list[str]:
-    """The word whole, then its parts if it has several. Single ASCII characters are no terms."""
+    """A word's terms: itself, then its parts if it has several. Single ASCII characters are no terms."""
     if len(word) > MAX_WORD_LENGTH:
         return []
     if word.isascii() and word.isalpha() and (word.islower() or word.istitle()):  # most of prose

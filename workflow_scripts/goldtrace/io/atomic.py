@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Atomic writes: a file is written under a temporary name and then renamed."""
 
 import uuid
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ _listeners: list[Callable[[Path, Path], None]] = []
 
 @contextmanager
 def before_rename(listener: Callable[[Path, Path], None]) -> Iterator[None]:
-    """Within the block, `listener` gets each path and its finished temporary file."""
+    """Call `listener` with each path and its finished temporary file, for as long as the block lasts."""
     _listeners.append(listener)
     try:
         yield

@@ -1,4 +1,4 @@
-"""Where goldtrace keeps what it can make again."""
+"""The location of goldtrace's cache folder."""
 
 import os
 

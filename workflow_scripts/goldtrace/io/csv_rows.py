@@ -28,7 +28,7 @@ class _Record(NamedTuple):
 
 
 def read_csv_rows(path: Path, required: Sequence[Sequence[str]] = ()) -> Iterator[tuple[int, dict[str, str]]]:
-    """(line number, row) for each row that is not empty. Keys are snake_case, and cells are stripped.
+    """The non-empty rows of a CSV file, with line numbers. Keys are snake_case, and cells are stripped.
 
     `required` has the accepted names of each needed column. They tell the header from any title
     above it, and the delimiter. A row has a key for every column, under the name that the file uses.
@@ -42,7 +42,7 @@ def checked_csv_rows(
     on_error: Callable[[InputError], None],
     as_written: bool = False,
 ) -> Iterator[tuple[int, dict[str, str]]]:
-    """The same, but a bad row goes to `on_error`, and reading goes on if that returns.
+    """Read rows like `read_csv_rows`, but pass each bad row to `on_error` and go on if that returns.
 
     With `as_written`, keys are the header's own cells, made distinct.
     """
@@ -74,7 +74,10 @@ def checked_csv_rows(
 
 @lru_cache(1024)
 def snake_case(header: str) -> str:
-    """`Fix commit`, `fixCommit`, `FIX-COMMIT` and Jira's `Custom field (Fix commit)` are all `fix_commit`."""
+    """A column's name in snake_case.
+
+    `Fix commit`, `fixCommit`, `FIX-COMMIT` and Jira's `Custom field (Fix commit)` are all `fix_commit`.
+    """
     header = header.removeprefix("Custom field (")
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", header)).strip("_").lower()
 
@@ -120,7 +123,7 @@ def _find_header(path: Path, text: str, delimiters: str, wanted: list[list[str]]
 
 
 def _widest(tops: dict[str, list[_Record]]) -> tuple[str, _Record]:
-    """With no names to go by: the delimiter that splits most rows alike, and the first row that it fills."""
+    """Guess the delimiter and header: the one that splits most rows alike, and the first row it fills."""
 
     def usual(delimiter: str) -> tuple[int, int]:
         widths = Counter(len(record.cells) for record in tops[delimiter] if len(record.cells) > 1)

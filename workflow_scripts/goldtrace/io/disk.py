@@ -1,4 +1,4 @@
-"""A disk that is full, and files that several processes share."""
+"""Full-disk errors and file locks."""
 
 import errno
 import fcntl
@@ -19,7 +19,10 @@ class DiskFull(InputError):
 
 
 def stop_if_full(error: BaseException, place: object = "a temporary folder") -> None:
-    """A failed write names no file, so `place` says where it went."""
+    """Raise `DiskFull` if `error` comes from a full disk.
+
+    A failed write names no file, so `place` says where it went.
+    """
     if isinstance(error, DiskFull):
         raise error
     if isinstance(error, OSError) and error.errno in _FULL:
@@ -38,13 +41,13 @@ def writing_to(place: object) -> Iterator[None]:
 
 
 def tells_of_full_disk(text: str) -> bool:
-    """For what another program printed."""
+    """Whether another program's output reports a full disk."""
     return any(words in text for words in _WORDS)
 
 
 @contextmanager
 def locked(file: Path) -> Iterator[None]:
-    """Waits for any other holder."""
+    """Hold an exclusive lock on `file`, waiting for any other holder."""
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("a") as handle:
         fcntl.flock(handle, fcntl.LOCK_EX)

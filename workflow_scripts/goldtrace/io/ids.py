@@ -1,4 +1,4 @@
-"""Ids that are hashes of what they stand for."""
+"""Stable ids, made by hashing."""
 
 import hashlib
 

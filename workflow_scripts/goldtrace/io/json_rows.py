@@ -51,7 +51,7 @@ class JsonLog(NamedTuple):
 
 
 def json_rows(path: Path, text: str, on_error: Callable[[InputError], None]) -> Iterator[tuple[int, Any]]:
-    """(line number, value) for each row of `text`. Indented rows and one array of rows are read too.
+    """The rows of a JSON-lines text, with line numbers. Indented rows and one array of rows are read too.
 
     A bad row goes to `on_error`, and reading goes on if that returns.
     """
@@ -111,7 +111,7 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _scan(
     text: str, decoder: json.JSONDecoder, starts: re.Pattern[str], resume: Callable[[str, int], int]
 ) -> Iterator[tuple[int, int, Any]]:
-    """(start, end, value or exception) after each match of `starts`. `resume` skips a broken value."""
+    """Decode a value at each match of `starts`, and yield its start, its end and the value or exception."""
     end = broken = 0
     while found := starts.search(text, end):
         start = found.end()
@@ -143,7 +143,7 @@ def _next_row(text: str, start: int) -> int:
 
 
 def _partial(text: str) -> object:
-    """As much as there is of a value that runs to the end of `text`. None if another event follows it."""
+    """The readable part of a value that is cut short, or None if another event follows it."""
     from pydantic_core import from_json  # slow to import, and only a log that is cut short needs it
 
     text = _SURROGATE.sub(r"\\ufffd", text.rstrip())

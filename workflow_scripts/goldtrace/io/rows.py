@@ -35,7 +35,7 @@ _YES, _NO = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0", "")
 def read_rows(
     path: Path, csv_columns: Sequence[Sequence[str]], on_error: Callable[[InputError], None]
 ) -> Iterator[tuple[int, Any]]:
-    """(line number, row), or in Parquet the row's number. A CSV header must have `csv_columns`."""
+    """The rows of a file, with line (or Parquet row) numbers. A CSV header must have `csv_columns`."""
     if is_parquet(path):
         try:
             with path.open("rb") as file:
@@ -93,7 +93,7 @@ def warn(*notes: str) -> None:
 
 
 def as_number(value: Any) -> float | None:
-    """None if it is no number."""
+    """A cell as a number, or None if it is not one."""
     is_comma = isinstance(value, str) and _DECIMAL_COMMA.fullmatch(value)
     try:
         number = float(value.replace(",", ".") if is_comma else value)
@@ -129,7 +129,7 @@ def as_list(value: Any) -> list[Any]:
 
 
 def as_id(value: Any) -> Any:
-    """A data frame with a gap in a column of whole numbers writes them as 1.0."""
+    # A data frame with a gap in a column of whole numbers writes them as 1.0.
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
@@ -141,7 +141,10 @@ def as_flag(value: Any, name: str) -> bool:
 
 
 def tidy_path(path: str) -> str:
-    """Windows' backslashes become slashes, unless each is goldtrace's escape of a byte that is no UTF-8."""
+    """A user's path or file URI as a path with forward slashes.
+
+    Windows' backslashes become slashes, unless each is goldtrace's escape of a byte that is no UTF-8.
+    """
     path = path.strip()
     if uri := _FILE_URI.match(path):
         path = unquote(path[uri.end() :])

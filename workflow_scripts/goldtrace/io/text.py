@@ -14,7 +14,7 @@ def is_binary(data: bytes) -> bool:
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, or UTF-16 where a byte order mark says so. A byte that does not fit becomes U+FFFD."""
+    """Decode UTF-8, or UTF-16 where a byte order mark says so. A byte that does not fit becomes U+FFFD."""
     return str(webencodings.decode(data, "utf-8")[0])
 
 
@@ -25,7 +25,7 @@ def split_lines(text: AnyStr) -> list[AnyStr]:
 
 
 def printable(text: str) -> str:
-    """On one line, with a space for each control or invisible character."""
+    """`text` on one line, with a space for each control or invisible character."""
     return text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
 
 

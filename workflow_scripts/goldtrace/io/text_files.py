@@ -20,7 +20,7 @@ def read_text(path: Path) -> str:
 
 
 def read_spreadsheet_text(path: Path) -> str:
-    """Spreadsheets also save in Windows-1252, which no mark announces."""
+    """The text of a CSV file, which spreadsheets may also save in unmarked Windows-1252."""
     try:
         text, encoding = ftfy.guess_bytes(_not_a_workbook(read_bytes(path), path))
     except UnicodeDecodeError:
@@ -57,7 +57,7 @@ def _not_a_workbook(data: bytes, path: Path) -> bytes:
 
 
 def _tidied(text: str, path: Path) -> str:
-    """With LF line ends and no byte order mark."""
+    """`text` with LF line ends and no byte order mark."""
     if "\0" in text[:_SNIFF_CHARS]:
         raise InputError(f"{path}: is not text; unpack it, or save it as UTF-8")
     # Marks turn up at the start of later lines where files were concatenated.

@@ -1,4 +1,4 @@
-"""The files and hunks of a patch that someone else made."""
+"""The unified diff parser, for patches in task files and agents' logs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -57,7 +57,7 @@ def placed(hunks: Sequence[Hunk], base: Sequence[bytes]) -> Iterator[Hunk]:
         starts = exact or [
             at
             for at in range(len(base) - len(old) + 1)
-            if old and all(map(_spells, old, base[at : at + len(old)]))
+            if old and all(map(_matches_line, old, base[at : at + len(old)]))
         ]
         start = min(starts, key=lambda at: abs(at - expected), default=expected)
         shift += start - expected
@@ -66,7 +66,7 @@ def placed(hunks: Sequence[Hunk], base: Sequence[bytes]) -> Iterator[Hunk]:
         yield hunk._replace(old_start=start + 1, lines=lines)
 
 
-def _spells(written: bytes, line: bytes) -> bool:
+def _matches_line(written: bytes, line: bytes) -> bool:
     """Whether a patch's line stands for this line of the file.
 
     JSON cannot hold a byte that is not UTF-8. Tools replace, escape or drop it, or read it as Latin-1.
@@ -99,7 +99,7 @@ def _unquoted(name: str) -> str:
 
 
 def _hunk(header: re.Match[str], lines: list[str], at: int, path: str) -> tuple[Hunk, int]:
-    """Going by the header's counts, since a removed line can look like a file header."""
+    """Read one hunk by its header's line counts, since a removed line can look like a file header."""
     old, new = (int(count or 1) for count in header.group(2, 3))
     hunk = Hunk(int(header[1]) + (old == 0), [])
     while (old or new) and at < len(lines):

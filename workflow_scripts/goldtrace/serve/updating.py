@@ -18,7 +18,7 @@ from goldtrace.index.contents import file_tables
 from goldtrace.index.languages import language_of
 from goldtrace.index.links import RELATIONS, links_of
 from goldtrace.index.matrices import Matrices
-from goldtrace.index.reader import HeldIndex, Index
+from goldtrace.index.reader import Index, InMemoryIndex
 from goldtrace.io.arrow import take, to_numpy
 from goldtrace.learning.statistics import FIELDS
 from goldtrace.serve.arrays import Arrays, bytes_arrays, nested, string_arrays
@@ -102,7 +102,7 @@ def tables_of(files: Sequence[tuple[str, BlobKey]], parsed: pa.Table) -> dict[st
 
 def segment_arrays(tables: Mapping[str, pa.Table]) -> Iterator[tuple[str, Arrays]]:
     """A segment's two files: `terms` for every search, and `links` for when the graph is made again."""
-    matrices = Matrices(HeldIndex(tables))
+    matrices = Matrices(InMemoryIndex(tables))
     yield "links", _links(matrices)
     yield "terms", _terms(matrices)
 

@@ -1,4 +1,4 @@
-"""The audit sheet: tasks out to a spreadsheet, and keep or drop back in."""
+"""The audit spreadsheet: write tasks to CSV for review, and read back the keep or drop verdicts."""
 
 import csv
 import io
@@ -27,7 +27,7 @@ class Mark(NamedTuple):
 
 
 def audit_sheet(tasks: Sequence[Row], gold: Sequence[Row]) -> str:
-    """With a byte order mark, which is what makes Excel read UTF-8."""
+    """The tasks as CSV text, with a byte order mark so that Excel reads it as UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(

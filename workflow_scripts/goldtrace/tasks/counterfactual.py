@@ -43,7 +43,10 @@ def profile(tree: Mapping[str, TreeEntry]) -> Profile:
 
 
 def most_alike(target: Profile, others: Mapping[str, Profile]) -> str | None:
-    """The same language first, then the most words of source paths in common; never a copy of `target`."""
+    """The name of the repository that is most like `target`.
+
+    The same language first, then the most words of source paths in common; never a copy of `target`.
+    """
 
     def likeness(name: str) -> tuple[bool, float]:
         other = others[name]
@@ -60,7 +63,9 @@ def most_alike(target: Profile, others: Mapping[str, Profile]) -> str | None:
     return max(distinct, key=likeness, default=None)
 
 
-class Disguise:
+class Redactor:
+    """Removes a repository's name, paths and links from a query, so that they do not betray its origin."""
+
     def __init__(self, repo: str, paths: Iterable[str]) -> None:
         self._files: set[str] = set()
         self._folder_pairs: set[tuple[str, str]] = set()
@@ -100,15 +105,18 @@ class Paired(NamedTuple):
 
 
 def pair(target: Side, donor: Side, quota: int) -> Paired:
-    """They borrow the bases of the target's own tasks, so no snapshot marks them out or costs more."""
+    """Make no-gold tasks for `target` out of the queries of `donor`.
+
+    The tasks borrow the bases of the target's own tasks, so no snapshot marks them out or costs more.
+    """
     queries = list({row["task_id"]: row for row in donor.candidates if row["kind"] in DONOR_KINDS}.values())
     bases = _bases(target.candidates)
-    disguise = Disguise(donor.name, _all_paths(donor.repository, _bases(queries)))
+    redact = Redactor(donor.name, _all_paths(donor.repository, _bases(queries)))
     own_files = {path.rpartition("/")[2] for path in _all_paths(target.repository, bases)}
     candidates: list[Candidate] = []
     rejects, next_base = [], cycle(bases)
     for query in queries:
-        title, body = disguise(query["title"]), disguise(query["body"])
+        title, body = redact(query["title"]), redact(query["body"])
         reason = (
             ("no_snapshot_to_ask" if not bases else None)
             or ("answer_may_exist" if any(p.rpartition("/")[2] in own_files for p in query["gold"]) else None)

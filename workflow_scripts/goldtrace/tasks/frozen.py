@@ -33,7 +33,7 @@ class TaskSet:
 def write_set(
     folder: Path, lines: Iterable[str], plan: Mapping[str, Any], locations: Mapping[str, str]
 ) -> str:
-    """The folder appears whole, and never in place of anything. Returns the set's hash."""
+    """Write a frozen set atomically, never over anything, and return its hash."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
             f"{folder}: already exists, and a frozen set is never overwritten; choose another --to"
@@ -80,7 +80,7 @@ def _samples(text: str) -> list[dict[str, Any]]:
 
 
 def _digest(samples: list[dict[str, Any]], plan: Mapping[str, Any]) -> str:
-    """Of the content and not the bytes, so that a checkout which converts line ends is no drift."""
+    """Hash the content and not the bytes, so that a checkout which converts line ends is no drift."""
     return hashlib.sha256(json.dumps([samples, plan], sort_keys=True).encode()).hexdigest()
 
 
@@ -103,7 +103,10 @@ def distinct_uses(folder: Path, key: str) -> int:
 
 
 def record_use(plan: Mapping[str, Any]) -> None:
-    """Call before the run starts, so that one stopped after a peek is logged too."""
+    """Log a use of the test split.
+
+    Call before the run starts, so that one stopped after a peek is logged too.
+    """
     if use := plan.get("test_use"):
         time = datetime.now(UTC).isoformat(timespec="seconds")
         entry = json.dumps({"format_version": FORMAT_VERSION, "time": time, **use["entry"]})

@@ -38,7 +38,7 @@ def without_change(text: str, commit: str | None, numbers: Iterable[str]) -> str
 
 
 def fitted_query(title: str, body: str, diff: str) -> tuple[str, str, str]:
-    """Unchanged if they fit together. Else the longest are cut, so that a short part is never lost."""
+    """Cut a query's parts to fit together, the longest first, so that a short part is never lost."""
     parts, room = [title, body, diff], MAX_QUERY_CHARS
     for done, at in enumerate(sorted(range(len(parts)), key=lambda at: len(parts[at]))):
         parts[at] = _without_middle(parts[at], room // (len(parts) - done))
@@ -47,6 +47,6 @@ def fitted_query(title: str, body: str, diff: str) -> tuple[str, str, str]:
 
 
 def _without_middle(text: str, length: int) -> str:
-    """An issue says most at its start, and a log at its end."""
+    # An issue says most at its start, and a log at its end.
     kept = (length - len(_MARK)) // 2
     return text if len(text) <= length else text[:kept] + _MARK + text[-kept:]

@@ -165,7 +165,7 @@ _REMEDIES = _COMMON_REMEDIES | _FORGE_REMEDIES | _REPRODUCTION_REMEDIES
 
 
 def remedy(reasons: Iterable[str]) -> str:
-    """What to do about the first of `reasons` that anything can be done about."""
+    """The remedy for the first of `reasons` that has one."""
     fallback = "use a history with small, described changes to source files, or bring tasks with --tasks"
     return next((_REMEDIES[reason] for reason in reasons if reason in _REMEDIES), fallback)
 

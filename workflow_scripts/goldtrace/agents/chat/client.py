@@ -84,7 +84,7 @@ class Meter:
 
 
 class DeadEnd(Exception):
-    """The conversation itself is refused, which is the agent's own failure."""
+    """A refusal of the conversation itself, which is the agent's own failure."""
 
 
 class ChatClient:
@@ -226,7 +226,7 @@ class ChatClient:
 
 
 class _Retryable(ApiFailure):
-    """The same request may succeed later."""
+    """A failure after which the same request may succeed."""
 
 
 class _LimitRefused(Exception):

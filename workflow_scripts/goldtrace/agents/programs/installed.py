@@ -23,12 +23,12 @@ def located(program: str, remedy: str) -> Path:
 
 
 def entry_point(program: Path) -> Path:
-    """Its real file, except that a virtual environment's Python must keep its place."""
+    """The file to execute: the real one, except that a virtual environment's Python must keep its place."""
     return program if (program.parents[1] / "pyvenv.cfg").is_file() else program.resolve()
 
 
 def needs(program: Path) -> Iterator[Path]:
-    """The file, the installation around it if that is Node's or Python's, and its interpreter's."""
+    """The paths that a program needs: its file, its Node or Python installation, and its interpreter's."""
     yield (real := program.resolve())
     yield from [folder for folder in real.parents if folder.name == "node_modules"][-1:]
     for prefix in {program.parent.parent, real.parent.parent}:
@@ -59,7 +59,7 @@ def path_for(program: Path) -> str:
 
 @cache
 def version_of(command: Sequence[str], *variables: tuple[str, str]) -> str:
-    """With an empty home and none of the user's environment."""
+    """The output of a version command, run with an empty home and none of the user's environment."""
     with tempfile.TemporaryDirectory(prefix="goldtrace-home-") as home:
         try:
             done = subprocess.run(

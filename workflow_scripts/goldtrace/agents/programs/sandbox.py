@@ -1,4 +1,4 @@
-"""Where one run of an agent's program happens: a throwaway copy of a snapshot, and a fresh home."""
+"""The workspace of one run of an agent's program: a throwaway copy of a snapshot, and a fresh home."""
 
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +33,7 @@ class Exit(NamedTuple):
 
 
 class AgentSandbox(Workspace):
-    """Closing it ends its processes and removes its files, and so does the death of the job."""
+    """An agent's sandboxed workspace. Closing it, or the job's death, ends its processes and files."""
 
     def __init__(self, walls: Walls) -> None:
         super().__init__(Path(), {}, MAX_LOG_BYTES)
@@ -44,7 +44,7 @@ class AgentSandbox(Workspace):
             (self.state / name).mkdir()
 
     def fill(self, location: Path, commit: str) -> None:
-        """Without the hooks and servers that the snapshot has for agents."""
+        """Check out `commit`, without the hooks and servers that the snapshot has for agents."""
         with Repository(location) as repository:
             tree = writable(list_tree(repository, commit))
             kept = {path: tree[path] for path in tree if path.partition("/")[0] not in _AGENT_SETTINGS}
@@ -59,7 +59,7 @@ class AgentSandbox(Workspace):
         (self.state / name).write_text(text, "utf-8", "replace")
 
     def left(self, name: str) -> str:
-        """What the agent wrote there. A link could lead out of the sandbox, so none is followed."""
+        """A file that the agent wrote. A link could lead out of the sandbox, so none is followed."""
         path = self.state / name
         return self._text(path) if path.is_file() and not path.is_symlink() else ""
 
@@ -92,7 +92,7 @@ class AgentSandbox(Workspace):
         return Exit(status, self._text(output), self._text(errors))
 
     def _text(self, path: Path) -> str:
-        """With the folders as a sandbox has them, so that a log reads the same with one and without."""
+        """A log's text with folders named as in the sandbox, so it reads the same with or without one."""
         with path.open("rb") as file:
             text = file.read(MAX_LOG_BYTES).decode(errors="replace")
         return text.replace(str(self.checkout), ROOT).replace(str(self.state), STATE)

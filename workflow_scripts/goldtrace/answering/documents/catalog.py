@@ -15,12 +15,12 @@ def shipped_corpora() -> dict[str, Path]:
 
 
 def shipped_suite_files() -> list[Path]:
-    """One for each corpus. They lie outside the corpora, where no agent can find them."""
+    """The shipped suites, one for each corpus. They lie outside the corpora, where no agent finds them."""
     return sorted(_SHIPPED.glob("*.yaml"))
 
 
 def corpus_folder(name: str, start: Path) -> Path:
-    """A folder under `start` goes before a shipped corpus of the same name."""
+    """The folder of a corpus. One under `start` goes before a shipped corpus of the same name."""
     folder = start / Path(name).expanduser()
     if not folder.exists() and not (folder := shipped_corpora().get(name, folder)).exists():
         raise InputError(

@@ -26,7 +26,7 @@ _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//|#|$", re.IGNORECASE)
 
 
 def corpus_files(folder: Path) -> dict[str, Path]:
-    """By path in the corpus, sorted."""
+    """The files of a corpus, by their sorted paths in it."""
     if not folder.is_dir():
         raise InputError(f"{folder}: is no folder; give one that holds Markdown or CSV files")
     found = {}
@@ -110,7 +110,10 @@ class _Reader:
         return list(dict.fromkeys(found))
 
     def _is_dead(self, path: str) -> bool:
-        """A link with no extension, or from a site's root, is for a generator to resolve."""
+        """Whether a link names a document that is missing.
+
+        A link with no extension, or from a site's root, is for a generator to resolve.
+        """
         is_ours = path.lower().endswith(PAGES + SHEETS) and not path.startswith(("/", "../"))
         return is_ours and not os.path.exists(self._folder / path)  # noqa: PTH110
 

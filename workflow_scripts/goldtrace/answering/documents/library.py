@@ -16,7 +16,7 @@ from goldtrace.io.parquet import read_table
 
 class Library:
     def __init__(self, tables: Mapping[str, pa.Table]) -> None:
-        """`tables` are those of `corpus_tables`."""
+        """Load the tables that `corpus_tables` makes."""
         corpus = corpus_of(tables)
         self.documents = {document.path: document for document in corpus.documents}
         self.passages, self.entities = corpus.passages, corpus.entities
@@ -28,12 +28,14 @@ class Library:
 
     @cached_property
     def stems(self) -> Field:
-        """For `goldtrace.matching.weighting`. Its documents are `passages`."""
+        """The passages' stem counts, for `goldtrace.matching.weighting`."""
         # Imported late: grading and the report need the passages, and not SciPy.
         from goldtrace.index.matrices import Matrices
-        from goldtrace.index.reader import HeldIndex
+        from goldtrace.index.reader import InMemoryIndex
 
-        return Field(Matrices(HeldIndex(self._tables)).field("chunks_stems"), np.arange(len(self.passages)))
+        return Field(
+            Matrices(InMemoryIndex(self._tables)).field("chunks_stems"), np.arange(len(self.passages))
+        )
 
     @classmethod
     def stored(cls, folder: Path) -> Self:

@@ -1,4 +1,4 @@
-"""What a corpus is made of."""
+"""The records of a corpus: documents, passages, entities and problems."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -73,7 +73,7 @@ class Entity(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """Something broken that reading went on past."""
+    """A fault in a corpus's file that did not stop the reading."""
 
     path: str
     line: int

@@ -53,7 +53,7 @@ def as_markdown(text: str) -> str:
 
 
 def _block_end(lines: list[str], at: int) -> int:
-    """After the last of the lines below `at` that are indented further."""
+    """The index after the last of the lines below `at` that are indented further."""
     depth, end = len(lines[at]) - len(lines[at].lstrip(" *-")), at + 1
     for number in range(at + 1, len(lines)):
         if lines[number][: depth + 1].strip():
@@ -63,7 +63,7 @@ def _block_end(lines: list[str], at: int) -> int:
 
 
 def _fence(lines: list[str], written: list[str], start: int, end: int) -> None:
-    """The blank lines around the code become its fences."""
+    """Write a code block, with the blank lines around it as its fences."""
     while start < end and (not lines[start].strip() or _OPTION.fullmatch(lines[start])):
         start += 1
     if start < end:

@@ -82,7 +82,7 @@ def read_suite_file(path: Path) -> SuiteFile:
 def checked_questions(
     file: SuiteFile, corpus: Corpus, on_error: Callable[[InputError], None]
 ) -> Iterator[Question]:
-    """A bad question goes to `on_error`, and checking goes on if that returns."""
+    """The valid questions of a suite. A bad one goes to `on_error`, and checking goes on if that returns."""
     by_path: dict[str, list[Passage]] = {document.path: [] for document in corpus.documents}
     for passage in corpus.passages:
         by_path[passage.path].append(passage)

@@ -42,7 +42,7 @@ def read_table_rows(file: Path, path: str) -> tuple[list[Passage], list[Problem]
 
 
 def problem_of(error: InputError, file: Path, path: str) -> Problem:
-    """From a message that begins with `file`, and perhaps a line."""
+    """An error as a `Problem`. Its message must begin with `file`, and perhaps a line."""
     place, _, message = str(error).removeprefix(str(file)).partition(" ")
     return Problem(path, int(place.strip(":") or 1), message)
 

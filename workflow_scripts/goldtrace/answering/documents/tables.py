@@ -28,7 +28,10 @@ ENTITIES = pa.schema(
 
 
 def corpus_tables(corpus: Corpus) -> dict[str, pa.Table]:
-    """Row n of `passages` is document n of the index's `chunks` fields, with its title and headings."""
+    """Index a corpus into its tables.
+
+    Row n of `passages` is document n of the index's `chunks` fields, with its title and headings.
+    """
     titles = {document.path: document.title for document in corpus.documents}
     chunks: dict[str, list[tuple[object, ...]]] = {path: [] for path in titles}
     for passage in corpus.passages:

@@ -13,7 +13,7 @@ _ARTICLES = ("a", "an", "the")
 
 @lru_cache(maxsize=1 << 14)
 def tokens(text: str) -> tuple[str, ...]:
-    """A number is one token, so 1.5 is neither 15 nor 5."""
+    """The normalised words of `text`. A number is one token, so 1.5 is neither 15 nor 5."""
     plain = _THOUSANDS.sub(lambda found: found[0].replace(",", ""), unicodedata.normalize("NFKC", text))
     pieces = _DECIMAL.split(plain.casefold().replace("_", " "))
     found = (token for at, piece in enumerate(pieces) for token in ([piece] if at % 2 else words(piece)))

@@ -1,10 +1,10 @@
-"""What an outline holds. Lines are 1-based, inclusive and split on LF only."""
+"""The records of a file's outline. Lines are 1-based, inclusive and split on LF only."""
 
 from typing import NamedTuple
 
 
 class Definition(NamedTuple):
-    """A named thing; `kind` is function, method, class, type, constant, macro, module or heading."""
+    """A definition; `kind` is function, method, class, type, constant, macro, module or heading."""
 
     name: str
     qualified: str

@@ -1,4 +1,4 @@
-"""Trees of files, as a commit has them or with some changes made, and how one is written out."""
+"""Apply changes to a commit's tree, and write a tree to a folder."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,10 @@ def writable(tree: Tree) -> Tree:
 
 
 def write_tree(repository: Repository, tree: Tree, root: Path) -> None:
-    """Folders come first and links last, so that nothing is ever written through a link."""
+    """Write the files of `tree` under `root`.
+
+    Folders come first and links last, so that nothing is ever written through a link.
+    """
     for folder in {(root / path).parent for path in tree}:
         folder.mkdir(parents=True, exist_ok=True)
     for path, entry in sorted(tree.items(), key=lambda item: item[1].mode == SYMLINK):

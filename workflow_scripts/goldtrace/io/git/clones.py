@@ -1,6 +1,6 @@
 """Bare clones of remote repositories, kept in the cache folder and checked for damage.
 
-git would take the objects of such a pack for missing ones, which are skipped and counted.
+git would take the objects of a damaged pack for missing ones, which are skipped and counted.
 """
 
 import os
@@ -21,7 +21,7 @@ KEEP_PACKED = ("-c", "fetch.unpackLimit=1", "-c", "fastimport.unpackLimit=0")
 
 # Housekeeping in the background would go on after the lock is released.
 _IN_FOREGROUND = ("-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false")
-_LEFT_BY_A_KILL = ("*.lock", "refs/**/*.lock", "objects/*.lock", "objects/pack/tmp_*")
+_STALE_FILES = ("*.lock", "refs/**/*.lock", "objects/*.lock", "objects/pack/tmp_*")
 
 
 def is_whole(folder: Path) -> bool:
@@ -68,7 +68,7 @@ def update(folder: Path) -> None:
 
 
 def fetch_commits(folder: Path, commits: Iterable[str]) -> None:
-    """Try for commits that no branch reaches, such as a pull request's. Forges serve these by hash."""
+    """Fetch by hash, where the remote allows it, commits that no branch reaches (a pull request's, say)."""
     for commit in commits:
         with suppress(GitError):
             _fetch(folder, f"{commit}:refs/pinned/{commit}")
@@ -99,6 +99,6 @@ def _clone(url: str, folder: Path) -> None:
 
 def _fetch(folder: Path, *refspecs: str) -> None:
     with locked(folder.with_suffix(".lock")):
-        for stale in list(chain.from_iterable(map(folder.glob, _LEFT_BY_A_KILL))):
+        for stale in list(chain.from_iterable(map(folder.glob, _STALE_FILES))):
             stale.unlink(missing_ok=True)
         user_git(folder, *KEEP_PACKED, *_IN_FOREGROUND, "fetch", "--quiet", "--", "origin", *refspecs)

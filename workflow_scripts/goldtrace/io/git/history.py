@@ -22,7 +22,7 @@ class Commit:
     """Against the first parent. Only commits that count as changes have these."""
     branch: list["Commit"] = field(default_factory=list)
     """The ordinary commits that a merge brought in, oldest first."""
-    is_opened: bool = False
+    is_expanded: bool = False
     """Whether it is a merge of several changes, which count in its place."""
 
 

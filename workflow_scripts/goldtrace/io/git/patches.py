@@ -46,7 +46,7 @@ def diffable(content: bytes) -> bytes:
 
 
 def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
-    """The hunks between two texts that git gave none for."""
+    """The hunks between two texts, for files that git gave none for."""
     patch = difflib.diff_bytes(difflib.unified_diff, split_lines(old), split_lines(new), lineterm=b"")
     return _hunks_by_blobs([b"index 0..0", *patch])["0", "0"]
 

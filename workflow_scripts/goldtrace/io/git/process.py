@@ -20,7 +20,7 @@ _REPOSITORY_VARIABLES = (
 
 
 class GitError(Exception):
-    """git exited with an error; the message is its own most telling line."""
+    """An error exit of git, with its most informative line as the message."""
 
     def __init__(self, stderr: bytes) -> None:
         lines = [line.strip() for line in stderr.decode(errors="replace").splitlines() if line.strip()]

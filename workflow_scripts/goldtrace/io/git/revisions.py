@@ -1,4 +1,4 @@
-"""Names to hashes, and the checks that a folder is a repository."""
+"""Resolve revisions to commit hashes, and check that a folder is a repository."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,7 +8,7 @@ from goldtrace.io.git.process import GitError, user_git
 
 
 def require_repository(folder: Path, shown: str) -> None:
-    """`folder` must be a repository's root or its git directory, not a folder that merely lies in one."""
+    """Check that `folder` is a repository's root or git directory, and not a folder inside one."""
     try:
         git_directory = Path(user_git(folder, "rev-parse", "--absolute-git-dir"))
         inside_git = user_git(folder, "rev-parse", "--is-inside-git-dir") == "true"

@@ -19,7 +19,7 @@ class TreeEntry(NamedTuple):
 
 
 class FileChange(NamedTuple):
-    """`path` is the name before the change, or the only name of an added file."""
+    """One changed file. `path` is its name before the change, or the only name of an added file."""
 
     path: str
     old: TreeEntry
@@ -27,7 +27,10 @@ class FileChange(NamedTuple):
 
 
 def decode_path(raw: bytes) -> str:
-    """Bytes that are not UTF-8 become `\\xNN`, so that every path can be stored and stays distinct."""
+    """A git path as text.
+
+    Bytes that are not UTF-8 become `\\xNN`, so that every path can be stored and stays distinct.
+    """
     return raw.decode(errors="backslashreplace")
 
 

@@ -1,4 +1,4 @@
-"""Read-only requests that wait out rate limits, retry server errors and stay on one origin."""
+"""The HTTP client for forges: read-only, it waits out rate limits, retries and stays on one origin."""
 
 import time
 from collections.abc import Callable, Mapping
@@ -28,7 +28,7 @@ class Reply(NamedTuple):
 
 
 class NotFound(InputError):
-    """The forge has no such thing, or will not say that it has."""
+    """A resource that the forge lacks, or hides from the token."""
 
 
 class Client:

@@ -80,7 +80,7 @@ _MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
 
 
 def crawl(pages: Pages, window: Window, kinds: Collection[str]) -> dict[str, list[Row]]:
-    """Rows by the name of their table."""
+    """Crawl what `kinds` need, and return the rows of each table by its name."""
     wants_pulls = "issue2code" in kinds or "comment2context" in kinds
     pulls = _listing(pages, MERGED_PULLS, window) if wants_pulls else []
     issues = _listing(pages, CLOSED_ISSUES, window) if "natural_no_gold" in kinds else []
@@ -209,7 +209,7 @@ def _nodes(connection: Any) -> list[Row]:
 
 
 def _login(account: Row | None) -> str | None:
-    """A deleted account is null."""
+    """An account's login, or None for a deleted account."""
     return account["login"] if account else None
 
 

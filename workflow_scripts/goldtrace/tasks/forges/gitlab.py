@@ -12,7 +12,7 @@ _BOT_NAME = re.compile(r"(?:project|group)_\d+_bot|(?:alert|security)-bot$")
 
 
 def crawl(pages: Pages, window: Window) -> dict[str, list[Row]]:
-    """Rows by the name of their table."""
+    """Crawl the merge requests in `window`, and return the rows of each table by its name."""
     root = f"/projects/{quote(pages.client.forge.project, safe='')}/merge_requests"
 
     def fetch(number: int | None) -> Page:
@@ -54,7 +54,10 @@ def _commit(commit: Row) -> Row:
 
 
 def _issue(pages: Pages, issue: Row) -> Row:
-    """REST has no time of the last edit, but each edit leaves a system note."""
+    """An issue's row.
+
+    REST has no time of the last edit, but each edit leaves a system note.
+    """
     path = f"/projects/{issue['project_id']}/issues/{issue['iid']}/notes"
     notes = pages.whole_list(path, issue["updated_at"]) if issue["project_id"] else []
     edits = [seconds(n["created_at"]) for n in notes if n["system"] and _EDIT_NOTE.match(n["body"])]

@@ -46,7 +46,10 @@ class Fixes:
             used |= marks
 
     def of_tickets(self, tickets: Sequence[Ticket]) -> Iterator[Proposal | Dropped]:
-        """Each fix commit stands for a pull request of one commit, which closes all the rows that name it."""
+        """Propose tasks from the rows of a tracker's CSV file.
+
+        Each fix commit stands for a pull request of one commit, which closes all the rows that name it.
+        """
         known = self.lineage.repository.describe(f"{c}^{{commit}}" for t in tickets for c in t.commits)
         pulls: dict[str, Row] = {}
         for ticket in tickets:
@@ -101,7 +104,10 @@ class Fixes:
 
 
 def _without_key(text: str, key: str) -> str:
-    """A key such as SHOP-12 finds the fix in the log. A bare number may mean anything in a text."""
+    """`text` without the tracker's key for the issue.
+
+    A key such as SHOP-12 finds the fix in the log. A bare number may mean anything in a text.
+    """
     if not re.fullmatch(r"[A-Za-z]\w*-\d+", key):
         return text
     return re.sub(rf"\[?\b{key}\b\]?:?", "", text)

@@ -44,7 +44,7 @@ class Lineage:
         self.repository, self.head = repository, head
 
     def header(self, oid: str | None) -> Header | None:
-        """None if the clone lacks the commit."""
+        """A commit's parents and times, or None if the clone lacks it."""
         content = self.repository.read(oid) if oid and _HASH.fullmatch(oid) else None
         if not content or not content.startswith(b"tree "):
             return None

@@ -1,4 +1,4 @@
-"""Replies kept one by one, and listings read so that a resumed crawl misses nothing."""
+"""The cache of a forge's replies, and pagination that lets a resumed crawl miss nothing."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ Page = dict[str, Any]
 
 `is_whole` is false if the forge hid a part of it."""
 
-_NEWS_EVERY = 200  # requests
+_PROGRESS_EVERY = 200  # requests
 
 
 class Pages:
@@ -33,7 +33,7 @@ class Pages:
         while number:
             key = (path, version, number)
             try:
-                page = self._kept(key) or self._keep(key, self.client.page(path, number))
+                page = self._cached(key) or self._store(key, self.client.page(path, number))
             except NotFound:  # deleted since it was listed
                 self.client.announce(f"{self.client.forge.project}: {path} is gone, and is taken as empty")
                 return []
@@ -63,11 +63,11 @@ class Pages:
         cursor = None
         while True:
             key = (listing, mark, cursor)
-            page = (kept := self._kept(key)) or fetch(cursor)
+            page = (cached := self._cached(key)) or fetch(cursor)
             times = [seconds(node[time_key]) for node in page["nodes"]]
             if not times or (cursor is None and mark is not None and max(times) <= mark):
                 return  # not kept, so the next crawl looks again
-            yield from (kept or self._keep(key, page))["nodes"]
+            yield from (cached or self._store(key, page))["nodes"]
             # The median, so that a few nodes that are out of order do not end the listing.
             if not (cursor := page["next"]) or median_low(times) < floor:
                 return
@@ -75,16 +75,16 @@ class Pages:
     def _path(self, key: object) -> Path:
         return self._folder / f"{stable_id(json.dumps(key))}.parquet"
 
-    def _kept(self, key: object) -> Page | None:
+    def _cached(self, key: object) -> Page | None:
         row = cached_row(self._path(key))
         return json.loads(row["reply"]) if row else None
 
-    def _keep(self, key: object, page: Page) -> Page:
+    def _store(self, key: object, page: Page) -> Page:
         if not page.get("is_whole", True):
             self.incomplete += 1
             return page
         write_table(self._path(key), from_rows([{"reply": json.dumps(page)}], PAGE), PAGE)
         self._fetched += 1
-        if self._fetched % _NEWS_EVERY == 0:
+        if self._fetched % _PROGRESS_EVERY == 0:
             self.client.announce(f"{self.client.forge.project}: {self._fetched:,} pages read so far")
         return page

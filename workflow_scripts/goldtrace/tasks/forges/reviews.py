@@ -63,13 +63,13 @@ class Reviews:
             elif is_vague("", _SUGGESTION.sub("", comment["body"])):
                 yield Dropped(label, "vague_message")
             else:
-                rivals = [
+                competing = [
                     other for other in threads if other is not comment and answers[other["id"]] == answer
                 ]
-                yield self._propose(label, pull, comment, answer, rivals)
+                yield self._propose(label, pull, comment, answer, competing)
 
     def _answer(self, pull: Row, comment: Row, threads: Sequence[Row], landing: Range | str) -> Range | str:
-        """From the branch as it stood at the comment, to the next commit that was reviewed, or the last."""
+        """The commits that answer a comment, up to the next reviewed commit or the last."""
         if isinstance(landing, str):
             return landing
         seen, head = comment["commit"], pull["head_commit"]
@@ -80,7 +80,7 @@ class Reviews:
         later = self.lineage.listed("--first-parent", "--reverse", f"{seen}..{head}")
         steps = [(oid, header) for oid in later if (header := self.lineage.header(oid))]
         if seen != head and (not steps or steps[0][1].parents[:1] != [seen]):
-            # Amended in place, the two versions differ only by the answer; rebased, by the target's news too.
+            # Amended in place, the two versions differ only by the answer; rebased, by others' work too.
             forks = [self.lineage.listed("--count", landing.base, f"^{tip}") for tip in (seen, head)]
             is_answer = forks[0] == forks[1] and last.committed > comment["written"]
             return Range(seen, head) if is_answer else "rewritten_after_comment"
@@ -99,7 +99,9 @@ class Reviews:
                     break
         return Range(base, end) if base != end else "no_change_after_comment"
 
-    def _propose(self, label: str, pull: Row, comment: Row, answer: Range, rivals: Sequence[Row]) -> Proposal:
+    def _propose(
+        self, label: str, pull: Row, comment: Row, answer: Range, competing: Sequence[Row]
+    ) -> Proposal:
         commits = {pull["merge_commit"], answer.end, *(commit["oid"] for commit in pull["commits"])}
         hunk = shown = without_change(comment["hunk"].replace("\r\n", "\n"), None, [str(pull["number"])])
         if len(hunk) > self.settings.max_diff_chars:  # the comment is on the hunk's last line
@@ -119,18 +121,18 @@ class Reviews:
             truncated=shown != hunk,
         )
         evidence = {"source": "review", "url": comment["url"], "author": comment["author"], "text": task.body}
-        shape = partial(self._shape, comment, {rival["path"] for rival in rivals})
+        shape = partial(self._shape, comment, {other["path"] for other in competing})
         return Proposal(label, comment["written"], task, [evidence], answer.end, shape)
 
-    def _shape(self, comment: Row, rival_paths: Collection[str], diff: Diff) -> Shape | str:
+    def _shape(self, comment: Row, competing_paths: Collection[str], diff: Diff) -> Shape | str:
         if fault := size_fault(diff, self.settings):
             return fault
         others = [e for e in diff.edits if e.path != comment["path"] and e.path in self.scope]
         if not others:
             return "no_other_file"
         # With several comments on one commit, only its own words can tie a file to this one.
-        gold = [e for e in others if _is_named(e, comment["body"])] if rival_paths else others
-        gold = [edit for edit in gold if edit.path not in rival_paths]
+        gold = [e for e in others if _is_named(e, comment["body"])] if competing_paths else others
+        gold = [edit for edit in gold if edit.path not in competing_paths]
         return Shape(gold) if gold else "answer_unclear"
 
 

@@ -62,7 +62,7 @@ _DAY = 86_400
 
 
 def seconds(stamp: str) -> int:
-    """An ISO 8601 time that has a zone."""
+    """An ISO 8601 time with a zone, as seconds since the epoch."""
     return int(datetime.fromisoformat(stamp).timestamp())
 
 
@@ -73,7 +73,7 @@ class Window:
 
     @classmethod
     def of_days(cls, since: object, until: object) -> Self:
-        """Each is a date, its ISO text or None. Both days are included, in UTC."""
+        """The window from one day to another, both included, in UTC. Each is a date, its ISO text or None."""
         return cls(
             seconds(f"{since}T00:00Z") if since else -math.inf,
             seconds(f"{until}T00:00Z") + _DAY if until else math.inf,

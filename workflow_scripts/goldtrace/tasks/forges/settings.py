@@ -50,7 +50,10 @@ class Forge(NamedTuple):
         return f"set {in_use or ' or '.join(variables)} to a token with {_RIGHTS[self.service]}"
 
     def token(self) -> str:
-        """Read whenever it is needed, so that it is in no spec and no object that could be stored."""
+        """The API token, from the environment.
+
+        It is read whenever it is needed, so that it is in no spec and no object that could be stored.
+        """
         for variable in _VARIABLES[self.service]:
             if token := os.environ.get(variable, "").strip():
                 # An HTTP library would quote such a header in its error.

@@ -1,4 +1,4 @@
-"""Leads in; candidates, their hunks, the rejects and the evidence out.
+"""The forge mining stage: proposals become candidates with their hunks and evidence, or rejects.
 
 As in mining from history, diffs are read in sampling order and only until a kind has its quota.
 """

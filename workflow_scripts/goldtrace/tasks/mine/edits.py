@@ -125,7 +125,10 @@ def read_diffs(repository: Repository, commits: Sequence[Commit], max_bytes: int
 
 
 def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[Hunk] | None) -> None:
-    """`hunks` are git's, or None for a file that is too large to compare."""
+    """Add one changed file to `diff`.
+
+    `hunks` are git's, or None for a file that is too large to compare.
+    """
     is_new = change.old.mode == ABSENT
     if (
         hunks is None

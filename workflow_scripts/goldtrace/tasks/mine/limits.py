@@ -9,7 +9,7 @@ from goldtrace.tasks.kinds import SHAPES, Shape
 from goldtrace.tasks.mine.edits import Diff, Edit
 from goldtrace.tasks.mine.settings import MineSettings
 
-_MOSTLY = 3  # other lines for each edited source line, past which the change is about those others
+_MAX_OTHER_RATIO = 3  # other lines for each edited source line, past which the change is about those others
 
 
 def size_fault(diff: Diff, settings: MineSettings) -> str | None:
@@ -31,7 +31,7 @@ def fit(kind: str, diff: Diff | None, settings: MineSettings, scope: Scope) -> S
     shape = SHAPES[kind]([edit for edit in diff.edits if edit.path in scope and edit.role not in ignored])
     if isinstance(shape, str):
         return shape
-    bar = _MOSTLY * _lines(diff.edits, "source")
+    bar = _MAX_OTHER_RATIO * _lines(diff.edits, "source")
     if _lines(diff.additions, "source") > bar:
         return "mostly_new_code"
     return "mostly_config" if _lines(diff.edits + diff.additions, "config") > bar else shape

@@ -1,4 +1,4 @@
-"""The changes of a history: a pull request is one, and a release merge is opened into those it holds."""
+"""Split a history into changes: a pull request is one, and a release merge counts as those it holds."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -24,7 +24,7 @@ _SOURCES = [
 ]
 _OWN_REMOTES = ("origin", "upstream")
 _VERSION = r"v?\d+\.(?:\d+|x)(?:\.(?:\d+|x))*"
-_LASTING_BRANCH = re.compile(
+_LONG_LIVED_BRANCH = re.compile(
     r"main|master|trunk|stable|dev|devel|develop|development|next|integration|stage|staging|qa|uat"
     rf"|(?:pre-?)?prod(?:uction)?|releases?(?:/.+)?|(?:release[_-]|rc[/-])v?\d.*|{_VERSION}(?:-merge-up-.*)?",
     re.IGNORECASE,
@@ -48,7 +48,7 @@ _SQUASHED = re.compile(r"\(#(\d+)\)$")
 def changes_until(repository: Repository, repo: str, head: str) -> list[Commit]:
     """The changes that led to `head`, in the order in which they reached its branch.
 
-    Each is compared with its first parent. An opened merge follows its changes, and has no files.
+    Each is compared with its first parent. An expanded merge follows its changes, and has no files.
     A commit belongs to the first merge that brought it, so later commits alter no earlier change.
     """
     unclaimed = read_commits(repository, head)
@@ -56,11 +56,11 @@ def changes_until(repository: Repository, repo: str, head: str) -> list[Commit]:
     changes, pending = [], _line(head, unclaimed)
     while pending:
         commit = pending.pop()
-        if len(commit.parents) > 1 and not commit.is_opened:
+        if len(commit.parents) > 1 and not commit.is_expanded:
             brought = _reached(commit.parents[1:], unclaimed)
             steps = list({c.oid: c for tip in commit.parents[:0:-1] for c in _line(tip, brought)}.values())
             if _holds_changes(commit, steps, brought, owners):
-                commit.is_opened = True
+                commit.is_expanded = True
                 pending += [commit, *steps]
                 continue
             ordinary = (c for c in reversed(brought.values()) if len(c.parents) < 2)
@@ -69,7 +69,7 @@ def changes_until(repository: Repository, repo: str, head: str) -> list[Commit]:
                 del unclaimed[oid]
         if unclaimed.pop(commit.oid, None):  # the branches of an octopus merge may share commits
             changes.append(commit)
-    compared = [commit for commit in changes if commit.parents and not commit.is_opened]
+    compared = [commit for commit in changes if commit.parents and not commit.is_expanded]
     pairs = [(commit.parents[0], commit.oid) for commit in compared]
     for commit, files in zip(compared, differences(repository, pairs), strict=True):
         commit.files = files
@@ -90,7 +90,7 @@ def _holds_changes(
     if (landed >= 2 and 2 * landed >= len(steps)) or _RELEASE_TITLE.match(title):
         return True
     owner, branch = _source(merge)
-    if not _LASTING_BRANCH.fullmatch(branch):
+    if not _LONG_LIVED_BRANCH.fullmatch(branch):
         return False
     if not owner or owner.lower() in owners or branch.lower().startswith("release"):
         return True
@@ -116,7 +116,7 @@ def _count_landed(brought: Mapping[str, Commit]) -> int:
 
 def _is_of_feature(merge: Commit) -> bool:
     owner, branch = _source(merge)
-    return bool(branch) and not owner and not _LASTING_BRANCH.fullmatch(branch)
+    return bool(branch) and not owner and not _LONG_LIVED_BRANCH.fullmatch(branch)
 
 
 def _source(merge: Commit) -> tuple[str, str]:

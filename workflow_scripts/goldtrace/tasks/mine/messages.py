@@ -147,7 +147,7 @@ def subject_and_body(message: str) -> tuple[str, str]:
 
 
 def is_by_bot(commit: Commit) -> bool:
-    """A bot that only presses the merge button does not make a branch its own."""
+    # A bot that only presses the merge button does not make a branch its own.
     authors = [c.author for c in commit.branch or [commit]]
     return all(_BOT.search(author) for author in authors) or bool(_BOT_BRANCH.match(commit.message))
 
@@ -161,7 +161,7 @@ def fault_of(title: str) -> str | None:
 
 
 def subject_key(title: str) -> str:
-    """Equal for titles that differ only in case and punctuation."""
+    """A key that is equal for titles that differ only in case and punctuation."""
     return " ".join(words(title)).casefold()
 
 

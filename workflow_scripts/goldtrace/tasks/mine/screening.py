@@ -55,7 +55,7 @@ def screen(history: Sequence[Commit], settings: MineSettings, scope: Scope) -> I
             or ("repeated_subject" if key in seen else None)
             or ("too_many_files" if _fewest_files(commit) > settings.max_files else None)
         )
-        if not commit.is_opened:
+        if not commit.is_expanded:
             seen.add(key)
         yield Change(commit, title, numbers, fault)
 
@@ -66,7 +66,7 @@ def _placement_fault(commit: Commit, settings: MineSettings, scope: Scope) -> st
         return "root_commit"
     if (settings.since and day < settings.since) or (settings.until and day > settings.until):
         return "outside_dates"
-    if commit.is_opened:
+    if commit.is_expanded:
         return "merge_of_changes"
     if not commit.files:
         return "empty_change"

@@ -42,6 +42,6 @@ class MineSettings:
 
     @classmethod
     def of_spec(cls, plain: Mapping[str, Any]) -> Self:
-        """JSON has the days as text."""
+        """The settings from their JSON form, which has the days as text."""
         days = {end: date.fromisoformat(plain[end]) for end in ("since", "until") if plain[end]}
         return cls(**{**plain, **days})

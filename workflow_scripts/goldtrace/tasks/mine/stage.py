@@ -1,6 +1,6 @@
-"""History in; candidates, their hunks and the rejects out.
+"""The mining stage: a history's changes become candidate tasks with their hunks, or rejects.
 
-Every change is either a candidate or a reject, once for each kind. Diffs are dear, so they are read
+Every change is either a candidate or a reject, once for each kind. Diffs are slow to read, so they are read
 in sampling order and only until each kind has its quota.
 """
 

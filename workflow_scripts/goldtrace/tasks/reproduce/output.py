@@ -88,7 +88,7 @@ def tidy(output: str) -> str:
 
 
 def bounded(text: str, limit: int) -> str:
-    """The first failures and the closing summary say most, so the middle goes."""
+    """`text` cut in the middle to `limit`, since the first failures and the closing summary say most."""
     if len(text) <= limit:
         return text
     room = limit - len(_CUT) - 2
@@ -103,7 +103,10 @@ class Cause(NamedTuple):
 
 
 def unrelated_cause(output: str, added: Collection[str], existing: Collection[str]) -> Cause | None:
-    """`added` has the paths that the fix created, and `existing` those that it started with."""
+    """The cause of a failure that is not a bug, such as a missing dependency.
+
+    `added` has the paths that the fix created, and `existing` those that it started with.
+    """
     if found := _NO_MEMORY.search(output):
         return Cause("test_out_of_memory", found[0])
     if found := _MISSING_TOOL.search(output):

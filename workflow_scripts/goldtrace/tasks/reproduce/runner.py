@@ -52,7 +52,7 @@ class CommandResult(NamedTuple):
 
 @dataclass(frozen=True)
 class Toolchain:
-    """All of this machine that a test run sees. It is plain JSON in the plan."""
+    """The tools and folders of this machine that a test run sees. It is plain JSON in the plan."""
 
     bubblewrap: str | None
     folders: Sequence[str]
@@ -88,7 +88,7 @@ class CommandRunner:
         return result._replace(output=self._without_places(result.output, places))
 
     def _link(self, scratch: Path) -> None:
-        """Entry by entry, so that tools can still write their own caches beside them."""
+        """Link dependencies in entry by entry, so that tools can still write their own caches beside them."""
         for place, folder in self.toolchain.links.items():
             target = scratch / place
             # What the commit has in that place stays, and no link of its own leads the write elsewhere.
@@ -116,7 +116,7 @@ class CommandRunner:
         ]
 
     def _without_places(self, output: str, places: Mapping[str, str]) -> str:
-        """Paths in the checkout become relative to it, and other folders get a label."""
+        """`output` with paths in the checkout made relative to it, and other folders replaced by labels."""
         checkout = places["checkout"]
         tools = {
             Path(name) for folder in self.toolchain.folders for name in (folder, os.path.realpath(folder))
@@ -167,7 +167,7 @@ def run_limited(
 
 def _watch(process: subprocess.Popen[bytes], pipe: int, output: bytearray, limits: Limits) -> str | None:
     """Collect output until the command ends or passes a limit."""
-    started = weighed = time.monotonic()
+    started = measured = time.monotonic()
     while process.poll() is None and len(output) <= limits.max_output_bytes:
         if (chunk := _read(pipe, _POLL_SECONDS)) == b"":
             with suppress(subprocess.TimeoutExpired):
@@ -176,15 +176,15 @@ def _watch(process: subprocess.Popen[bytes], pipe: int, output: bytearray, limit
         now = time.monotonic()
         if now - started > limits.timeout_s:
             return "test_timeout"
-        if now - weighed >= _POLL_SECONDS:
-            weighed = now
+        if now - measured >= _POLL_SECONDS:
+            measured = now
             if _private_bytes(process.pid) > limits.memory_mb * _MB:
                 return "test_out_of_memory"
     return None
 
 
 def _read(pipe: int, seconds: float) -> bytes | None:
-    """None if nothing came in time, and empty once every writer has gone."""
+    """The next output of a pipe: None if nothing came in time, and empty once every writer has gone."""
     return os.read(pipe, 1 << 16) if select.select([pipe], [], [], seconds)[0] else None
 
 

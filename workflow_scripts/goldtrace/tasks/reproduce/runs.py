@@ -62,7 +62,10 @@ class TrialOutcome(NamedTuple):
 def try_change(
     runs: CachedRuns, broken: Tree, fixed: Tree, command: Sequence[str], preset: Preset | None
 ) -> TrialOutcome:
-    """`broken` is the base with only the fix's tests applied. `preset` is None for a user's own command."""
+    """Check that the tests fail on `broken`, twice alike, and pass on `fixed`.
+
+    `broken` is the base with only the fix's tests applied. `preset` is None for a user's own command.
+    """
 
     def fault(result: CommandResult, otherwise: str | None) -> TrialOutcome:
         output = tidy(result.output)
@@ -74,10 +77,10 @@ def try_change(
     if before.stopped or not before.status:
         return fault(before, "passes_without_fix")
     after = runs.result(fixed, command)
-    # Tests that fail either way, as old ones do under newer libraries, must not hide the mended ones.
-    unmended = sorted(set(preset.failed(after.output))) if preset and after.status else []
-    if preset and unmended and not after.stopped:
-        command = [*command, *preset.skipping(unmended)]
+    # Tests that fail either way, as old ones do under newer libraries, must not hide the fixed ones.
+    still_failing = sorted(set(preset.failed(after.output))) if preset and after.status else []
+    if preset and still_failing and not after.stopped:
+        command = [*command, *preset.skipping(still_failing)]
         before = runs.result(broken, command)
         if before.stopped:
             return fault(before, None)
@@ -93,4 +96,4 @@ def try_change(
         return fault(again, "flaky_test")
     if tidy(again.output) != verdict.output:
         return verdict._replace(reason="unstable_output")
-    return verdict._replace(skipped=len(unmended))
+    return verdict._replace(skipped=len(still_failing))

@@ -1,6 +1,6 @@
 """The reproduction stage: trace2code candidates from history, with a record and a summary of the attempts.
 
-Every change is either a candidate or a reject. Running tests is dear, so changes are tried in sampling
+Every change is either a candidate or a reject. Running tests is slow, so changes are tried in sampling
 order, after every cheaper check, and only until the quota is full.
 """
 
@@ -43,7 +43,7 @@ NEW_API = "new_api"
 """The tag of a task whose tests fail for want of a name that the change brings in."""
 
 # These judge a title as a query, which it is not here.
-_OVERLOOKED = (None, "vague_message", "merge_without_title", "repeated_subject", "housekeeping")
+_IGNORED_FAULTS = (None, "vague_message", "merge_without_title", "repeated_subject", "housekeeping")
 _MAX_COMMAND = 500  # characters
 
 _MAX_WORDS = 160  # characters
@@ -75,7 +75,7 @@ class Reproducer:
         return None if self.settings.command else PRESETS[self.settings.preset]
 
     def reproduce(self, head: str, progress: Callable[[Sequence[TrialOutcome]], object] = len) -> Reproduced:
-        """`progress` is called after each attempt."""
+        """Try the changes that led to `head`, and call `progress` after each attempt."""
         changes = changes_in_sampling_order(self.runs.repository, self.repo, head, self.mining, self.scope)
         rejects = []
         for change in changes:
@@ -97,7 +97,7 @@ class Reproducer:
 
     def _early_fault(self, change: Change) -> str | None:
         files = change.commit.files
-        if change.fault not in _OVERLOOKED:
+        if change.fault not in _IGNORED_FAULTS:
             return change.fault
         if not any(f.old.is_file and f.path in self.scope and role_of(f.path) == "source" for f in files):
             return "no_source_file"
@@ -116,7 +116,10 @@ class Reproducer:
         return self._attempt(change, shape, [edit for edit in diff.additions if edit.role == "source"])
 
     def _tests_among(self, files: Sequence[FileChange]) -> list[str]:
-        """A path that starts with a dash would be taken for an option."""
+        """The changed test files that the runner can be given.
+
+        A path that starts with a dash would be taken for an option.
+        """
         paths = (f.path for f in files if f.new.is_file and role_of(f.path) == "test" and f.path[0] != "-")
         return sorted(path for path in paths if not self._preset or self._preset.runs(path))
 
@@ -192,7 +195,7 @@ def _shown(command: Sequence[str]) -> str:
 
 
 def _belongs_to_tests(path: str) -> bool:
-    """Snapshots count as generated elsewhere, but here they are what a test expects."""
+    # Snapshots count as generated elsewhere, but here they are what a test expects.
     return role_of(path) in ("test", "fixture") or path.endswith(".snap") or "__snapshots__/" in path
 
 
@@ -201,7 +204,10 @@ def tally(verdicts: Sequence[TrialOutcome]) -> str:
 
 
 def account(verdicts: Sequence[TrialOutcome], rejected: Sequence[str], attempts: str) -> str:
-    """`rejected` has the reason of every dropped change, and `attempts` is where that table is."""
+    """A one-line summary of the attempts, with a remedy if none succeeded.
+
+    `rejected` has the reason of every dropped change, and `attempts` is where that table is.
+    """
     reasons = (
         Counter(verdict.reason for verdict in verdicts if verdict.reason) if verdicts else Counter(rejected)
     )

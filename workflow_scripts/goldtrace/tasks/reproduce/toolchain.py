@@ -31,7 +31,7 @@ def likeliest(paths: Iterable[str]) -> str | None:
 
 
 def find_toolchain(settings: ReproduceSettings, preset: Preset | None) -> Toolchain:
-    """No code of the repository runs here."""
+    """Locate and check the tools that the tests need, without running any code of the repository."""
     bubblewrap = None if settings.unsandboxed else find_bubblewrap(_OPT_OUT, network=False)
     named = [_named_folder("toolchains", folder) for folder in settings.toolchains]
     first = [str(folder / "bin" if (folder / "bin").is_dir() else folder) for folder in named]
@@ -125,7 +125,7 @@ def _stamp(paths: Iterable[Path]) -> str:
 
 
 def _listing(path: str, depth: int) -> Iterator[str]:
-    """Names and sizes. File times are left out, since merely using a toolchain changes some."""
+    """The names and sizes of files below `path`. Times are left out, since using a toolchain changes some."""
     with suppress(OSError):
         entry = Path(path)
         yield path if entry.is_dir() else f"{path} {entry.stat().st_size}"

@@ -88,7 +88,7 @@ def verify(
 
 
 class _Mismatch(Exception):
-    """A hunk does not stand in the base as it says."""
+    """A hunk that does not apply to the base snapshot."""
 
 
 def _base_entries(tasks: Sequence[Candidate], store: BlobStore) -> dict[str, dict[str, TreeEntry]]:
@@ -179,7 +179,7 @@ class Validated(NamedTuple):
 def validate(
     repo: str, candidates: pa.Table, hunks: pa.Table, store: BlobStore, selection: Selection, workers: int = 1
 ) -> Validated:
-    """Of two candidates with one id, the first is kept."""
+    """Verify, split and label the candidates. Of two with one id, the first is kept."""
     unique: dict[str, Candidate] = {}
     rejects = []
     for row in candidates.to_pylist():

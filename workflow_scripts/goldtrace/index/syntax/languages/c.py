@@ -130,7 +130,7 @@ def _declared(node: Node | None) -> tuple[Node | None, bool]:
 
 
 def _split(node: Node | None) -> tuple[str, str]:
-    """`A<T>::B::c` as the name `c` and the owner `A.B`."""
+    """Split a qualified name: `A<T>::B::c` gives the name `c` and the owner `A.B`."""
     owners = []
     while node and node.type == "qualified_identifier":
         owners.append(bare_name(field(node, "scope")))

@@ -137,7 +137,7 @@ def _variable(node: Node) -> Iterator[DefinitionNode]:
 
 
 def _assigned(node: Node) -> Iterator[DefinitionNode]:
-    """`exports.f = ...`, `A.prototype.f = ...` and, outside any function, `a.f = ...`."""
+    """Definitions by assignment: `exports.f = `, `A.prototype.f = ` and, at the top level, `a.f = `."""
     value = node.child_by_field_name("right")
     *owners, name = field(node, "left").split(".")
     if owners == ["module"] and name == "exports":

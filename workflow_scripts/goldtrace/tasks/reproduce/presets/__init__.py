@@ -1,1 +1,1 @@
-"""What goldtrace knows of each test runner, one file a runner."""
+"""The presets of test runners, one module each."""

@@ -35,7 +35,7 @@ def runs(path: str) -> bool:
 
 
 def command(change: TestChange) -> list[str]:
-    """One command covers one package: that of the first file."""
+    """The command that tests one package: that of the first file."""
     package = change.project_of(change.paths[0], "Cargo.toml")
     paths = [path for path in change.paths if change.project_of(path, "Cargo.toml") == package]
     targets = sorted({_target(change, package, path) for path in paths})

@@ -34,7 +34,7 @@ def runs(path: str) -> bool:
 
 
 def command(change: TestChange) -> list[str]:
-    """One command covers one module: that of the first file."""
+    """The command that tests one module: that of the first file."""
     module = change.project_of(change.paths[0], "go.mod")
     paths = [path for path in change.paths if change.project_of(path, "go.mod") == module]
     folders = {PurePosixPath(path).parent.relative_to(module) for path in paths}

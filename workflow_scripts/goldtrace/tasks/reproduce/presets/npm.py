@@ -31,7 +31,7 @@ def runs(path: str) -> bool:
 
 
 def command(change: TestChange) -> list[str]:
-    """One command covers one package: that of the first file."""
+    """The command that tests one package: that of the first file."""
     package = change.project_of(change.paths[0], "package.json")
     paths = [path for path in change.paths if change.project_of(path, "package.json") == package]
     prefix = ["--prefix", f"./{package}"] if package.parts else []
@@ -39,7 +39,7 @@ def command(change: TestChange) -> list[str]:
 
 
 def failed(output: str) -> list[str]:
-    """None are known: each runner reports and skips tests in its own way."""
+    # Each runner reports and skips tests in its own way.
     return []
 
 

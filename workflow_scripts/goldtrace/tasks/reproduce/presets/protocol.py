@@ -1,4 +1,4 @@
-"""What a preset provides, and what it is given."""
+"""The interface of a test runner's preset, and helpers for finding its programs."""
 
 import os
 import shutil
