@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from goldtrace.answering.documents.folders import SHEETS
+from goldtrace.answering.documents.folders import TABLE_SUFFIXES
 from goldtrace.answering.english import LARGEST, SMALLEST, SYNONYMS
 from goldtrace.answering.environment import COSTS
 from goldtrace.answering.hits import terms_in
@@ -58,7 +58,7 @@ def consult_tables(inquiry: Inquiry) -> None:
     """Look up the rows that the best passages name, and sort a table if an extreme is asked for."""
     need, desk = inquiry.need, inquiry.desk
     prose = [one for one in inquiry.findings if not one.hit.passage.cells][:2]
-    tables = [path for one in prose for path in one.hit.linked if path.lower().endswith(SHEETS)]
+    tables = [path for one in prose for path in one.hit.linked if path.lower().endswith(TABLE_SUFFIXES)]
     if tables or not inquiry.is_settled:
         leads = [
             lead

@@ -18,7 +18,7 @@ from goldtrace.io.git.trees import decode_path
 from goldtrace.io.text_files import as_text, read_bytes
 
 PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt")
-SHEETS = (".csv", ".tsv")
+TABLE_SUFFIXES = (".csv", ".tsv")
 ONTOLOGIES = ("ontology.yaml", "ontology.yml", "ontology.json")
 MAX_FILE_BYTES = 20_000_000
 
@@ -34,7 +34,7 @@ def corpus_files(folder: Path) -> dict[str, Path]:
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
         for file in (Path(parent, name) for name in names if name[0] != "."):
             path = decode_path(os.fsencode(file.relative_to(folder).as_posix()))
-            if (file.suffix.lower() in PAGES + SHEETS or path in ONTOLOGIES) and file.is_file():
+            if (file.suffix.lower() in PAGES + TABLE_SUFFIXES or path in ONTOLOGIES) and file.is_file():
                 found[path] = file
     if not found.keys() - set(ONTOLOGIES):
         raise InputError(f"{folder}: holds no document; add Markdown or CSV files, or give another folder")
@@ -78,7 +78,7 @@ class _Reader:
             self.entities, problems = read_ontology(path, text, self.files)
             self.problems += problems
             return
-        if file.suffix.lower() in SHEETS:
+        if file.suffix.lower() in TABLE_SUFFIXES:
             passages, problems = read_table_rows(file, path)
             document = document._replace(is_table=True)
         else:
@@ -114,7 +114,7 @@ class _Reader:
 
         A link with no extension, or from a site's root, is for a generator to resolve.
         """
-        is_ours = path.lower().endswith(PAGES + SHEETS) and not path.startswith(("/", "../"))
+        is_ours = path.lower().endswith(PAGES + TABLE_SUFFIXES) and not path.startswith(("/", "../"))
         return is_ours and not os.path.exists(self._folder / path)  # noqa: PTH110
 
 
