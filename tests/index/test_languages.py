@@ -2,7 +2,10 @@ import subprocess
 import sys
 from collections import Counter
 
-from goldtrace.index.languages import languages
+import pytest
+
+from goldtrace.index.languages import Language, languages
+from goldtrace.index.syntax.languages import go
 from goldtrace.workflow.fingerprint import reachable
 
 
@@ -10,6 +13,12 @@ def test_no_two_languages_claim_an_extension():
     claims = Counter(extension for one in languages().values() for extension in one.extensions.split())
     assert claims["py"] == 1
     assert [extension for extension, count in claims.items() if count > 1] == []
+
+
+def test_a_language_that_is_declared_twice_is_an_error(monkeypatch):
+    monkeypatch.setattr(go, "LANGUAGES", [Language("shell", "sh")])
+    with pytest.raises(ValueError, match=r"unparsed\.py declares shell"):
+        languages.__wrapped__()
 
 
 def test_a_family_is_a_language_with_import_rules():

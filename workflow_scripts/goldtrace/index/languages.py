@@ -78,8 +78,12 @@ TEXT = Language("text", "", is_code=False, comments=ANY_COMMENTS, has_markup=Tru
 def languages() -> dict[str, Language]:
     """Every language, by name."""
     names = sorted(file.stem for file in Path(plug_ins.__path__[0]).glob("[a-z]*.py"))
-    modules = (import_module(f"{plug_ins.__name__}.{name}") for name in names)
-    return {language.name: language for module in modules for language in module.LANGUAGES} | {"text": TEXT}
+    found = {TEXT.name: TEXT}
+    for name in names:
+        for language in import_module(f"{plug_ins.__name__}.{name}").LANGUAGES:
+            if found.setdefault(language.name, language) is not language:
+                raise ValueError(f"{name}.py declares {language.name}, as another module does; keep one")
+    return found
 
 
 def find_language(path: str) -> Language:
