@@ -6,9 +6,10 @@ import pytest
 
 from goldtrace.agents.traces.attribution import attribute
 from goldtrace.agents.traces.paths import KnownPaths
-from goldtrace.agents.traces.reading import read_log, read_logs
+from goldtrace.agents.traces.reading import FORMATS, read_log, read_logs
 from goldtrace.agents.traces.records import HOOK, Ref, Usage
 from goldtrace.errors import InputError
+from goldtrace.workflow.fingerprint import reachable
 
 
 @pytest.fixture
@@ -145,3 +146,13 @@ def test_what_is_no_log_is_refused(log):
     with pytest.raises(InputError, match="did you mean 'codex'"):
         read_log(log(), "codx")
     assert read_log(log(), "codex").end == "cut_off"
+
+
+def test_no_two_formats_give_one_tool_different_kinds():
+    kinds = {(name, kind) for one in FORMATS.values() for kind, names in one.tools.items() for name in names}
+    assert len(kinds) == len(dict(kinds))
+
+
+def test_editing_any_format_reruns_the_arms_that_read_logs():
+    readers = {f"goldtrace.agents.traces.logs.{name}" for name in FORMATS}
+    assert readers and readers <= reachable("goldtrace.agents.builtin.agent_logs")

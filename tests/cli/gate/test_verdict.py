@@ -88,7 +88,7 @@ def test_the_versions_take_turns_to_go_first_after_an_untimed_question():
     def asker(arm):
         def ask(row):
             calls.append(arm + row["task_id"])
-            return [], {"status": "ok", "ms": len(calls)}
+            return [], {"status": "ok", "error": None, "ms": len(calls)}
 
         return ask
 

@@ -1,4 +1,4 @@
-"""A case to score: one arm's answer to one task beside that task's gold, and the overlap between the two."""
+"""The `Case` that a metric measures: one arm's ranking for one task, with that task's gold."""
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -59,7 +59,7 @@ class Case:
         return sum(rank <= k for rank in self.gold_ranks)
 
     def snippets(self, count: int) -> Iterator[Excerpt]:
-        """What the top `count` hits hand over: their spans if they have any, else their files."""
+        """The text of the top `count` hits: their spans if they have any, else their files."""
         for hit in self.hits[:count]:
             spans = [(span["start_line"], span["end_line"]) for span in hit["spans"]]
             path = hit["path"]

@@ -84,13 +84,13 @@ def _check_spelling(name: str, run: RunFile, tasks: Sequence[Candidate]) -> None
 
 
 def _near_misses(missed: Sequence[tuple[list[str], list[str]]]) -> list[tuple[str, str]]:
-    """(path, gold file) for each task, given as its gold and its paths, that has such a pair."""
+    """The first (path, gold file) that nearly match on each task, given as its gold and its paths."""
     near = (next(((p, g) for p in paths for g in gold if _is_near(p, g)), None) for gold, paths in missed)
     return list(filter(None, near))
 
 
 def _is_near(path: str, gold: str) -> bool:
-    """Whether they differ only in case, a leading folder or a line number, or as a module and its file."""
+    """Whether two paths differ only in case, a leading folder, a line number, or as module and file."""
     one, other = (f"/{_without_line(p).casefold()}" for p in (path, gold))
     if is_absolute(path) and is_absolute(gold):
         return posixpath.basename(one) == posixpath.basename(other)

@@ -13,7 +13,7 @@ _CUT_MARK = "...[truncated]"
 
 @dataclass
 class Excerpt:
-    """What is handed over for one file."""
+    """The text of one file, or of some of its lines, as a model would be given it."""
 
     path: str
     numbers: Sequence[int]
@@ -62,7 +62,10 @@ def span_excerpt(path: str, text: str, spans: Iterable[tuple[int, int]]) -> Exce
 
 
 def pack(excerpts: Iterable[Excerpt], budget: int) -> Iterator[Packed]:
-    """Each costs a `### path` line, its text and one separator. The one that overflows is cut and is last."""
+    """Fit excerpts into a token budget, in order.
+
+    Each costs a `### path` line, its text and one separator. The one that overflows is cut and is last.
+    """
     for excerpt in excerpts:
         header = count_tokens(f"### {excerpt.path}")
         cost = min(header + excerpt.tokens + bool(excerpt.tokens), budget)

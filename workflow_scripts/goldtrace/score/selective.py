@@ -27,7 +27,7 @@ METRIC_BY_SORT = {
 def selective_scores(
     tasks: Sequence[Row], gold: pa.Table, rankings: pa.Table, outcomes: pa.Table
 ) -> pa.Table:
-    """One arm's rows: for each sort of no-gold task that there is, those tasks and all positive ones."""
+    """Score one arm's abstention: for each sort of no-gold task, on those tasks and all that have gold."""
     tasks = [task for task in tasks if task["kind"] != QUESTION]
     sorts = sorted({task["no_gold"] for task in tasks} - {None})
     if not sorts:
@@ -41,7 +41,7 @@ def selective_scores(
         pool = [task | outcome_by_task[task["task_id"]] for task in tasks if task["no_gold"] in (None, sort)]
         if not (pool := [task for task in pool if task["status"] != "not_run"]):
             continue
-        for task, answered in zip(pool, _answers(pool), strict=True):
+        for task, answered in zip(pool, _cross_validated_answers(pool), strict=True):
             right = not answered if task["no_gold"] else answered and task["task_id"] in hit
             value = float(right and task["status"] != "failed")
             rows.append(
@@ -61,22 +61,25 @@ def best_threshold(confidence: NDArray[np.float64], positive: NDArray[np.bool_])
     if positive.all() or not positive.any() or not len(levels):
         return -np.inf
     thresholds = np.concatenate([[-np.inf], (levels[1:] + levels[:-1]) / 2, [np.inf]])
-    silenced, withheld = (
+    positives_below, negatives_below = (
         np.searchsorted(np.sort(confidence[side]), thresholds) for side in (positive, ~positive)
     )
     # Balanced accuracy times both class sizes, less a constant: whole numbers, so ties are exact.
-    return float(thresholds[np.argmax(withheld * positive.sum() - silenced * (~positive).sum())])
+    return float(
+        thresholds[np.argmax(negatives_below * positive.sum() - positives_below * (~positive).sum())]
+    )
 
 
-def _answers(pool: Sequence[Row]) -> NDArray[np.bool_]:
+def _cross_validated_answers(pool: Sequence[Row]) -> NDArray[np.bool_]:
+    """Whether the arm counts as answering each task, by a threshold that is fitted on the other folds."""
     column = "repo" if len({task["repo"] for task in pool}) >= FOLDS else "group_id"
     order = {name: place for place, name in enumerate(sorted({task[column] for task in pool}, key=stable_id))}
     fold = np.array([order[task[column]] % FOLDS for task in pool])
     positive = np.array([task["no_gold"] is None for task in pool])
-    spoke = np.array([task["status"] == "ok" for task in pool])
+    has_ranking = np.array([task["status"] == "ok" for task in pool])
     confidence = np.array([np.inf if task["confidence"] is None else task["confidence"] for task in pool])
     answered = np.zeros(len(pool), bool)
     for held_out in range(FOLDS):
-        train, test = spoke & (fold != held_out), spoke & (fold == held_out)
+        train, test = has_ranking & (fold != held_out), has_ranking & (fold == held_out)
         answered[test] = confidence[test] >= best_threshold(confidence[train], positive[train])
     return answered

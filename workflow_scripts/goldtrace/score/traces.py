@@ -1,4 +1,4 @@
-"""Steps and gold in; the trace metrics of each task out. docs/metrics.md defines them."""
+"""The trace metrics, from an agent's steps and the gold. docs/metrics.md defines them."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -12,11 +12,11 @@ from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.score.settings import ScoreSettings, budget_label
 
-_GAINS = (
+_HIGHER_IS_BETTER = (
     *(f"{what}_{how}" for what in ("answer", "read_file", "read_line") for how in ("precision", "recall")),
     *("answer_f1", "used_retriever", "retriever_calls"),
 )
-_COSTS = (
+_LOWER_IS_BETTER = (
     *("log_tokens_to_gold", "capped_tokens_to_gold", "tool_calls", "tokens_received", "seed_tokens"),
     *("billed_tokens", "usd", "unattributed_share"),
 )
@@ -26,11 +26,11 @@ _BILLED = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_to
 def trace_directions(settings: ScoreSettings) -> dict[str, int]:
     """Each trace metric that can be averaged: with 1 if higher is better, and -1 if lower is."""
     found = (f"found@{budget_label(budget)}" for budget in settings.budgets)
-    return dict.fromkeys((*found, *_GAINS), 1) | dict.fromkeys(_COSTS, -1)
+    return dict.fromkeys((*found, *_HIGHER_IS_BETTER), 1) | dict.fromkeys(_LOWER_IS_BETTER, -1)
 
 
 def score_traces(gold: pa.Table, steps: pa.Table, runs: pa.Table, settings: ScoreSettings) -> pa.Table:
-    """One arm's rows, with repeats averaged. No-gold tasks and runs that did not take place get none."""
+    """Score one arm's traces, with repeats averaged. No-gold tasks and runs that were not made get no row."""
     gold_by_task, rows = group_rows(gold.to_pylist(), "task_id"), []
     needed = ["task_id", "repeat", "action", "turn", "tokens", "refs", "is_retriever", "is_attributed"]
     steps_by_task = group_rows(steps.select(needed).to_pylist(), "task_id")
@@ -67,10 +67,12 @@ def _measure(
         costs["usd"] = run["usd"]
     # What a failed run cost is real, but it gets no credit for anything that it found.
     steps, answer = ([], []) if run["end"] == "failed" else (steps, run["answer"])
-    return _firsts(gold_rows, steps, settings) | _overlaps(gold_rows, steps, answer) | costs
+    return _costs_to_gold(gold_rows, steps, settings) | _overlaps(gold_rows, steps, answer) | costs
 
 
-def _firsts(gold_rows: Sequence[Row], steps: Sequence[Row], settings: ScoreSettings) -> dict[str, float]:
+def _costs_to_gold(
+    gold_rows: Sequence[Row], steps: Sequence[Row], settings: ScoreSettings
+) -> dict[str, float]:
     gold, gold_lines = {row["path"] for row in gold_rows}, _lines(gold_rows)
     tokens = list(accumulate(step["tokens"] for step in steps))
     calls = list(accumulate(step["action"] not in (SEED, HOOK) for step in steps))

@@ -200,7 +200,7 @@ def holm(p: "pd.Series[float]", families: "pd.Series[int]") -> "pd.Series[float]
 
 
 def _families(arms: Sequence[str], values: Floats, settings: CompareSettings) -> list[_Family]:
-    """The baseline's rivals, then each arm's variants, so that adding a sweep moves no verdict."""
+    """The families to compare: the baseline's, then each varied arm's, so that a sweep moves no verdict."""
     baseline = settings.baseline or arms[0]
     variants = variants_among(arms, settings.variants, baseline)
     rivals = [place for place, arm in enumerate(arms) if arm != baseline and arm not in variants]

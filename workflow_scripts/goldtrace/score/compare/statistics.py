@@ -36,7 +36,7 @@ def bootstrap_interval(sums: Floats, sizes: Floats, resamples: int, seed: int) -
 
 
 def sign_flip_p(sums: Floats, resamples: int, seed: int) -> Floats:
-    """The two-sided p of flipping whole groups: exact where few groups differ, and never zero."""
+    """The two-sided p-value of a sign-flip test on groups: exact where few differ, and never zero."""
     groups, width = sums.shape
     p = np.full(width, np.nan)
     if groups < 2:
@@ -61,7 +61,7 @@ def sign_flip_p(sums: Floats, resamples: int, seed: int) -> Floats:
 
 
 def detectable_difference(sums: Floats, sizes: Floats, alpha: float) -> Floats:
-    """The smallest true difference that so many groups, so noisy, would show four times out of five."""
+    """The minimum detectable difference at 80% power, given the number of groups and their variance."""
     # Imported late: the report uses this module for its constants, and SciPy is slow to load.
     from scipy.special import stdtrit
 
@@ -76,7 +76,7 @@ def detectable_difference(sums: Floats, sizes: Floats, alpha: float) -> Floats:
 
 
 def groups_needed(arms: int, alpha: float) -> int:
-    """The fewest groups at which a clean sweep's exact p, corrected for `arms`, is below `alpha`."""
+    """The fewest groups at which winning every one has a p below `alpha`, corrected for `arms`."""
     groups = MIN_GROUPS
     while arms * 2.0 ** (1 - groups) >= alpha:
         groups += 1

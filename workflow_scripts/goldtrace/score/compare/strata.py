@@ -1,4 +1,4 @@
-"""The sets of tasks that results are given for."""
+"""Strata: the subsets of tasks that results are given for."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ FACETS = ("kind", "repo", "language", "split", "leak_path", "tag")
 
 
 def strata_of(task: Row) -> list[str]:
-    """Such as `kind=code2test`, `leak_path=false` and `tag=parser`."""
+    """A task's strata, such as `kind=code2test`, `leak_path=false` and `tag=parser`."""
     return [
         *(f"{facet}={task[facet]}" for facet in ("kind", "repo", "language", "split")),
         f"leak_path={str(task['leak_path']).lower()}",
@@ -21,7 +21,7 @@ def strata_of(task: Row) -> list[str]:
 
 
 def members(tasks: Sequence[Row]) -> dict[str, list[int]]:
-    """Each stratum's places in `tasks`."""
+    """For each stratum, the positions of its tasks in `tasks`."""
     found: dict[str, list[int]] = {}
     for place, task in enumerate(tasks):
         for stratum in strata_of(task):

@@ -1,1 +1,1 @@
-"""Answers beside their gold: scores, controls and classes of failure."""
+"""Grading of answers to questions on documents: metrics, controls and classes of failure."""

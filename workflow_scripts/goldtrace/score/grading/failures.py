@@ -1,4 +1,4 @@
-"""Give each answer that is not right one cause: the first of these checks that applies."""
+"""Failure classes: one cause for each answer that is not right, from the first check that applies."""
 
 from collections.abc import Sequence
 

@@ -30,7 +30,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
 
 class Graded:
-    """One row of the answers table beside its row of the questions table."""
+    """An answer with its grades: a row of the answers table, measured against its question's gold."""
 
     def __init__(self, gold: Row, given: Row, library: Library) -> None:
         self.gold, self.given, self.library = gold, given, library
@@ -71,14 +71,14 @@ class Graded:
 
     @cached_property
     def supporting(self) -> list[Passage]:
-        """The citations that bear out a sentence of the answer, and gold ones that lead to such a one."""
+        """The citations that support a sentence of the answer, and gold ones that lead to such a one."""
         claims = [claim for part in _SENTENCE_END.split(self.given["answer"]) if (claim := _content(part))]
-        if not any(_bears_out(self.cited, claim) for claim in claims):
+        if not any(_supports(self.cited, claim) for claim in claims):
             return []
         return [
             passage
             for passage in self.cited
-            if passage.id in self.gold["evidence"] or any(_bears_out([passage], claim) for claim in claims)
+            if passage.id in self.gold["evidence"] or any(_supports([passage], claim) for claim in claims)
         ]
 
     def _answer(self) -> float:
@@ -91,7 +91,7 @@ class Graded:
         return 2 * len(right) / (len(self.sources) + len(self.gold_sources))
 
     def _is_right_version(self, path: str) -> bool:
-        """A question may be about an old version. If so, the page that replaced it is not the right one."""
+        """Whether a cited document is the version that the question is about, which may be an old one."""
         document = self.library.documents[path]
         return path in self.gold_sources or (
             document.is_current and self.gold_sources.isdisjoint(document.supersedes)
@@ -114,7 +114,7 @@ def agreement(own: Row, others: Sequence[Row]) -> float:
     return sum(map(agrees, others)) / len(others)
 
 
-def _bears_out(passages: Iterable[Passage], claim: frozenset[str]) -> bool:
+def _supports(passages: Iterable[Passage], claim: frozenset[str]) -> bool:
     absent = claim.difference(*(_content(f"{passage.heading}\n{passage.text}") for passage in passages))
     return len(absent) <= (1 - _SHARE_TO_SUPPORT) * len(claim) + 1e-9 and not any(
         t[0].isdigit() for t in absent

@@ -24,7 +24,7 @@ _OF_TRIALS = ("overall", *WEIGHTS, "abstention_accuracy", "budget_used")
 
 
 def control_answers(gold: Row, baseline: Row, library: Library) -> dict[str, Row]:
-    """By control, a row of the answers table."""
+    """Each control's answer to one question, as a row of the answers table."""
     nothing = {
         "end": "answered",
         "answer": "",
@@ -104,7 +104,7 @@ class _Grader:
 
 
 def _scores(arm: str, by_task: Mapping[str, Sequence[Graded]]) -> Iterator[Row]:
-    """Repeats are averaged. Paraphrases are compared by their first."""
+    """One arm's score rows. Repeats are averaged, and paraphrases are compared by their first repeat."""
     firsts = (first.given | {"group_id": first.gold["group_id"]} for first, *_ in by_task.values())
     paraphrases = group_rows(firsts, "group_id")
     for task_id, repeats in by_task.items():
@@ -117,7 +117,7 @@ def _scores(arm: str, by_task: Mapping[str, Sequence[Graded]]) -> Iterator[Row]:
 
 
 def _failures(arm: str, by_task: Mapping[str, Sequence[Graded]], steps: Sequence[Row]) -> Iterator[Row]:
-    """Of each question's first repeat."""
+    """One arm's failure rows, judged on each question's first repeat."""
     steps_by_task = group_rows(steps, "task_id")
     for task_id, (first, *_) in by_task.items():
         own = [step for step in steps_by_task.get(task_id, []) if step["repeat"] == first.given["repeat"]]

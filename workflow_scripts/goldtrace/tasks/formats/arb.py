@@ -109,7 +109,7 @@ def _paths(holder: dict[str, Any], key: str) -> list[str]:
 
 
 def _content(query: dict[str, Any], change: str | None) -> tuple[str, str, str]:
-    """Title, body and diff: the same three fields for every kind, so that their names betray none."""
+    """A query's title, body and diff: the same fields for every kind, so that their names betray none."""
     others = sorted(query.keys() - {*_TITLE_KEYS, *_DIFF_KEYS, *_GIVEN_KEYS, *_LABEL_KEYS})
     prose, diff = (
         "\n\n".join(text for key in keys for text in _strings(query.get(key))).replace("\r\n", "\n")
@@ -188,7 +188,7 @@ def _sample(task: Row, gold: list[Row]) -> dict[str, Any]:
 
 
 def _written_spans(gold: list[Row]) -> list[dict[str, Any]]:
-    """With their definitions, which for an insertion cannot be worked out from the line it marks."""
+    """Gold spans with their definitions, which for an insertion cannot be told from the line it marks."""
     spans: dict[tuple[Any, ...], dict[str, Any]] = {}
     for row in gold:
         if row["start_line"]:

@@ -14,7 +14,10 @@ from goldtrace.tasks.formats.trec import escape
 def write_dataset(
     folder: Path, files: Iterable[tuple[str, str]], tasks: Sequence[Row], gold: Mapping[str, Sequence[Row]]
 ) -> None:
-    """`files` are (path, text). Ids are escaped as for TREC, which is what BEIR's tools write runs in."""
+    """Write the corpus, the queries and the qrels.
+
+    `files` are (path, text). Ids are escaped as for TREC, which is what BEIR's tools write runs in.
+    """
     with replacing(folder / "corpus.jsonl") as temporary, temporary.open("w", encoding="ascii") as corpus:
         for path, text in files:
             corpus.write(json.dumps({"_id": escape(path), "title": path, "text": text}) + "\n")

@@ -59,7 +59,7 @@ class PlainRow(NamedTuple):
 
 
 def plain_row(row: dict[str, Any]) -> PlainRow:
-    """`row` has snake_case keys. Judgments alone, as in qrels, give a task with no query."""
+    """Read a task from a row with snake_case keys. Judgments alone, as in qrels, give one with no query."""
     keys = {name: first_key(row, names) for name, names in _LABEL_KEYS.items()}
     keys |= {"id": first_key(row, ID_KEYS), "repo": first_key(row, _REPO_KEYS)}
     keys |= {"files": first_key(row, FILE_KEYS), "fix": first_key(row, _FIX_KEYS)}
@@ -115,7 +115,11 @@ def may_be_commit(header: str, value: Any) -> bool:
 
 
 def _text_keys(row: dict[str, Any]) -> list[str]:
-    """Beside a query of its own, a summary or a description is a remark, which may give the answer away."""
+    """The columns that make up the query.
+
+    Beside a column for the whole query, a summary or a description is a remark, which may give the answer
+    away.
+    """
     if row.keys().isdisjoint(_WHOLE_QUERY_KEYS) and ("text" not in row or row.keys() & _TITLE_KEYS):
         return [key for key in _TITLE_KEYS + _BODY_KEYS if first_key(row, (key,))]
     main = first_key(row, (*_WHOLE_QUERY_KEYS, "text", "title"))

@@ -1,4 +1,4 @@
-"""Take the checkout's folder off absolute paths. It is told from the relative paths that are known."""
+"""Making absolute paths relative: the checkout's folder is inferred from known relative paths."""
 
 import re
 from collections import Counter
@@ -17,19 +17,19 @@ def is_absolute(path: str) -> bool:
 
 
 def are_absolute(paths: Sequence[str]) -> bool:
-    """Whether most are. A few among relative ones lie outside the repository, as an installed copy does."""
+    """Whether most of the paths are absolute. A few may be in any case, such as an installed copy's."""
     return 2 * sum(map(is_absolute, paths)) > len(paths)
 
 
 def likeliest_root(paths: Iterable[str], within: Iterable[str], exists: Callable[[str], bool]) -> str:
-    """Of the folders above any of `within`, the one under which most of `paths` exist, or else empty."""
+    """The folder, above any of `within`, under which most of `paths` exist. Empty if there is none."""
     above = {root for path in within for root in _roots(path)}
     votes = Counter(r for path in paths for r in _roots(path) if r in above and exists(path[len(r) :]))
     return min(votes, key=lambda root: (-votes[root], len(root), root), default="")
 
 
 def task_roots(paths: Mapping[str, Sequence[str]], known: Mapping[str, set[str]]) -> dict[str, str]:
-    """By task of one repository, the folder above its absolute paths, with only a few of its files `known`.
+    """The checkout's folder for each task of one repository, of which only a few files are `known`.
 
     Each task may have had a checkout of its own, but all lie equally deep: that keeps a namesake of a known
     file in a subfolder from passing for it.
@@ -54,7 +54,7 @@ def task_roots(paths: Mapping[str, Sequence[str]], known: Mapping[str, set[str]]
 
 
 def respelt(path: str, root: str, exists: Callable[[str], bool]) -> str:
-    """Less `root`, and with accents composed or not as the repository has them: macOS may take them apart."""
+    """A path without `root`, and in the repository's Unicode form, since macOS may decompose accents."""
     path = path.removeprefix(root)
     forms = () if path.isascii() else (path, normalize("NFC", path), normalize("NFD", path))
     return next(filter(exists, forms), path)

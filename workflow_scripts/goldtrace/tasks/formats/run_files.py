@@ -54,7 +54,7 @@ _LOOSE_SYSTEM_KEYS = (
     *("algorithm", "approach", "variant", "config", "experiment", "name", "version", "run", "run_id", "tag"),
 )
 _MAX_ERROR_CHARS = 200
-_UNLIKE = "only some of the task's files have a score or a rank; give all of them one"
+_MIXED_HITS = "only some of the task's files have a score or a rank; give all of them one"
 
 
 class ListedFile(NamedTuple):
@@ -88,7 +88,7 @@ class _Row(NamedTuple):
 
 
 def read_run(path: Path) -> dict[str | None, Answers]:
-    """Answers by task, under the name of each run in the file, or under None where it gives no name."""
+    """Read a run file: the answers by task for each run's name, or for None if the file gives no name."""
     if not is_parquet(path) and not is_json(text := read_text(path)) and trec.is_run(text):
         return _runs(path, _parsed(path, trec.run_rows(path, text), _trec_row), ["arm"])
     headers: dict[str, Any] = {}
@@ -155,7 +155,7 @@ def _table_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _row(line: int, cells: dict[str, Any], read: set[str | None]) -> _Row:
-    """Adds the columns that it uses to `read`."""
+    """Parse a row of a table, and add the columns that it uses to `read`."""
     task_id = as_id(first_of(cells, ID_KEYS))
     if type(task_id) not in (str, int):
         raise InputError(f"the row has no task id; give it as one of {', '.join(ID_KEYS[:6])}")
@@ -190,7 +190,7 @@ def _system_keys(rows: Sequence[_Row]) -> list[str]:
 
 
 def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
-    """One run's. Its scores are distances if they rise with its ranks."""
+    """Gather one run's rows into answers. Its scores are distances if they rise with its ranks."""
     answers: Answers = {}
     first_rows: dict[str, _Row] = {}
     for row in rows:
@@ -200,8 +200,8 @@ def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
         answer = answers[row.task_id]
         if first.is_hit and row.is_hit:
             answer.hits += row.answer.hits
-            if _kinds(answer.hits[0]) != _kinds(answer.hits[-1]):
-                raise InputError(f"{path}:{row.line}: {_UNLIKE}")
+            if _has_score_and_rank(answer.hits[0]) != _has_score_and_rank(answer.hits[-1]):
+                raise InputError(f"{path}:{row.line}: {_MIXED_HITS}")
         elif answer != row.answer:
             raise InputError(
                 f"{path}:{row.line}: task '{row.task_id}' already has another ranking; keep one of them, "
@@ -213,7 +213,7 @@ def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
         try:
             ranks = [hit.rank or 0 for hit in answer.hits]
             if first_rows[task_id].is_hit or (
-                ranks != sorted(ranks) and all(_kinds(h)[1] for h in answer.hits)
+                ranks != sorted(ranks) and all(_has_score_and_rank(h)[1] for h in answer.hits)
             ):
                 answer.hits = _best_first(answer.hits, task_id, trends)
             else:
@@ -230,9 +230,12 @@ def _answers(path: Path, rows: Sequence[_Row]) -> Answers:
 
 
 def _best_first(hits: Sequence[ListedFile], task_id: str, trends: dict[int, str]) -> list[ListedFile]:
-    """By rank, then by score, then as written. `trends` has a task in which scores fell, or rose."""
+    """Sort hits by rank, then by score, then as written.
+
+    `trends` records a task in which scores fell along the ranks, and one in which they rose.
+    """
     hits = sorted(dict.fromkeys(hits), key=lambda hit: (hit.rank or 0, -(hit.score or 0)))
-    has_scores, has_ranks = _kinds(hits[0])
+    has_scores, has_ranks = _has_score_and_rank(hits[0])
     if not has_ranks or (has_scores and hits[0].rank == hits[-1].rank):
         return hits
     for one, other in pairwise(hits):
@@ -252,7 +255,7 @@ def _best_first(hits: Sequence[ListedFile], task_id: str, trends: dict[int, str]
 
 
 def _trends(hits: Sequence[ListedFile]) -> set[int]:
-    """1 if the score rises anywhere along `hits`, and -1 if it falls."""
+    """The directions that the scores take along `hits`: 1 if they ever rise, and -1 if they ever fall."""
     scores = [hit.score for hit in hits if hit.score is not None]
     return {1 if later > first else -1 for first, later in pairwise(scores) if later != first}
 
@@ -285,8 +288,8 @@ def _hits(files: Any) -> list[ListedFile]:
     if not isinstance(files, dict):
         return [_listed(snake_keys(e) if isinstance(e, dict) else {"path": e}) for e in as_list(files)]
     hits = [_listed({"path": path, "score": score}) for path, score in files.items()]
-    if len(set(map(_kinds, hits))) > 1:
-        raise InputError(_UNLIKE)
+    if len(set(map(_has_score_and_rank, hits))) > 1:
+        raise InputError(_MIXED_HITS)
     return sorted(hits, key=lambda hit: -(hit.score or 0))
 
 
@@ -319,6 +322,5 @@ def _number(row: dict[str, Any], key: str | None) -> float | None:
     return number
 
 
-def _kinds(hit: ListedFile) -> tuple[bool, bool]:
-    """Whether it has a score, and a rank."""
+def _has_score_and_rank(hit: ListedFile) -> tuple[bool, bool]:
     return hit.score is not None, hit.rank is not None

@@ -129,7 +129,7 @@ def _read(file: Path, by_id: dict[str, Sample], errors: list[InputError]) -> lis
             errors.append(InputError(f"{file}:{line}: {error}"))
     if not samples and len(errors) == known:
         raise InputError(f"{file}: has no tasks; write one row for each")
-    _tell_apart([sample.candidate for sample in numbered])
+    _qualify_ids([sample.candidate for sample in numbered])
     for sample in samples:
         try:
             task_id = sample.candidate.task_id
@@ -139,13 +139,13 @@ def _read(file: Path, by_id: dict[str, Sample], errors: list[InputError]) -> lis
     errors[known:] = sorted(errors[known:], key=_line_of)
     notes = unread_note(file, (header for sample in samples for header in sample.unread))
     own = [sample.candidate for sample in by_id.values() if sample.file == file]
-    if hopeless := [task.task_id for task in own if not task.gold and task.kind != NO_GOLD]:
-        for task_id in hopeless:
+    if goldless := [task.task_id for task in own if not task.gold and task.kind != NO_GOLD]:
+        for task_id in goldless:
             del by_id[task_id]
-        if len(hopeless) == len(own):
+        if len(goldless) == len(own):
             raise InputError(f"{file}: no file is judged relevant; give gold files a grade above 0")
         notes.append(
-            f"{file}: tasks left out with no relevant file: {len(hopeless):,}, such as '{hopeless[0]}'"
+            f"{file}: tasks left out with no relevant file: {len(goldless):,}, such as '{goldless[0]}'"
         )
     return notes
 
@@ -170,8 +170,8 @@ def _rows(file: Path, on_error: Callable[[InputError], None]) -> Iterator[tuple[
             yield line, row
 
 
-def _tell_apart(tasks: Sequence[Candidate]) -> None:
-    """Each repository numbers its issues from 1, so where two share a number, ids name the repository."""
+def _qualify_ids(tasks: Sequence[Candidate]) -> None:
+    """Prefix ids with their repository's name, if two repositories have issues of the same number."""
     if len({task.task_id for task in tasks}) < len({(task.repo, task.task_id) for task in tasks}):
         for task in tasks:
             name = f"{task.repo}#{task.task_id}"

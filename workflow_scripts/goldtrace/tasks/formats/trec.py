@@ -20,7 +20,7 @@ def escape(name: str) -> str:
 
 
 def unescape(field: str) -> str:
-    """Only what `escape` writes, so that another tool's `a%2Fb.txt` stays as it is."""
+    """Undo `escape` and nothing else, so that another tool's `a%2Fb.txt` stays as it is."""
     return _ESCAPES.sub(lambda found: _unescaped(found[0]), field) if "%" in field else field
 
 
@@ -35,7 +35,10 @@ def qrels_lines(gold: Iterable[Row]) -> Iterator[str]:
 
 
 def run_lines(rankings: Iterable[Row]) -> Iterator[str]:
-    """Scores count down from the ranking's length: evaluators sort by score, and an arm's own may tie."""
+    """The lines of a TREC run.
+
+    Scores count down from the ranking's length: evaluators sort by score, and an arm's own may tie.
+    """
     for task_id, hits in group_rows(rankings, "task_id").items():
         for hit in hits:
             score = len(hits) + 1 - hit["rank"]
@@ -43,7 +46,7 @@ def run_lines(rankings: Iterable[Row]) -> Iterator[str]:
 
 
 def run_rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
-    """(line number, row) for each hit. A path may hold plain spaces too."""
+    """Read a TREC run: the line number and row of each hit. A path may hold plain spaces too."""
     for number, line in _lines(text):
         fields = _RUN_LINE.fullmatch(line)
         if not fields:
@@ -56,7 +59,7 @@ def run_rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
 
 
 def qrel_rows(path: Path, text: str) -> Iterator[tuple[int, Row]]:
-    """(line number, row) for each judgment."""
+    """Read TREC qrels: the line number and row of each judgment."""
     for number, line in _lines(text):
         if not (fields := _QREL_LINE.fullmatch(line)):
             raise InputError(f"{path}:{number}: not a line of TREC qrels; write it as TASK 0 PATH RELEVANCE")
@@ -69,7 +72,7 @@ def is_qrels(text: str) -> bool:
 
 
 def is_run(text: str) -> bool:
-    """Going by the first line, where a CSV file has its header."""
+    """Whether text is a TREC run, going by its first line, where a CSV file has its header."""
     first = next((line for _, line in _lines(text[:100_000])), "")
     return bool(_RUN_LINE.fullmatch(first) or re.match(r"\S+\s+Q?0\s", first))
 
