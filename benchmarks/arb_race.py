@@ -57,7 +57,7 @@ def export_shared_tasks(folder: Path, clone: str, arb: str, per_kind: int) -> No
 
 
 def time_goldtrace(folder: Path, out: Path, cores: int, expected: int) -> Cost:
-    """One run into an empty `out`, and so with nothing cached."""
+    """Time one run into an empty `out`, and so with nothing cached."""
     shutil.rmtree(out, ignore_errors=True)
     options = ("--source", "repos/{owner}__{name}.git", "--arms", ",".join(ARB_ARMS), "--cores", cores)
     cost = timed(folder, *GOLDTRACE, "run", "--tasks", "tasks.jsonl", *options, "--out", out)

@@ -91,7 +91,7 @@ class Sides:
         return self.bm25s.retrieve(queries, k=K, show_progress=False, n_threads=0)
 
     def race(self, texts: Sequence[str]) -> dict[str, float]:
-        """Seconds a query, by side."""
+        """Each implementation's seconds per query."""
         queries = [terms_for_peers(text) for text in texts]
         work: dict[str, Callable[[], object]] = {
             "goldtrace": lambda: self.ask(self.arm, texts),

@@ -1,4 +1,4 @@
-"""What a command costs, for the benchmarks that time whole runs."""
+"""Measure a command's cost, for the benchmarks that time whole runs."""
 
 import os
 import platform

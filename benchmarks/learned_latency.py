@@ -1,4 +1,4 @@
-"""Time warm `learned` queries against one ripgrep scan of the same tree, turn and turn about.
+"""Time warm `learned` queries against one ripgrep scan of the same tree, taking turns.
 
     python benchmarks/learned_latency.py CLONE [--rev REV] [--tasks FILE] [--per-kind 30]
 

@@ -79,7 +79,7 @@ SYNTAXES = (
 
 
 class Monorepo:
-    """Files are numbered, and a file's text follows from its number and the edits that it has had."""
+    """A generated repository. A file's text follows from its number and the edits that it has had."""
 
     def __init__(self, files: int, seed: int) -> None:
         self.files, self.seed = files, seed

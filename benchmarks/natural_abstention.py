@@ -1,4 +1,4 @@
-"""Write tasks that ask whether a confidence tells issues with no fix in the repository from those with one.
+"""Write abstention tasks: issues whose fix is in the repository, and issues that have none there.
 
     python benchmarks/natural_abstention.py NO_GOLD_FILE ISSUES_FILE CONFIG
 

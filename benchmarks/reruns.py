@@ -44,7 +44,7 @@ def segments(out: Path) -> set[tuple[Path, int]]:
 
 
 def blobs_in_snapshots(clone: Path, out: Path) -> set[str]:
-    """By git's own account."""
+    """The blobs of the run's snapshots, as git lists them."""
     commits = {row["base_commit"] for row in read_rows(out / "tasks.parquet", ["base_commit"])}
     listings = (git(clone, "ls-tree", "-r", commit) for commit in commits)
     return {line.split()[2] for listing in listings for line in listing.splitlines()}

@@ -29,7 +29,7 @@ Curves = dict[str, dict[int, Cost]]
 
 
 def measure(folder: Path, arguments: argparse.Namespace) -> tuple[Cost, Curves]:
-    """Start-up, and the curves."""
+    """The cost of start-up, and the curves of cost by tasks and by files."""
 
     @cache
     def cost(files: int, per_kind: int) -> Cost:

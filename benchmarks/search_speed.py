@@ -68,7 +68,7 @@ def asks_for(tree: Path, count: int) -> list[Ask]:
 
 
 def edits(tree: Path, count: int) -> Iterator[None]:
-    """Each step edits one more file."""
+    """A series of edits, each to one more file."""
     sources = [path for path in user_git(tree, "ls-files", "-z").split("\0") if role_of(path) == "source"]
     for number in range(count):
         with (tree / sources[number * len(sources) // count]).open("a") as file:

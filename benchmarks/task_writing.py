@@ -1,4 +1,4 @@
-"""What the scripts share that write the task file of a study's part."""
+"""Code shared by the scripts that write a study's task files."""
 
 import json
 import sys
@@ -24,7 +24,7 @@ def write_tasks(target: Path, rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def run(main: Callable[[], None]) -> None:
-    """Wrong input ends in one line, and the status that goldtrace gives it."""
+    """Run a script's main function. Wrong input ends in one line, with goldtrace's exit status for it."""
     try:
         main()
     except InputError as error:

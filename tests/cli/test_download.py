@@ -1,4 +1,4 @@
-"""Against a loopback stand-in for the Hub, in subprocesses: the client reads its endpoint on import."""
+"""Downloads from a fake Hub on loopback, in subprocesses: the client reads its endpoint on import."""
 
 import hashlib
 import io

@@ -80,7 +80,7 @@ def load_model(recipe: Recipe) -> Any:
         )
     except Exception as error:  # each file format, and each model's own code, has errors of its own
         raise InputError(
-            f"{recipe.folder}: the model does not load ({error!s:.200}); mend it or name another"
+            f"{recipe.folder}: the model does not load ({error!s:.200}); repair it or name another"
         ) from error
     if isinstance(model, CrossEncoder) and model.num_labels != 1:
         raise InputError(

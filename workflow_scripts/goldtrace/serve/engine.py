@@ -81,7 +81,7 @@ def matching(query: Query, stats: SnapshotStatistics, found: Candidates) -> NDAr
     return matches
 
 
-class Engine:
+class SearchEngine:
     """Searches one folder's index. Each method takes the folder's current listing as `names`."""
 
     def __init__(self, folder: Folder, ignore: bool, announce: Callable[[int], None]) -> None:

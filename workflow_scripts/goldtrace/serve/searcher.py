@@ -14,7 +14,7 @@ from goldtrace.serve.folder import find_folder
 from goldtrace.tasks.candidate import Want
 
 if TYPE_CHECKING:
-    from goldtrace.serve.engine import Engine
+    from goldtrace.serve.engine import SearchEngine
 
 _ONE_AT_A_TIME = threading.Lock()  # the stemmer is not safe for threads
 
@@ -36,7 +36,7 @@ class Searcher:
         self.root = self._folder.root
         """What paths are relative to: the top of the working tree, if there is one."""
         self._ignore, self._announce = ignore, announce
-        self._engine: Engine | None = None
+        self._engine: SearchEngine | None = None
 
     def files(self) -> int:
         """How many files are indexed, once the index is up to date."""
@@ -67,12 +67,12 @@ class Searcher:
             engine, names = self._ready()
             return engine.search(names, request, budget)
 
-    def _ready(self) -> tuple["Engine", Iterable[bytes]]:
+    def _ready(self) -> tuple["SearchEngine", Iterable[bytes]]:
         """The engine and the folder's listing. NumPy and the ranker are first imported while git lists."""
         names = self._folder.names(self._ignore)
-        from goldtrace.serve.engine import Engine
+        from goldtrace.serve.engine import SearchEngine
 
-        self._engine = self._engine or Engine(self._folder, self._ignore, self._announce)
+        self._engine = self._engine or SearchEngine(self._folder, self._ignore, self._announce)
         return self._engine, names
 
     def _may_be_read(self, path: str) -> bool:
