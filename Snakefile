@@ -13,7 +13,7 @@ if (Path(workflow.basedir) / "workflow_scripts").is_dir():
 
 from goldtrace.workflow.launch.forking import fork_jobs
 from goldtrace.workflow.snakemake_internals import Engine
-from goldtrace.workflow.wiring import JOB, Plan
+from goldtrace.workflow.wiring import JOB, Wiring
 
 ENGINE = Engine(workflow)
 
@@ -26,7 +26,7 @@ if "study" in config:
             expand(rules.part.output, part=STUDY.parts),
 
 else:
-    PLAN = Plan(config, ENGINE)
+    PLAN = Wiring(config, ENGINE)
 
     workdir: PLAN.out
 
@@ -34,6 +34,7 @@ else:
         repo="[^/]+",
         arm="[^/]+",
 
+    include: "rules/common.smk"
     include: "rules/mine.smk"
     include: "rules/forges.smk"
     include: "rules/reproduction.smk"
@@ -45,34 +46,34 @@ else:
     include: "rules/embed.smk"
     include: "rules/shards.smk"
     include: "rules/agents.smk"
-    include: "rules/score.smk"
     include: "rules/questions.smk"
+    include: "rules/score.smk"
     include: "rules/compare.smk"
     include: "rules/report.smk"
 
     # Intermediates are targets too, so that one that has gone missing is remade.
     rule all:
-        default_target: not PLAN.trains_only
+        default_target: PLAN.target == "all"
         input:
             [path for repo in PLAN.repos for path in PLAN.outputs_of(TASK_SOURCES, "candidates", repo)],
             expand([*rules.validate.output, *rules.index.output], repo=PLAN.repos),
-            expand(ARM_OUTPUT.values(), repo=PLAN.repos, arm=PLAN.arms_run),
-            expand(rules.score.output, repo=PLAN.repos, arm=PLAN.arms),
+            [PLAN.each(name, ARM_OUTPUT.values()) for name in ("run_arm", "run_model_arm", "merge_shards", "run_agent")],
+            PLAN.each("score", rules.score.output),
             rules.count_tasks.output,
             rules.merge_tasks.output,
-            expand(rules.merge_arm.output, arm=PLAN.arms),
-            expand(rules.merge_traces.output, arm=AGENTS.arms),
-            expand(rules.answer.output, arm=QUESTIONS.arms),
-            QUESTIONS.if_any(*rules.grade.output),
+            PLAN.each("merge_arm", rules.merge_arm.output),
+            PLAN.each("merge_traces", rules.merge_traces.output),
+            PLAN.each("answer", rules.answer.output),
+            PLAN.each("grade", rules.grade.output),
             rules.compare.output,
             rules.summarise.output,
             rules.draw.output,
             rules.page.output,
 
     rule train:
-        default_target: PLAN.trains_only
+        default_target: PLAN.target == "train"
         input:
-            expand(rules.fit.output, model=PLAN.models),
+            PLAN.each("fit", rules.fit.output),
 
     PLAN.guard()
 

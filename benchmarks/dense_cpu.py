@@ -138,9 +138,9 @@ def main() -> None:
     clocks = {side: Clock() for side in encoders}
     ranks: dict[str, dict[str, float]] = {side: {} for side in encoders}
     cosines = []
-    for name, specs in plan["repos"].items():
+    for name, repo in plan["repos"].items():
         folder = arguments.results / "work" / "repos" / name
-        with Repository(Path(specs["index"]["location"])) as repository:
+        with Repository(Path(repo["location"])) as repository:
             matrices = Matrices(Index(folder / "index", repository))
             passages, chunk_keys = list_passages(matrices, with_path=True)
             vectors = race(passages, plain, ours, clocks)

@@ -64,7 +64,10 @@ def job_name(pid: int) -> str | None:
     with suppress(*GONE, ValueError):
         words = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
         rule, spec = words[words.index("goldtrace.workflow.jobs") + 1 :][:2]
-        return " ".join([rule, *(str(v) for k, v in json.loads(spec).items() if k in ("arm", "shard"))])
+        given = json.loads(spec) if spec.startswith("{") else {}
+        arm = given.get("arm", "")
+        shard = str(given["shard"]) if given.get("shards", 1) > 1 else ""
+        return " ".join(filter(None, (rule, arm["name"] if isinstance(arm, dict) else arm, shard)))
     return None
 
 

@@ -132,8 +132,9 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="a new folder in which to leave the report")
     arguments = parser.parse_args()
     plan = json.loads((arguments.results / "logs" / "plan.json").read_bytes())["goldtrace_plan"]
-    plan["compare"]["compare"]["resamples"] = arguments.draws
-    provenance = plan["page"]["provenance"]
+    specs = {job["rule"]: job["spec"] for job in plan["jobs"]}
+    specs["compare"]["settings"]["resamples"] = arguments.draws
+    provenance = specs["page"]["provenance"]
     with tempfile.TemporaryDirectory() as scratch:
         out = (arguments.keep or Path(scratch) / "results").resolve()
         shutil.copytree(arguments.results, out, ignore=shutil.ignore_patterns(".snakemake", "cache", "repos"))
@@ -143,7 +144,7 @@ def main() -> None:
         command = (sys.executable, "-m", "goldtrace.workflow.jobs")
         show_costs(
             {
-                job: timed(out, *command, job, json.dumps(plan[job]), json.dumps([inputs, outputs]), 1)
+                job: timed(out, *command, job, json.dumps(specs[job]), json.dumps([inputs, outputs]), 1)
                 for job, inputs, outputs in jobs(out, provenance)
             }
         )

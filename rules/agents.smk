@@ -1,7 +1,3 @@
-AGENTS = PLAN.agents
-TRACE_OUTPUT = {table: f"work/repos/{{repo}}/arms/{{arm}}/{table}.parquet" for table in ("steps", "runs")}
-
-
 localrules: seed, run_agent, merge_traces
 
 
@@ -11,11 +7,9 @@ rule seed:
     input:
         requests=rules.validate.output.requests,
         index=rules.index.output,
-        files=lambda w: (
-            expand(ARM_OUTPUT["rankings"], repo=w.repo, arm=AGENTS.seed_ranker(w.arm))
-            if AGENTS.seed_ranker(w.arm)
-            else expand(rules.validate.output.gold, repo=w.repo)
-        ),
+        # A ranker's rankings, or else, for the oracle and the random control, the gold.
+        rankings=PLAN.needed("seed", "rankings", ARM_OUTPUT["rankings"]),
+        gold=PLAN.needed("seed", "gold", rules.validate.output.gold),
     output:
         seeds="work/repos/{repo}/arms/{arm}/seeds.parquet",
     log:
@@ -23,7 +17,7 @@ rule seed:
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("seed", AGENTS.seed_spec),
+        **PLAN.params("seed"),
     shell:
         JOB
 
@@ -35,21 +29,22 @@ rule run_agent:
     message:
         "run {wildcards.arm} on {wildcards.repo}"
     input:
-        **ARM_INPUT,
-        seeds=lambda w: expand(rules.seed.output, **w) if AGENTS.is_seeded(w.arm) else [],
-        models=AGENTS.model_files,
-        all_requests=AGENTS.all_requests,
+        **arm_input("run_agent"),
+        **model_input("run_agent"),
+        seeds=PLAN.needed("run_agent", "seeds", rules.seed.output),
+        # A pilot and a spending cap are shared out over all repositories.
+        all_requests=PLAN.needed("run_agent", "all_requests", rules.validate.output.requests),
     output:
         **ARM_OUTPUT,
         **TRACE_OUTPUT,
     wildcard_constraints:
-        arm=AGENTS.pattern,
+        arm=PLAN.pattern("run_agent", "arm"),
     log:
         "logs/jobs/run_agent/{repo}/{arm}.log",
     conda:
-        lambda w: "../envs/embed.yaml" if AGENTS.loads_model(w.arm) else "../envs/base.yaml"
+        PLAN.option("run_agent", "environment")  # embed.yaml if it searches with a model, or else base.yaml
     params:
-        **PLAN.params("run_agent", AGENTS.run_spec),
+        **PLAN.params("run_agent"),
     shell:
         JOB
 

@@ -6,9 +6,9 @@ rule compare:
         "compare arms"
     input:
         tasks=rules.merge_tasks.output.tasks,
-        scores=expand(rules.merge_arm.output.scores, arm=PLAN.arms),
-        question_scores=QUESTIONS.if_any(rules.grade.output.scores),
-        timings=expand(rules.index.output.timings, repo=PLAN.repos) + expand(rules.merge_arm.output.timings, arm=PLAN.arms),
+        scores=PLAN.each("merge_arm", rules.merge_arm.output.scores),
+        question_scores=PLAN.each("grade", rules.grade.output.scores),
+        timings=expand(rules.index.output.timings, repo=PLAN.repos) + PLAN.each("merge_arm", rules.merge_arm.output.timings),
     output:
         scores="scores.parquet",
         means="means.parquet",

@@ -1,7 +1,4 @@
 # The plan has fetched the models, so none of these jobs needs a network. `runtime` is in minutes.
-EMBED = PLAN.embed
-
-
 wildcard_constraints:
     conversion="[0-9a-f]+",
     space="[0-9a-f]+",
@@ -21,10 +18,10 @@ rule convert:
     conda:
         "../envs/embed.yaml"
     params:
-        **PLAN.params("convert", EMBED.convert_spec),
-        model=EMBED.label,
+        **PLAN.params("convert"),
+        model=PLAN.option("convert", "label"),
     resources:
-        mem_mb=EMBED.need("mem_mb"),
+        mem_mb=PLAN.option("convert", "mem_mb"),
         runtime=30,
     shell:
         JOB
@@ -43,7 +40,7 @@ rule passages:
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("passages", EMBED.passages_spec),
+        **PLAN.params("passages"),
     shell:
         JOB
 
@@ -54,7 +51,7 @@ rule embed:
         "embed shard {wildcards.shard} with {params.model} for {wildcards.repo}"
     input:
         passages=rules.passages.output.passages,
-        converted=EMBED.converted,
+        converted=PLAN.needed("embed", "converted", rules.convert.output),
     output:
         vectors="work/repos/{repo}/embed/{space}/vectors{shard}.parquet",
     log:
@@ -62,12 +59,12 @@ rule embed:
     conda:
         "../envs/embed.yaml"
     params:
-        **PLAN.params("embed", EMBED.embed_spec),
-        model=EMBED.label,
-    threads: EMBED.threads
+        **PLAN.params("embed"),
+        model=PLAN.option("embed", "label"),
+    threads: PLAN.option("embed", "threads")
     resources:
-        mem_mb=EMBED.need("mem_mb"),
-        gpu=EMBED.need("gpu"),
+        mem_mb=PLAN.option("embed", "mem_mb"),
+        gpu=PLAN.option("embed", "gpu"),
         runtime=240,
     shell:
         JOB
@@ -80,25 +77,22 @@ rule run_model_arm:
     message:
         "run {wildcards.arm} on {wildcards.repo}"
     input:
-        **ARM_INPUT,
-        converted=EMBED.converted,
-        chunk_keys=EMBED.of_space("chunk_keys"),
-        vectors=EMBED.of_space("vectors"),
+        **arm_input("run_model_arm"),
+        **model_input("run_model_arm"),
     output:
         **ARM_OUTPUT,
     wildcard_constraints:
-        arm=EMBED.pattern,
+        arm=PLAN.pattern("run_model_arm", "arm"),
     log:
         "logs/jobs/run_model_arm/{repo}/{arm}.log",
     conda:
         "../envs/embed.yaml"
     params:
-        **PLAN.params("run_model_arm", EMBED.arm_spec),
-        retry=RETRY,
-    threads: EMBED.threads
+        **PLAN.params("run_model_arm"),
+    threads: PLAN.option("run_model_arm", "threads")
     resources:
-        mem_mb=EMBED.need("mem_mb"),
-        gpu=EMBED.need("gpu"),
+        mem_mb=PLAN.option("run_model_arm", "mem_mb"),
+        gpu=PLAN.option("run_model_arm", "gpu"),
         runtime=120,
     shell:
         JOB

@@ -10,7 +10,7 @@ rule pair:
         "pair {wildcards.repo} with another's queries"
     input:
         own=lambda w: PLAN.outputs_of(POSITIVE_SOURCES, "candidates", w.repo),
-        donated=lambda w: PLAN.outputs_of(POSITIVE_SOURCES, "candidates", PLAN.donor_of(w.repo)),
+        donated=lambda w: PLAN.outputs_of(POSITIVE_SOURCES, "candidates", PLAN.option("pair", "donor")(w)),
     output:
         candidates="work/repos/{repo}/paired/candidates.parquet",
         rejects="work/repos/{repo}/paired/rejects.parquet",

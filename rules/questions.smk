@@ -1,5 +1,6 @@
-QUESTIONS = PLAN.questions
-CORPUS_INDEX = {table: f"work/corpora/{{corpus}}/index/{table}.parquet" for table in QUESTIONS.index_tables}
+from goldtrace.answering.documents.records import CORPUS_TABLES
+
+CORPUS_INDEX = {table: f"work/corpora/{{corpus}}/index/{table}.parquet" for table in CORPUS_TABLES}
 
 
 localrules: read_corpus, answer, grade
@@ -21,13 +22,9 @@ rule read_corpus:
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("read_corpus", QUESTIONS.corpus_spec),
+        **PLAN.params("read_corpus"),
     shell:
         JOB
-
-
-ruleorder: answer > merge_arm
-ruleorder: answer > merge_traces
 
 
 # As for a ranker, no gold comes in here. An agent takes seconds, so one job covers all corpora.
@@ -35,19 +32,19 @@ rule answer:
     message:
         "ask {wildcards.arm}"
     input:
-        asked=expand(rules.read_corpus.output.asked, corpus=QUESTIONS.corpora),
-        index=expand(CORPUS_INDEX.values(), corpus=QUESTIONS.corpora),
+        asked=PLAN.each("read_corpus", rules.read_corpus.output.asked),
+        index=PLAN.each("read_corpus", CORPUS_INDEX.values()),
     output:
         **{table: f"{table}/{{arm}}.parquet" for table in ("answers", "steps", "runs", "rankings", "outcomes")},
         trials="work/arms/{arm}/trials.parquet",
     wildcard_constraints:
-        arm=QUESTIONS.pattern,
+        arm=PLAN.pattern("answer", "arm"),
     log:
         "logs/jobs/answer/{arm}.log",
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("answer", QUESTIONS.answer_spec),
+        **PLAN.params("answer"),
     shell:
         JOB
 
@@ -56,11 +53,11 @@ rule grade:
     message:
         "grade the answers"
     input:
-        questions=expand(rules.read_corpus.output.questions, corpus=QUESTIONS.corpora),
-        index=expand(CORPUS_INDEX.values(), corpus=QUESTIONS.corpora),
-        answers=expand(rules.answer.output.answers, arm=QUESTIONS.arms),
-        steps=expand(rules.answer.output.steps, arm=QUESTIONS.arms),
-        trials=expand(rules.answer.output.trials, arm=QUESTIONS.arms),
+        questions=PLAN.each("read_corpus", rules.read_corpus.output.questions),
+        index=PLAN.each("read_corpus", CORPUS_INDEX.values()),
+        answers=PLAN.each("answer", rules.answer.output.answers),
+        steps=PLAN.each("answer", rules.answer.output.steps),
+        trials=PLAN.each("answer", rules.answer.output.trials),
     output:
         questions="questions.parquet",
         trials="trials.parquet",
@@ -71,6 +68,6 @@ rule grade:
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("grade", QUESTIONS.grade_spec),
+        **PLAN.params("grade"),
     shell:
         JOB

@@ -1,22 +1,24 @@
+from goldtrace.workflow.jobs.report_spec import SUMMARIES
+
 RESULTS = {
     **dict(rules.count_tasks.output.items()),
     **dict(rules.merge_tasks.output.items()),
     **dict(rules.compare.output.items()),
-    "rankings": expand(rules.merge_arm.output.rankings, arm=PLAN.arms),
-    "outcomes": expand(rules.merge_arm.output.outcomes, arm=PLAN.arms),
-    "arm_notes": expand(rules.merge_arm.output.notes, arm=PLAN.arms),
-    "steps": expand(rules.merge_traces.output.steps, arm=AGENTS.arms),
-    "runs": expand(rules.merge_traces.output.runs, arm=AGENTS.arms),
-    **{table: QUESTIONS.if_any(rules.grade.output[table]) for table in ("questions", "trials", "failures")},
+    "rankings": PLAN.each("merge_arm", rules.merge_arm.output.rankings),
+    "outcomes": PLAN.each("merge_arm", rules.merge_arm.output.outcomes),
+    "arm_notes": PLAN.each("merge_arm", rules.merge_arm.output.notes),
+    "steps": PLAN.each("merge_traces", rules.merge_traces.output.steps),
+    "runs": PLAN.each("merge_traces", rules.merge_traces.output.runs),
+    **{table: PLAN.each("grade", rules.grade.output[table]) for table in ("questions", "trials", "failures")},
     **{
-        f"question_{table}": expand(rules.answer.output[table], arm=QUESTIONS.arms)
+        f"question_{table}": PLAN.each("answer", rules.answer.output[table])
         for table in ("answers", "steps", "runs", "rankings", "outcomes")
     },
 }
 FIGURES = [
-    *(["forest", "recall", "bcy", "funnel"] if PLAN.arms else []),
-    *(["found"] if AGENTS.arms else []),
-    *QUESTIONS.if_any("budget_sweep"),
+    *(["forest", "recall", "bcy", "funnel"] if PLAN.has("merge_arm") else []),
+    *(["found"] if PLAN.has("merge_traces") else []),
+    *(["budget_sweep"] if PLAN.has("grade") else []),
 ]
 
 
@@ -29,7 +31,7 @@ rule summarise:
     input:
         **RESULTS,
     output:
-        **QUESTIONS.summaries,
+        **(SUMMARIES if PLAN.has("grade") else {}),
         leaderboard="leaderboard.csv",
         ablations="ablations.parquet",
         markdown="summary.md",

@@ -10,8 +10,8 @@ rule score:
         index=rules.index.output,
         rankings=ARM_OUTPUT["rankings"],
         outcomes=ARM_OUTPUT["outcomes"],
-        steps=lambda w: expand(TRACE_OUTPUT["steps"], **w) if w.arm in AGENTS.arms else [],
-        runs=lambda w: expand(TRACE_OUTPUT["runs"], **w) if w.arm in AGENTS.arms else [],
+        steps=PLAN.needed("score", "traces", TRACE_OUTPUT["steps"]),
+        runs=PLAN.needed("score", "traces", TRACE_OUTPUT["runs"]),
     output:
         scores="work/repos/{repo}/arms/{arm}/scores.parquet",
     log:
@@ -29,11 +29,11 @@ rule merge_tasks:
         "merge tasks"
     input:
         funnel=rules.count_tasks.output.funnel,
-        tasks=expand(rules.validate.output.tasks, repo=PLAN.repos) + PLAN.questions.parts("tasks"),
-        gold=expand(rules.validate.output.gold, repo=PLAN.repos) + PLAN.questions.parts("gold"),
+        tasks=expand(rules.validate.output.tasks, repo=PLAN.repos) + PLAN.each("read_corpus", rules.read_corpus.output.tasks),
+        gold=expand(rules.validate.output.gold, repo=PLAN.repos) + PLAN.each("read_corpus", rules.read_corpus.output.gold),
         rejects=expand(rules.validate.output.rejects, repo=PLAN.repos),
         notes=expand([rules.validate.output.notes, rules.index.output.notes], repo=PLAN.repos)
-        + PLAN.questions.parts("notes"),
+        + PLAN.each("read_corpus", rules.read_corpus.output.notes),
     output:
         tasks="tasks.parquet",
         gold="gold.parquet",
@@ -47,6 +47,10 @@ rule merge_tasks:
         **PLAN.params("merge_tasks"),
     shell:
         JOB
+
+
+ruleorder: answer > merge_arm
+ruleorder: answer > merge_traces
 
 
 rule merge_arm:

@@ -1,6 +1,5 @@
 # A large repository's index and arms, made in parts. The outputs are those of `index` and `run_arm`.
 # `runtime` is in minutes.
-SHARDS = PLAN.shards
 SHARD_OUTPUT = {
     table: f"work/repos/{{repo}}/arms/{{arm}}/shards/{{shard}}/{table}.parquet" for table in ARM_OUTPUT
 }
@@ -26,7 +25,7 @@ rule parse_shard:
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("parse_shard", SHARDS.spec_of("parse_shard")),
+        **PLAN.params("parse_shard"),
     threads: 4
     resources:
         mem_mb=4000,
@@ -41,19 +40,19 @@ rule index_shards:
         "index {wildcards.repo}"
     input:
         requests=rules.validate.output.requests,
-        parsed=SHARDS.every("parse", rules.parse_shard.output.timings),
+        parsed=lambda w: PLAN.each("parse_shard", rules.parse_shard.output, **w),
     output:
         **{table: str(path) for table, path in rules.index.output.items()},
     wildcard_constraints:
-        repo=SHARDS.repo_pattern,
+        repo=PLAN.pattern("index_shards", "repo"),
     log:
         "logs/jobs/index_shards/{repo}.log",
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("index_shards", SHARDS.spec_of("index_shards")),
+        **PLAN.params("index_shards"),
     resources:
-        mem_mb=SHARDS.mem_mb,
+        mem_mb=PLAN.option("index_shards", "mem_mb"),
         runtime=120,
     priority: 1
     shell:
@@ -64,7 +63,7 @@ rule run_shard:
     message:
         "run shard {wildcards.shard} of {wildcards.arm} on {wildcards.repo}"
     input:
-        **ARM_INPUT,
+        **arm_input("run_shard"),
     output:
         **SHARD_OUTPUT,
     log:
@@ -72,10 +71,9 @@ rule run_shard:
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("run_shard", SHARDS.spec_of("run_shard")),
-        retry=RETRY,
+        **PLAN.params("run_shard"),
     resources:
-        mem_mb=SHARDS.mem_mb,
+        mem_mb=PLAN.option("run_shard", "mem_mb"),
         runtime=120,
     shell:
         JOB
@@ -85,17 +83,17 @@ rule merge_shards:
     message:
         "join the shards of {wildcards.arm} on {wildcards.repo}"
     input:
-        **{table: SHARDS.every("run", path) for table, path in SHARD_OUTPUT.items()},
+        **{table: lambda w, path=path: PLAN.each("run_shard", path, **w) for table, path in SHARD_OUTPUT.items()},
     output:
         **ARM_OUTPUT,
     wildcard_constraints:
-        repo=SHARDS.repo_pattern,
-        arm=SHARDS.arm_pattern,
+        repo=PLAN.pattern("index_shards", "repo"),
+        arm=PLAN.pattern("merge_shards", "arm"),
     log:
         "logs/jobs/merge_shards/{repo}/{arm}.log",
     conda:
         "../envs/base.yaml"
     params:
-        **PLAN.params("merge_shards", SHARDS.spec_of("merge_shards")),
+        **PLAN.params("merge_shards"),
     shell:
         JOB

@@ -76,12 +76,12 @@ def test_an_edit_changes_the_spec_of_that_agent_alone(office, edited):
     (office.folder / "mine.py").write_text("from part import answer\n")
     (office.folder / "part.py").write_text("def answer(tools): tools.abstain()\n")
     arms = {"mine": {"answerer": "mine.py", "watch": ["reason.txt"]}, "other": {"answerer": EXAMPLE}}
-    before = office.plan(arms)["questions"]
+    before = office.plan(arms)
     with (office.folder / edited).open("a") as file:
         file.write("EDITED = True\n")
-    after = office.plan(arms)["questions"]
-    assert [name for name, spec in after["answer"].items() if spec != before["answer"][name]] == ["mine"]
-    assert after["corpora"] == before["corpora"]
+    after = office.plan(arms)
+    assert [job.wildcards["arm"] for job in after.jobs_of("answer") if job not in before.jobs] == ["mine"]
+    assert after.jobs_of("read_corpus") == before.jobs_of("read_corpus")
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,10 @@ import pytest
 from goldtrace.embedding.fetching import fetch_model
 from goldtrace.errors import InputError
 from goldtrace.workflow.plan.arms import line_up
+from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.embedding import plan_models
 from goldtrace.workflow.plan.loading import make_config, read_config
+from support.histories import shop
 from support.running import ROOT, goldtrace
 
 
@@ -30,7 +32,7 @@ def planned(folder, **arms):
 
 def cache_of(folder, **settings):
     (space,) = planned(folder, arm=settings).spaces.values()
-    return space["spec"]["vector_cache"]
+    return space.cache_key
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,18 @@ def test_the_cache_is_keyed_by_all_that_decides_a_vector_and_nothing_else(folder
 def test_arms_share_jobs_and_only_cuda_asks_for_a_gpu(folder):
     models = planned(folder, a={}, b={"pooling": "mean", "query_prompt": "find: "}, c={"device": "cuda"})
     assert (len(models.conversions), len(models.spaces)) == (1, 2)
-    assert [space["gpu"] for space in models.spaces.values()] == [0, 1]
+    assert [models.options[space.arm]["gpu"] for space in models.spaces.values()] == [0, 1]
+
+
+def test_under_conda_only_an_agent_that_searches_with_a_model_gets_its_libraries(folder, tmp_path):
+    arms = {"dense": {"model": str(folder)}, "rrf": {"of": ["dense", "bm25"]}}
+    arms |= {"search_agent": {"search": "rrf"}, "grep_agent": {}}
+    config = {"repos": [str(shop(tmp_path / "shop", 1).folder)], "arms": arms, "out": str(tmp_path / "out")}
+    jobs = make_plan(make_config(config, "c"), "c").jobs_of("run_agent")
+    assert {job.wildcards["arm"]: job.options["environment"] for job in jobs} == {
+        "search_agent": "../envs/embed.yaml",
+        "grep_agent": "../envs/base.yaml",
+    }
 
 
 def test_prompts_default_to_the_models_own(folder):

@@ -15,6 +15,7 @@ from goldtrace.score.stage import score
 from goldtrace.score.traces import score_traces, trace_directions
 from goldtrace.workflow.jobs import draw, page, summarise
 from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.report_spec import ReportSpec
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
 
@@ -112,7 +113,7 @@ def make_run(tmp_path_factory):
         files["figures"] += outputs["svg"]
         files["summary"] = outputs["json"]
         for job in (summarise, draw, page):
-            job.run(Job({"provenance": provenance, "directions": SIGNS}, files, outputs, 1))
+            job.run(Job(ReportSpec(provenance, SIGNS), files, outputs, 1))
         return out, json.loads((out / "summary.json").read_bytes())
 
     return make

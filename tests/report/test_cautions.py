@@ -11,6 +11,7 @@ from goldtrace.report.results import Results
 from goldtrace.report.terminal import closing_words
 from goldtrace.workflow.jobs import page, summarise
 from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.report_spec import ReportSpec
 from support.histories import shop
 from support.running import goldtrace
 
@@ -40,7 +41,7 @@ def reports(run, out, trained_on=(), notes=()):
     names = {"markdown": "summary.md", "json": "summary.json", "page": "report.html"}
     outputs = {key: [out / names.get(key, key)] for key in (*names, "leaderboard", "ablations", "provenance")}
     metrics = json.loads((run / "summary.json").read_bytes())["leaderboard"][0]
-    job = Job({"provenance": provenance, "directions": dict.fromkeys(metrics, 1)}, inputs, outputs, 1)
+    job = Job(ReportSpec(provenance, dict.fromkeys(metrics, 1)), inputs, outputs, 1)
     summarise.run(job)
     page.run(job)
     texts = [(out / name).read_text("utf-8") for name in ("summary.md", "report.html")]

@@ -15,6 +15,7 @@ from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.harm import cut
 from support.histories import SHOP, shop
+from support.plans import provenance_of, specs_by_rule
 from support.running import stamps
 from support.stages import ranked
 
@@ -61,10 +62,10 @@ def test_a_result_folder_can_be_inspected_exported_audited_and_frozen(command):
 def test_a_frozen_set_plans_the_run_that_it_was_frozen_for_into_the_old_folder(command):
     shop(Path("shop").absolute(), 7)
     plan = make_plan(make_config({"frozen": "frozen", "splits": {"use": "all"}}, "test"), "test")
-    standing = plan["page"]["provenance"]["frozen"]
+    standing = provenance_of(plan)["frozen"]
     assert standing["sha256"].startswith("a04056d8159f")
     assert (standing["departures"], standing["planned_arms"]) == ([], ["bm25", "grep_agent"])
-    assert plan["count_tasks"]["frozen"]["tasks"] == 12
+    assert specs_by_rule(plan)["count_tasks"].frozen["tasks"] == 12
 
 
 def test_a_trained_model_still_ranks(stages):

@@ -3,12 +3,15 @@
 import json
 import shutil
 from collections import defaultdict
+from pathlib import Path
 
 import pyarrow as pa
 
 from goldtrace.agents.traces.records import Ref, Step, Trace
 from goldtrace.agents.traces.tables import Recorder
+from goldtrace.answering.documents.records import CORPUS_TABLES
 from goldtrace.answering.protocol import Answer, Attempt
+from goldtrace.answering.question_tasks import CorpusSpec, SuiteChoice
 from goldtrace.answering.runner import answer_row
 from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
 from goldtrace.io import schemas
@@ -19,11 +22,11 @@ from goldtrace.score.grading.metrics import DIRECTIONS
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
 from goldtrace.workflow.jobs import compare, draw, grade, page, read_corpus, summarise
+from goldtrace.workflow.jobs.compare_spec import ComparedArms, CompareSpec
 from goldtrace.workflow.jobs.job import Job
-from goldtrace.workflow.jobs.question_files import SUMMARIES
+from goldtrace.workflow.jobs.report_spec import SUMMARIES, ReportSpec
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.question_wiring import QuestionPlan
 
 HOSTILE = "</script><img src=x onerror=alert(1)> [a](b) | \x1b[2J"
 HARD, EASY = range(8), range(8, 16)
@@ -104,18 +107,21 @@ def answered_run(out, baseline="static_topk", code=None):
     names = ("tasks", "gold", "notes", "asked", "questions", "scores", "trials", "failures", "ablations")
     files = defaultdict(list)
     files |= {name: [out / f"{name}.parquet"] for name in (*names, *empty, "means", "comparisons", "timings")}
-    files |= {name: [out / "index" / f"{name}.parquet"] for name in QuestionPlan.index_tables}
+    files |= {name: [out / "index" / f"{name}.parquet"] for name in CORPUS_TABLES}
     files |= {key: [out / name] for key, name in FILES.items()}
     corpus = {"name": "rooms", "revision": "c" * 16, "synthetic": True}
-    read_corpus.run(Job(corpus | {"folder": out / "rooms", "suites": list(write_corpus(out))}, {}, files, 1))
+    suites = [SuiteChoice(Path(one["file"]), "", one["names"]) for one in write_corpus(out)]
+    read_corpus.run(Job(CorpusSpec(**corpus, folder=out / "rooms", suites=suites), {}, files, 1))
     for arm in arms:
         write_answers(out, files, arm)
     given = {"answers": "question_answers", "steps": "question_steps", "trials": "question_tried"}
-    grade.run(Job({"baseline": baseline}, files | {key: files[v] for key, v in given.items()}, files, 1))
+    grade.run(Job(baseline, files | {key: files[v] for key, v in given.items()}, files, 1))
     track = {"arms": arms, "baseline": baseline, "primary_metric": "overall", "directions": DIRECTIONS}
     config = as_plain(Config(compare=CompareSettings(baseline, resamples=200)))
     scores = {"tasks": files["tasks"], "scores": [], "timings": [], "question_scores": files["scores"]}
-    compare.run(Job({"arms": [], "questions": track, "compare": config["compare"]}, scores, files, 1))
+    compare.run(
+        Job(CompareSpec(CompareSettings(**config["compare"]), None, ComparedArms(**track)), scores, files, 1)
+    )
     for name in empty:
         write_table(files[name][0], (table := getattr(schemas, name.upper()).empty_table()), table.schema)
     provenance = {"config": config, "arms": [], "repositories": [], "goldtrace": "0", "format_version": 1}
@@ -136,8 +142,8 @@ def answered_run(out, baseline="static_topk", code=None):
     track |= {"settings": {arm: {"ranker": arm} for arm in arms}, "descriptions": dict.fromkeys(arms, "")}
     files |= {form: [out / f"budget_sweep.{form}"] for form in ("svg", "pdf")}
     files |= {"figures": files["svg"], "summary": files["json"]}
-    spec = {"provenance": provenance | {"questions": track | {"corpora": [corpus]}}}
+    provenance |= {"questions": track | {"corpora": [corpus]}}
     signs = directions(ScoreSettings()) | trace_directions(ScoreSettings())
     for job in (summarise, draw, page):
-        job.run(Job(spec | {"directions": signs}, files, files, 1))
+        job.run(Job(ReportSpec(provenance, signs), files, files, 1))
     return out, json.loads((out / "summary.json").read_bytes())

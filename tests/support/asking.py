@@ -5,13 +5,14 @@ from contextlib import chdir
 
 import pyarrow.parquet as pq
 
+from goldtrace.answering.documents.records import CORPUS_TABLES
 from goldtrace.workflow.folder import claim_folder
-from goldtrace.workflow.jobs import answer, read_corpus
+from goldtrace.workflow.jobs import answer, answer_paid, read_corpus
 from goldtrace.workflow.jobs.job import Job
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
-from goldtrace.workflow.plan.question_wiring import QuestionPlan
 from support.corpora import OFFICE, written
+from support.plans import spec_of
 
 QUESTIONS = [
     {
@@ -47,8 +48,9 @@ class Office:
 
     def run(self, arm, **sections):
         """By name, the rows of each table of an arm with these settings."""
-        specs = json.loads(json.dumps(self.plan({"it": arm}, **sections)["questions"]))
-        corpus = {name: [f"work/c/index/{name}.parquet"] for name in QuestionPlan.index_tables}
+        plan = self.plan({"it": arm}, **sections)
+        (job,) = plan.jobs_of("answer", arm="it")
+        corpus = {name: [f"work/c/index/{name}.parquet"] for name in CORPUS_TABLES}
         corpus |= {
             name: [f"work/c/{name}.parquet"] for name in ("tasks", "gold", "questions", "asked", "notes")
         }
@@ -56,6 +58,8 @@ class Office:
         outputs = {name: [f"work/it/{name}.parquet"] for name in names}
         claim_folder(self.out).close()
         with chdir(self.out):
-            read_corpus.run(Job(specs["corpora"][next(iter(specs["corpora"]))], {}, corpus, 1))
-            answer.run(Job(specs["answer"]["it"], {"asked": corpus["asked"]}, outputs, 1))
+            read_corpus.run(Job(spec_of(*plan.jobs_of("read_corpus")), {}, corpus, 1))
+            {"answer": answer, "answer_paid": answer_paid}[job.module].run(
+                Job(spec_of(job), {"asked": corpus["asked"]}, outputs, 1)
+            )
             return {name: pq.read_table(path).to_pylist() for name, (path,) in outputs.items()}

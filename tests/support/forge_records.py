@@ -14,6 +14,7 @@ from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.forge_server import PROJECT, github_schema
 from support.histories import FIRST_DAY
+from support.plans import spec_of
 from support.running import ROOT
 
 RECORDED = ROOT.parent / "shared" / "data" / "github"
@@ -93,8 +94,9 @@ def config_of(server, location, out, kinds="issue2code", forge=None, **mine):
 
 
 def specs_of(config):
-    (specs,) = make_plan(make_config(config, "config.yaml"), "config.yaml")["repos"].values()
-    return specs
+    """By rule, the specs of the jobs on the repository."""
+    plan = make_plan(make_config(config, "config.yaml"), "config.yaml")
+    return {job.rule: spec_of(job) for job in plan.jobs if "repo" in job.wildcards}
 
 
 def run_jobs(config, out):

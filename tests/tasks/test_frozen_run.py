@@ -10,6 +10,7 @@ from goldtrace.errors import InputError
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.histories import History, shop
+from support.plans import provenance_of, specs_by_rule
 from support.running import goldtrace, jobs_run, stamps
 
 
@@ -56,7 +57,7 @@ def with_agents(made, tmp_path):
     config = {"repos": [str(made / "shop")], "out": str(tmp_path / "out")}
     plan = make_plan(make_config(config, "c"), "c", ["bm25", "grep_agent", "search_agent"])
     folder = shutil.copytree(made / "results", tmp_path / "results")
-    (folder / "provenance.json").write_text(json.dumps(plan["page"]["provenance"]))
+    (folder / "provenance.json").write_text(json.dumps(provenance_of(plan)))
     return str(folder)
 
 
@@ -70,7 +71,7 @@ def with_agents(made, tmp_path):
 )
 def test_a_set_frozen_from_a_run_with_agents_runs_as_planned(with_agents, tmp_path, options, agent_baseline):
     assert main(["freeze", with_agents, "--to", str(tmp_path / "set"), *options]) == 0
-    provenance = planned(tmp_path / "set")["page"]["provenance"]
+    provenance = provenance_of(planned(tmp_path / "set"))
     assert provenance["config"]["compare"]["agent_baseline"] == agent_baseline
     assert provenance["frozen"]["departures"] == []
 
@@ -79,7 +80,7 @@ def test_a_frozen_set_runs_some_agents_without_the_planned_agent_baseline(with_a
     assert main(["freeze", with_agents, "--to", str(tmp_path / "set")]) == 0
     config = make_config({"frozen": str(tmp_path / "set"), "out": str(tmp_path / "out")}, "c")
     plan = make_plan(config, "c", ["bm25", "search_agent"])
-    assert plan["page"]["provenance"]["config"]["compare"]["agent_baseline"] == "search_agent"
+    assert provenance_of(plan)["config"]["compare"]["agent_baseline"] == "search_agent"
 
     own = {"frozen": config.frozen, "out": config.out, "compare": {"agent_baseline": "search_agent"}}
     with pytest.raises(InputError, match="'search_agent', which is no agent of this run"):
@@ -147,13 +148,13 @@ def test_dev_is_the_default_and_each_look_at_test_is_logged_and_marked(made, fro
 )
 def test_a_departure_from_the_plan_makes_everything_exploratory(frozen, arms, config, departure):
     plan = planned(frozen, arms, **config)
-    assert plan["page"]["provenance"]["frozen"]["departures"] == [departure]
-    assert plan["compare"]["planned"] == []
+    assert provenance_of(plan)["frozen"]["departures"] == [departure]
+    assert specs_by_rule(plan)["compare"].planned == []
 
 
 def test_an_arm_with_other_settings_is_not_the_planned_one(frozen):
-    assert planned(frozen, arms=["bm25", "grep"])["compare"]["planned"] == ["bm25", "grep"]
-    assert planned(frozen, arms={"grep": {"max_literals": 1}})["compare"]["planned"] == ["bm25"]
+    assert specs_by_rule(planned(frozen, arms=["bm25", "grep"]))["compare"].planned == ["bm25", "grep"]
+    assert specs_by_rule(planned(frozen, arms={"grep": {"max_literals": 1}}))["compare"].planned == ["bm25"]
 
 
 @pytest.mark.parametrize(
@@ -171,10 +172,10 @@ def test_a_drifted_set_is_refused(frozen, name, old, new):
 
 
 def test_converted_line_ends_are_no_drift_but_other_tasks_are_refused(frozen):
-    expected = planned(frozen)["count_tasks"]
+    expected = planned(frozen).jobs_of("count_tasks")
     for path in frozen.iterdir():
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
-    assert planned(frozen)["count_tasks"] == expected
+    assert planned(frozen).jobs_of("count_tasks") == expected
     with pytest.raises(InputError, match="would change a frozen set's tasks"):
         planned(frozen, one_snapshot=True)
 

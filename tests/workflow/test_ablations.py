@@ -9,6 +9,7 @@ import pytest
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.histories import shop
+from support.plans import provenance_of, specs_by_rule
 from support.running import ROOT, goldtrace, python
 
 CONFIG = """
@@ -67,7 +68,11 @@ def test_a_frozen_set_keeps_its_variants_and_more_are_no_departure(folder, tmp_p
     def planned(chosen=None, **config):
         data = {"frozen": str(tmp_path / "set"), "out": str(tmp_path / "out"), **config}
         plan = make_plan(make_config(data, "c"), "c", chosen)
-        return plan["arms"], plan["compare"]["compare"]["variants"], plan["page"]["provenance"]["frozen"]
+        return (
+            plan.values("merge_arm", "arm"),
+            specs_by_rule(plan)["compare"].settings.variants,
+            provenance_of(plan)["frozen"],
+        )
 
     arms, variants, _ = planned()
     assert (set(arms), variants) == ({"bm25", "lexical", *VARIED}, VARIED)
@@ -79,5 +84,5 @@ def test_making_a_planned_arm_a_variant_departs_from_the_plan(folder, tmp_path):
     goldtrace("freeze", "--to", tmp_path / "set", "--arms", "bm25,grep", cwd=folder)
     arms = {"grep": {"varies": "other"}, "other": {"ranker": "grep"}}
     config = make_config({"frozen": str(tmp_path / "set"), "out": str(tmp_path / "out"), "arms": arms}, "c")
-    standing = make_plan(config, "c")["page"]["provenance"]["frozen"]
+    standing = provenance_of(make_plan(config, "c"))["frozen"]
     assert standing["departures"] == ["grep of the planned arms ran only as a variant"]

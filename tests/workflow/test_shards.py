@@ -28,11 +28,13 @@ def results(folder):
 
 
 def planned(folder, **changes):
-    return make_plan(make_config(SETTINGS | {"out": str(folder)} | changes, "test"), "test")["shards"]
+    return make_plan(make_config(SETTINGS | {"out": str(folder)} | changes, "test"), "test")
 
 
 def counts(folder, **changes):
-    return [(split["parse"], split["run"]) for split in planned(folder, **changes)["repos"].values()]
+    plan = planned(folder, **changes)
+    found = tuple(len(plan.values(rule, "shard")) for rule in ("parse_shard", "run_shard"))
+    return [found] if any(found) else []
 
 
 def rank(folder, **changes):
@@ -82,7 +84,7 @@ def test_count_overrides_size_either_way(tmp_path):
 
 def test_agents_and_retrievers_from_outside_are_not_split(tmp_path):
     arms = {"bm25": {}, "grep_agent": {}, "own": {"command": ["echo", "{query}"]}}
-    assert planned(tmp_path, arms=arms, shards={"count": 2})["arms"] == ["bm25"]
+    assert planned(tmp_path, arms=arms, shards={"count": 2}).values("run_shard", "arm") == ["bm25"]
 
 
 @pytest.mark.slow

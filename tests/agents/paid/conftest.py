@@ -1,4 +1,3 @@
-import json
 from types import SimpleNamespace
 
 import pyarrow.parquet as pq
@@ -6,14 +5,14 @@ import pytest
 
 from goldtrace.io.parquet import write_table
 from goldtrace.workflow.folder import claim_folder
-from goldtrace.workflow.jobs import run_agent
+from goldtrace.workflow.jobs import run_paid_agent
 from goldtrace.workflow.jobs.job import Job
-from goldtrace.workflow.plan.agent_wiring import AgentPlan
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from goldtrace.workflow.plan.paid import paid_arms, requests_file
 from support.chat_server import EXACT_PRICES, ChatServer, calls
 from support.histories import shop
+from support.plans import spec_of
 from support.stages import Stages
 
 TABLES = ("steps", "runs", "rankings", "outcomes", "notes", "timings")
@@ -73,23 +72,23 @@ class Rig:
             "agents": {"backoff_s": 0} | agents,
         }
         plan = make_plan(make_config(data | (config or {}), "test"), "test")
-        for folder, specs in plan["repos"].items():
-            requests = self.mined[specs["index"]["repo"]].requests
+        for folder, repo in plan.repos.items():
+            requests = self.mined[repo.name].requests
             write_table(self.out / requests_file(folder), requests, requests.schema)
         return plan
 
     def job(self, plan, arm, folder):
-        spec = json.loads(AgentPlan(plan).run_spec(SimpleNamespace(repo=folder, arm=arm)))
-        index = str(self.mined[spec["repo"]].index / "any")
+        spec = spec_of(*plan.jobs_of("run_agent", repo=folder, arm=arm))
+        index = str(self.mined[spec.repo.name].index / "any")
         inputs = {"requests": [requests_file(folder)], "index": [index], "seeds": []}
         outputs = {table: [f"work/{folder}/{arm}/{table}.parquet"] for table in TABLES}
-        run_agent.run(Job(spec, inputs, outputs, 1))
+        run_paid_agent.run(Job(spec, inputs, outputs, 1))
         return pq.read_table(outputs["runs"][0]).to_pylist()
 
     def run(self, *arguments, **options):
         """The rows of the runs table, of one job after another."""
         plan = self.plan(*arguments, **options)
-        return [row for arm in paid_arms(plan) for repo in plan["repos"] for row in self.job(plan, arm, repo)]
+        return [row for arm in paid_arms(plan) for repo in plan.repos for row in self.job(plan, arm, repo)]
 
     def steps(self, arm="model"):
         (path,) = self.out.glob(f"work/*/{arm}/steps.parquet")

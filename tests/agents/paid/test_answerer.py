@@ -99,11 +99,11 @@ def test_questions_are_asked_at_once(office, server, model):
 
 def test_an_outage_leaves_a_question_not_run_until_the_next_command(office, server, model):
     server.script = lambda r: refuses(503, "down") if "zebras" in prompt_of(r) else searches_then_answers(r)
-    before = office.plan({"it": model})["questions"]["answer"]["it"]
+    before = office.plan({"it": model}).jobs_of("answer", arm="it")
     runs = office.run(model, agents={"retries": 1, "backoff_s": 0})["runs"]
     assert [run["end"] for run in runs] == ["answered", "answered", "not_run"]
     assert runs[2]["error"].startswith("API failure") and len(server.prompts) == 4
-    assert office.plan({"it": model})["questions"]["answer"]["it"] != before
+    assert office.plan({"it": model}).jobs_of("answer", arm="it") != before
 
     server.script = searches_then_answers
     assert len(ran(office.run(model)["runs"])) == 3 and len(server.prompts) == 5

@@ -45,9 +45,7 @@ def test_long_runs_of_two_jobs_stop_at_the_cap_after_a_cheap_first_one(rig, serv
     server.script = script
     plan = rig.plan(repos=("east", "west"), max_usd=3)
     with ThreadPoolExecutor() as pool:
-        runs = [
-            r for rows in pool.map(lambda repo: rig.job(plan, "model", repo), plan["repos"]) for r in rows
-        ]
+        runs = [r for rows in pool.map(lambda repo: rig.job(plan, "model", repo), plan.repos) for r in rows]
     assert 2.5 < sum(bills) <= 3 and ledger_of(rig).spent == pytest.approx(sum(bills))
     assert sorted(run["end"] for run in runs) == ["answered"] + ["not_run"] * 11
     assert all(run["error"].startswith("spending cap: $3 ") for run in runs if run["end"] == "not_run")

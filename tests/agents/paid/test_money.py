@@ -14,6 +14,7 @@ from goldtrace.errors import InputError
 from goldtrace.rankers import bm25
 from goldtrace.workflow.plan.forecast import forecast
 from support.chat_server import calls, in_order, refuses, says, turn_of
+from support.plans import spec_of
 
 READ, SUBMIT = calls("read_file", path="shop/cart.py"), calls("submit", paths=["shop/cart.py"])
 
@@ -51,8 +52,8 @@ def test_names_prices_and_limits_only_rescore(rig, server):
 def test_whatever_shapes_a_run_is_in_its_key(rig):
     def key(config=None, others=None, **settings):
         plan = rig.plan({"model": rig.arm(**settings)} | (others or {}), config=config)
-        paid = plan["run_arm"]["model"]["paid"]
-        return paid["agent"], *paid["scopes"].values()
+        paid = spec_of(*plan.jobs_of("run_agent", arm="model")).paid
+        return paid.agent.current, *paid.scopes.values()
 
     changes = [
         {},
@@ -86,7 +87,7 @@ def test_concurrency_is_shared_by_jobs(rig, server):
     plan = rig.plan(repos=("east", "west"), concurrency=4)
     with ThreadPoolExecutor() as pool:
         runs = [
-            run for rows in pool.map(lambda repo: rig.job(plan, "model", repo), plan["repos"]) for run in rows
+            run for rows in pool.map(lambda repo: rig.job(plan, "model", repo), plan.repos) for run in rows
         ]
     assert len(ran(runs)) == 12 and 1 < server.most_open <= 4
 
@@ -173,7 +174,7 @@ def test_an_external_retriever_needs_a_version_and_is_known_by_it(rig, tmp_path)
     def key(folder, **settings):
         folder.mkdir(exist_ok=True)
         arms = {"model": rig.arm(search="finder"), "finder": external(folder, **settings)}
-        return rig.plan(arms)["run_arm"]["model"]["paid"]["agent"]
+        return spec_of(*rig.plan(arms).jobs_of("run_agent", arm="model")).paid.agent.current
 
     with pytest.raises(InputError, match="nothing tells when 'finder' has changed"):
         key(tmp_path)

@@ -14,6 +14,7 @@ from goldtrace.rankers import bm25
 from goldtrace.workflow.plan import paid
 from goldtrace.workflow.plan.forecast import forecast
 from support.chat_server import calls, prompt_of, turn_of
+from support.plans import spec_of
 
 
 @pytest.fixture
@@ -99,8 +100,8 @@ def test_a_retriever_with_other_settings_shares_no_run(rig, server, arms):
 )
 def test_the_first_releases_ids_are_worked_out_again(rig, settings, agent, series):
     plan = rig.plan({"model": rig.arm(url="http://model.invalid/v1", **settings)})
-    versions = plan["run_arm"]["model"]["paid"]["versions"]
-    assert agent in versions["agent"] and series in versions["series"]
+    paid = spec_of(*plan.jobs_of("run_agent", arm="model")).paid
+    assert agent in paid.agent.versions and series in paid.series.versions
 
 
 def test_a_logs_calls_and_hooks_are_the_searches_to_replay():

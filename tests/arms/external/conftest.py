@@ -1,13 +1,15 @@
 import json
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from goldtrace.arms.settings import RunSettings
-from goldtrace.workflow.jobs.run_arm import opened
+from goldtrace.workflow.jobs.job import Repo, from_json, to_json
+from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec, opened
 from goldtrace.workflow.plan.arms import checked_arm
-from goldtrace.workflow.plan.external import outside_needs
+from goldtrace.workflow.plan.external import with_external
 
 
 @pytest.fixture
@@ -23,8 +25,8 @@ def planned(tmp_path, home):
         if "run_file" not in settings:
             settings = {"home": str(home), **settings}
         arm = checked_arm("mine", {"mine": settings}, "config.yaml")
-        needs = outside_needs("mine", arm, tmp_path / "out", tmp_path / "cache")
-        return json.loads(json.dumps(arm._asdict() | needs))
+        spec = with_external(ArmSpec("mine", *arm, RunSettings()), tmp_path / "out", tmp_path / "cache")
+        return from_json(ArmSpec, json.loads(json.dumps(to_json(spec))))
 
     return planned
 
@@ -36,8 +38,8 @@ def ask(stages, planned):
     def ask(history, settings, *questions, timeout_s=60):
         pairs = [(history.head, one) if isinstance(one, str) else one for one in questions]
         stages.index(history.folder, list(dict.fromkeys(commit for commit, _ in pairs)))
-        spec = planned(settings) | {"repo": "shop", "location": str(history.folder), "history": False}
-        spec["run"] = vars(RunSettings(timeout_s=timeout_s))
+        arm = replace(planned(settings), run=RunSettings(timeout_s=timeout_s))
+        spec = RunSpec(Repo("shop", "shop", history.folder), arm)
         answers = []
         with opened(spec, stages.scratch / f"index{stages.made}", None) as running:
             for number, (commit, title) in enumerate(pairs):

@@ -26,7 +26,7 @@ def run(key, home, monkeypatch):
 
     def run(code, meanwhile=None):
         before = key()
-        with recording({"loaded": before}):
+        with recording(before):
             exec(compile(code, str(home / "arm.py"), "exec"), {})
             if meanwhile:
                 os.system(meanwhile)
@@ -115,9 +115,9 @@ def test_modules_count_wherever_they_live(ask, planned, home, tmp_path, monkeypa
     first = planned(arm)
     assert ask(shop(tmp_path / "shop", 1), arm, "cart")[0].paths == ["shop/cart.py"]
     (home / "notes.py").write_text("")
-    assert planned(arm)["loaded"]["token"] == first["loaded"]["token"]
-    assert planned(arm)["version"] == first["version"]
+    assert planned(arm).program.loaded["token"] == first.program.loaded["token"]
+    assert planned(arm).version == first.version
     (library / "optional.py").write_text("")
     second = planned(arm)
     (library / "plugins" / "late.py").write_text("FIRST = 'shop/refunds.py'\n")
-    assert len({first["version"], second["version"], planned(arm)["version"]}) == 3
+    assert len({first.version, second.version, planned(arm).version}) == 3

@@ -59,7 +59,7 @@ def test_a_program_reruns_when_what_it_declares_changes(planned, home, declared)
     (home / "bin" / "tool").write_text("1")
     arm = f"{{command: [cat, {{query}}], {declared}}}"
     first = planned(arm)
-    assert first == planned(arm) and first["settings"]["command"] == ["cat", "{query}"]
+    assert first == planned(arm) and first.settings["command"] == ["cat", "{query}"]
     (home / "bin" / "tool").write_text("2")
     assert planned(arm) != first
 

@@ -1,10 +1,12 @@
 """The gate on a real MCP server, kept in a repository of its own."""
 
+import copy
 import json
 import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,8 +18,8 @@ from goldtrace.cli.gate.versions import Versions
 from goldtrace.cli.main import main
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows, read_rows, write_table
-from goldtrace.workflow.jobs.run_arm import opened
-from goldtrace.workflow.wiring import PLAN_KEY
+from goldtrace.workflow.jobs.run_arm import RunSpec, opened
+from goldtrace.workflow.wiring import load_plan
 from support.histories import History, shop
 from support.running import ROOT, goldtrace, jobs_run
 
@@ -90,9 +92,8 @@ def unchanged(project, tmp_path_factory):
     for step in workflow_steps()[-2:]:
         done = subprocess.run(["bash", "-ec", step["run"]], cwd=project, env=variables, capture_output=True)
         assert done.returncode == 0, (done.stdout + done.stderr).decode()
-    plan = json.loads((project / "results" / "gate" / "logs" / "plan.json").read_bytes())[PLAN_KEY]
-    out = shutil.copytree(plan["out"], runner / "out")
-    return SimpleNamespace(runner=runner, plan=plan | {"out": str(out)})
+    plan = load_plan(project / "results" / "gate" / "logs" / "plan.json")
+    return SimpleNamespace(runner=runner, plan=replace(plan, out=shutil.copytree(plan.out, runner / "out")))
 
 
 def test_an_unchanged_server_passes(project, unchanged):
@@ -144,13 +145,14 @@ def test_a_server_that_never_finishes_its_index_is_not_ready(project, unchanged,
 def test_without_the_freshness_gate_the_good_server_misses(project, unchanged):
     """The server that has an MRR of 1 above, asked as soon as it has been told to index."""
     plan = unchanged.plan
-    ((repo, specs),) = plan["repos"].items()
-    folder, spec = Path(plan["out"], "work", "repos", repo), specs["run_arm"] | plan["run_arm"]["mine.base"]
+    (repo,) = plan.repos
+    folder, spec = plan.out / "work" / "repos" / repo, plan.spec(RunSpec, "run_arm", arm="mine.base")
     row = read_rows(folder / "requests.parquet")[0]
     slower = {"mcp": [*ARM["mcp"][:-1], "1.5"]}
 
     def first_file(**changes):
-        with opened(spec | {"settings": spec["settings"] | slower | changes}, folder / "index", None) as arm:
+        changed = replace(spec.arm, settings=spec.arm.settings | slower | changes)
+        with opened(replace(spec, arm=changed), folder / "index", None) as arm:
             return [hit.path for hit in arm.ask(row)[0][:1]]
 
     assert first_file() == ["shop/cart.py"]
@@ -158,14 +160,14 @@ def test_without_the_freshness_gate_the_good_server_misses(project, unchanged):
 
 
 def test_finding_nothing_is_a_miss_until_the_base_finds_nothing(unchanged, tmp_path):
-    out = shutil.copytree(unchanged.plan["out"], tmp_path / "out")
+    out = shutil.copytree(unchanged.plan.out, tmp_path / "out")
 
     def silenced(arm, tasks):
         path = out / "outcomes" / f"{arm}.parquet"
         rows = read_rows(path)
         rows[tasks] = [row | {"status": "failed", "error": "returned nothing"} for row in rows[tasks]]
         write_table(path, from_rows(rows, schemas.OUTCOMES), schemas.OUTCOMES)
-        return judge(unchanged.plan | {"out": str(out)}, VERSIONS, 0.01, 0)
+        return judge(replace(unchanged.plan, out=out), VERSIONS, 0.01, 0)
 
     one = silenced("mine", slice(2))
     assert (one.failures, one.cautions) == ([], ["mine found no file, and gets the worst score, on 2 tasks."])
@@ -173,9 +175,10 @@ def test_finding_nothing_is_a_miss_until_the_base_finds_nothing(unchanged, tmp_p
 
 
 def test_a_version_that_breaks_while_it_is_timed_fails_the_gate(unchanged):
-    specs = unchanged.plan["run_arm"]
-    broken = {arm: spec | {"settings": spec["settings"] | {"mcp": ["false"]}} for arm, spec in specs.items()}
-    decision = judge(unchanged.plan | {"run_arm": broken}, VERSIONS, 0.01, 1)
+    broken = copy.deepcopy(unchanged.plan)
+    for job in broken.jobs_of("run_arm"):
+        job.spec["arm"]["settings"]["mcp"] = ["false"]
+    decision = judge(broken, VERSIONS, 0.01, 1)
     assert decision.exit_status == 2
     assert decision.failures[0].error.startswith("could not start")
 

@@ -6,6 +6,7 @@ from goldtrace.errors import InputError
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.histories import shop
+from support.plans import specs_by_rule
 
 
 @pytest.fixture
@@ -23,8 +24,7 @@ def cloned(tmp_path):
 
 def specs(clone, **config):
     config |= {"repos": [str(clone.folder)], "arms": ["bm25"], "out": str(clone.folder.parent / "out")}
-    (found,) = make_plan(make_config(config, "config.yaml"), "config.yaml")["repos"].values()
-    return found
+    return specs_by_rule(make_plan(make_config(config, "config.yaml"), "config.yaml"))
 
 
 def test_a_treeless_clone_is_refused_with_a_remedy_that_works(cloned):
@@ -32,7 +32,7 @@ def test_a_treeless_clone_is_refused_with_a_remedy_that_works(cloned):
     with pytest.raises(InputError, match="treeless") as caught:
         specs(clone)
     clone.git(*str(caught.value).split("`")[1].split()[1:])
-    assert specs(clone)["mine"]["head"] == clone.head
+    assert specs(clone)["mine"].head == clone.head
 
 
 def test_jobs_are_stale_when_a_clone_gains_blobs_but_not_when_it_is_repacked(cloned):

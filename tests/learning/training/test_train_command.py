@@ -8,6 +8,7 @@ from goldtrace.workflow.plan import training
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
 from support.histories import shop
+from support.plans import provenance_of
 from support.running import ROOT, goldtrace, jobs_run, python
 
 
@@ -80,6 +81,6 @@ def test_a_repository_is_flagged_by_its_commits_and_a_new_model_reruns_its_arm(t
         return make_plan(make_config(config, "test"), "test")
 
     first, second = plan(True), plan(False)
-    flags = {repo["name"]: repo["trained_on"] for repo in first["page"]["provenance"]["repositories"]}
+    flags = {repo["name"]: repo["trained_on"] for repo in provenance_of(first)["repositories"]}
     assert flags == {"renamed": ["learned"], "other": []}
-    assert [arm for arm, spec in first["run_arm"].items() if spec != second["run_arm"][arm]] == ["learned"]
+    assert {job.wildcards["arm"] for job in first.jobs_of("run_arm") if job not in second.jobs} == {"learned"}

@@ -12,7 +12,7 @@ from goldtrace.io.unified_diff import parse_patch
 from goldtrace.tasks.formats.task_files import read_samples
 from goldtrace.tasks.mine.stage import Mined
 from goldtrace.workflow.jobs import import_tasks
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 from goldtrace.workflow.plan.loading import make_config
 from goldtrace.workflow.plan.repo_specs import import_spec
 from goldtrace.workflow.plan.sources import find_sources
@@ -39,9 +39,9 @@ def written(path, content):
 def imported(tasks, **config):
     """What the plan and the import job make of a task file for one repository."""
     (source,) = find_sources(make_config({"tasks": [str(tasks)], "mine": {"per_kind": 0}, **config}, "test"))
-    spec = {"repo": source.name, "location": str(source.folder)} | import_spec(source)
+    spec = import_spec(source, Repo(source.name, "folder", source.folder))
     outputs = {name: [str(tasks.parent / f"{name}.parquet")] for name in ("candidates", "hunks")}
-    import_tasks.run(Job(json.loads(json.dumps(spec)), {}, outputs, 1))
+    import_tasks.run(Job(spec, {}, outputs, 1))
     return Mined(*(read_table(Path(path)) for (path,) in outputs.values()), schemas.REJECTS.empty_table())
 
 

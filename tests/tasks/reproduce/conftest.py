@@ -12,6 +12,7 @@ from goldtrace.workflow.jobs import reproduce as job
 from goldtrace.workflow.jobs.job import Job
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
+from support.plans import specs_by_rule
 
 
 @pytest.fixture(autouse=True)
@@ -37,8 +38,7 @@ def plan(tmp_path):
             "mine": {"kinds": ["trace2code"], **(mine or {})},
             "reproduce": settings,
         }
-        (specs,) = make_plan(make_config(config, "c.yaml"), "c.yaml")["repos"].values()
-        return specs.get("reproduce")
+        return specs_by_rule(make_plan(make_config(config, "c.yaml"), "c.yaml")).get("reproduce")
 
     return plan
 

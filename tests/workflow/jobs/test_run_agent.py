@@ -9,8 +9,11 @@ import pytest
 from goldtrace.arms import faults
 from goldtrace.arms.harness import Site
 from goldtrace.arms.settings import RunSettings
+from goldtrace.io.retry import Retry
 from goldtrace.rankers import bm25
 from goldtrace.workflow.jobs import run_agent
+from goldtrace.workflow.jobs.job import Repo
+from goldtrace.workflow.jobs.run_arm import ArmSpec
 from support.stages import harness
 
 
@@ -36,9 +39,9 @@ def test_a_retriever_gets_ready_outside_the_first_tasks_time_and_limit(stages, t
     monkeypatch.setattr(faults, "deadline", deadline)
     monkeypatch.setattr("time.perf_counter", lambda: clock.now)
     monkeypatch.setattr(run_agent, "harnessed", lambda *_: nullcontext(own))
-    shared = {"repo": "shop", "run": vars(RunSettings()), "history": False, "location": tmp_path}
-    spec = shared | {"arm": "agent", "ranker": "search_agent", "settings": {"search": "bm25"}}
-    spec["retrievers"] = {"bm25": shared | {"ranker": "bm25", "settings": {}}}
+    agent = ArmSpec("agent", "search_agent", {"search": "bm25"}, RunSettings())
+    retrievers = {"bm25": ArmSpec("bm25", "bm25", {}, RunSettings())}
+    spec = run_agent.AgentSpec(Repo("shop", "shop", tmp_path), agent, retrievers, Retry(tmp_path / "retry"))
     row = {"task_id": "t", "base_commit": snapshot.commit, "title": "total", "want": "source"}
     requests = pa.Table.from_pylist([row | {"body": "", "diff": "", "given": []}])
     job = SimpleNamespace(spec=spec, inputs={"seeds": []}, write=written.update)

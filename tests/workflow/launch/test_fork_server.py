@@ -19,8 +19,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has 
 PROBE = """
 import json, os, sys, time
 from goldtrace.errors import InputError
+from goldtrace.workflow.jobs.job import Job
 
-def run(job):
+def run(job: Job[dict]):
     try:
         seen = {"pid": os.getpid(), "folder": os.getcwd(), "word": os.getenv("WORD")}
         print(json.dumps(seen | {"command": sys.orig_argv}), flush=True)

@@ -133,8 +133,8 @@ def test_each_section_of_the_config_reaches_only_the_jobs_that_use_it(tmp_path):
         plan = make_plan(
             make_config({"repos": [str(history.folder)], "out": str(tmp_path / "out"), **config}, ""), ""
         )
-        (by_repo,) = plan["repos"].values()
-        return by_repo | {"run_arm": plan["run_arm"], "compare": plan["compare"]}
+        rules = {job.rule for job in plan.jobs} - {"summarise", "draw", "page"}  # which show the whole config
+        return {rule: plan.jobs_of(rule) for rule in rules}
 
     plain = specs()
 
@@ -160,6 +160,6 @@ def test_each_section_of_the_config_reaches_only_the_jobs_that_use_it(tmp_path):
     )
     assert changed(mine={"max_files": 3}) == {"mine"}
     assert changed(splits={"use": "dev"}) == {"validate"}
-    assert changed(run={"given": "keep"}) == {"run_arm"}
+    assert changed(run={"given": "keep"}) == {"run_arm", "run_agent"}
     assert changed(score={"packed_files": 5}) == {"score"}
     assert changed(compare={"baseline": "grep"}) == {"compare"}

@@ -41,14 +41,19 @@ def one_by_one(
 
 
 def assignments(
-    agent: object, requests: pa.Table, matrices: Matrices, spec: Mapping[str, Any], seeds: Sequence[Any]
+    agent: object,
+    requests: pa.Table,
+    matrices: Matrices,
+    settings: Mapping[str, Any],
+    run: RunSettings,
+    seeds: Sequence[Any],
 ) -> Iterator[Assigned]:
     """Every run that the agent is to make, oldest snapshot first."""
-    settings, seeded = spec["settings"], group_rows(seeds, "task_id")
+    seeded = group_rows(seeds, "task_id")
     for commit, rows in group_rows(requests.to_pylist(), "base_commit").items():
         snapshot = Snapshot(matrices, commit)
         for row in rows:
-            request = request_of(row, snapshot, RunSettings(**spec["run"]))
+            request = request_of(row, snapshot, run)
             paths = (seed["path"] for seed in seeded.get(row["task_id"], ()))
             seed = [seed_step(snapshot, path, settings["seed_file_tokens"]) for path in paths]
             for repeat in range(Hooks(agent).repeats(request) or settings.get("repeats", 1)):

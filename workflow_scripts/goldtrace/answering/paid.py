@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from goldtrace.agents.paid.dispatch import dispatch
 from goldtrace.agents.paid.runs import PaidRuns, RetrieverWatch, RunRequest
+from goldtrace.agents.paid.settings import PaidSpec
 from goldtrace.agents.paid.store import question_key
 from goldtrace.agents.protocol import PaidAgent
 from goldtrace.agents.traces.records import Trace
@@ -31,10 +32,12 @@ class PaidAnswer(Trace):
 
 
 def paid_attempts(
-    agent: PaidAgent[PaidQuestion], spec: Mapping[str, Any], questions: Sequence[tuple[Library, Row]]
+    agent: PaidAgent[PaidQuestion],
+    settings: Mapping[str, Any],
+    spec: PaidSpec,
+    questions: Sequence[tuple[Library, Row]],
 ) -> Iterator[tuple[Row, int, Attempt]]:
     """Run a paid answerer. Yields each question with its budget, the repeat's number and the attempt."""
-    settings, revisions = spec["settings"], spec["paid"]["scopes"]
     rows = {row["task_id"]: row | {"budget": settings["budget"] or row["budget"]} for _, row in questions}
 
     def requests() -> Iterator[RunRequest[PaidQuestion]]:
@@ -43,13 +46,11 @@ def paid_attempts(
             paid_question = PaidQuestion(library, asked["question"], rows[asked["task_id"]]["budget"])
             for repeat in range(settings["repeats"]):
                 key = question_key(
-                    paid_question.question, paid_question.budget, revisions[asked["corpus"]], repeat
+                    paid_question.question, paid_question.budget, spec.scopes[asked["corpus"]], repeat
                 )
                 yield RunRequest(asked["task_id"], paid_question, repeat, key)
 
-    results = dispatch(
-        agent, spec, requests(), PaidRuns(spec, {spec["folder"]: list(rows)}), RetrieverWatch()
-    )
+    results = dispatch(agent, spec, requests(), PaidRuns(spec, {spec.repo: list(rows)}), RetrieverWatch())
     traces = {(request.task_id, request.repeat): trace for request, trace in results}
     for task_id, asked in rows.items():
         for repeat in range(settings["repeats"]):

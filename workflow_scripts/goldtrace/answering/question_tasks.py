@@ -1,9 +1,9 @@
 """The questions that a plan asks of one corpus, and the tables that make tasks of them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
@@ -27,20 +27,39 @@ _TASK_DEFAULTS = {
 }
 
 
-def planned_questions(spec: Mapping[str, Any], corpus: Corpus) -> Iterator[tuple[Question, str]]:
+@dataclass(frozen=True)
+class SuiteChoice:
+    """The suites to ask of one suite file."""
+
+    file: Path
+    digest: str
+    names: Sequence[str]
+
+
+@dataclass(frozen=True)
+class CorpusSpec:
+    name: str
+    folder: Path
+    revision: str
+    """A hash of its files."""
+    synthetic: bool
+    suites: Sequence[SuiteChoice]
+
+
+def planned_questions(spec: CorpusSpec, corpus: Corpus) -> Iterator[tuple[Question, str]]:
     """Each planned question with its split. `spec` is that of the corpus's job."""
-    for chosen in spec["suites"]:
-        file = read_suite_file(Path(chosen["file"]))
+    for chosen in spec.suites:
+        file = read_suite_file(chosen.file)
         for question in checked_questions(file, corpus, stop):
-            if question.suite in chosen["names"]:
+            if question.suite in chosen.names:
                 yield question, file.split
 
 
-def question_tables(spec: Mapping[str, Any], corpus: Corpus) -> dict[str, pa.Table]:
+def question_tables(spec: CorpusSpec, corpus: Corpus) -> dict[str, pa.Table]:
     """The tables of a corpus's questions. An answerer gets only `asked`."""
     questions = list(planned_questions(spec, corpus))
     rows = [
-        _row(question, spec["name"]) | {"split": split, "base_commit": spec["revision"]}
+        _row(question, spec.name) | {"split": split, "base_commit": spec.revision}
         for question, split in questions
     ]
     groups: dict[tuple[str, ...], str] = {}

@@ -1,7 +1,7 @@
 """Put questions to one answerer: as they are, under each budget, and without each of its tools."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.environment import DocumentTools
@@ -63,8 +63,24 @@ def ends(answers: Sequence[Row], tried: Sequence[Row]) -> list[tuple[str, str | 
     return [(row["end"], row["error"]) for row in (*answers, *unforced)]
 
 
+@dataclass(frozen=True)
+class TrialSettings:
+    """The budget sweep and the tool ablation that each question gets, and the time limit of an attempt."""
+
+    budgets: Sequence[int]
+    ablate: bool
+    timeout_s: float
+
+
 def trials(
-    agent: Answerer, tools: Sequence[str], library: Library, asked: Row, own: Attempt, spec: Mapping[str, Any]
+    arm: str,
+    agent: Answerer,
+    tools: Sequence[str],
+    library: Library,
+    asked: Row,
+    own: Attempt,
+    settings: TrialSettings,
+    only_asks: bool,
 ) -> Iterator[Row]:
     """Ask a question again under each budget and without each tool.
 
@@ -76,21 +92,21 @@ def trials(
     made = {asked["budget"]: own}
 
     def again(budget: int, *without: str) -> Attempt:
-        for before, result in made.items() if spec["only_asks"] else ():
+        for before, result in made.items() if only_asks else ():
             if result.asked is not None and all(
                 (total <= before) == (total <= budget and tool not in without) for tool, total in result.asked
             ):
                 return result
-        return attempt(agent, library, asked["question"], budget, without, spec["timeout_s"])
+        return attempt(agent, library, asked["question"], budget, without, settings.timeout_s)
 
-    for budget in spec["budgets"]:
+    for budget in settings.budgets:
         result = made[budget] = made.get(budget) or again(budget)
-        yield answer_row(asked | {"budget": budget}, spec["arm"], result) | {
+        yield answer_row(asked | {"budget": budget}, arm, result) | {
             "experiment": "budget",
             "setting": str(budget),
         }
-    for tool in tools if spec["ablate"] else ():
-        yield answer_row(asked, spec["arm"], again(asked["budget"], tool)) | {
+    for tool in tools if settings.ablate else ():
+        yield answer_row(asked, arm, again(asked["budget"], tool)) | {
             "experiment": "without",
             "setting": tool,
         }

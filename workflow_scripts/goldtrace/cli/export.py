@@ -61,7 +61,8 @@ def _location(run: Path, repo: str, source: str | None) -> Path:
     else:
         try:
             plan = json.loads((run / "logs" / "plan.json").read_bytes())[PLAN_KEY]
-            folder = Path(plan["repos"][slug(repo)]["index"]["location"])
+            entry = plan["repos"][slug(repo)]
+            folder = Path(entry.get("index", entry)["location"])  # the first release had it under "index"
         except (OSError, ValueError, KeyError):
             folder = None
     if folder is None or not folder.is_dir():

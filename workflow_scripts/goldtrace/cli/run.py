@@ -38,5 +38,5 @@ def execute(arguments: argparse.Namespace) -> int:
         return scheduler.dry_run(plan)
     if status := scheduler.run(plan):
         return status
-    print(closing_words(Path(plan["out"])))
+    print(closing_words(plan.out))
     return 0

@@ -8,10 +8,10 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import platformdirs
 import psutil
@@ -28,6 +28,7 @@ from goldtrace.workflow.location import workflow_root
 from goldtrace.workflow.plan.forecast import forecast
 from goldtrace.workflow.plan.loading import read_config
 from goldtrace.workflow.plan.paid import paid_arms, requests_file, require_credentials
+from goldtrace.workflow.plan.plan import Plan
 from goldtrace.workflow.snakemake_internals import STATE_FOLDER, UP_TO_DATE, LogParser
 from goldtrace.workflow.wiring import save_plan
 
@@ -94,13 +95,13 @@ class Scheduler:
             *(conda_options() if with_conda else ()),
         ]
 
-    def run(self, plan: dict[str, Any]) -> int:
+    def run(self, plan: Plan) -> int:
         check_run(plan)
         require_credentials(plan)
-        out = Path(plan["out"])
+        out = plan.out
         log_path, parsed = out / "logs" / "run.log", LogParser(_names(plan))
         with writing_to(out), claim_folder(out) as lock, Progress(parsed) as progress:
-            record_use(plan)
+            record_use(plan.test_use)
             command = self._command_for(plan, out, out)
             with run_log(out) as log:
                 # Snakemake inherits the lock, so the folder stays claimed until it too has gone.
@@ -113,8 +114,8 @@ class Scheduler:
             print(f"{ERROR}{parsed.failure()}; the log is {log_path}", file=sys.stderr)
         return 0 if succeeded else 1
 
-    def dry_run(self, plan: dict[str, Any]) -> int:
-        out = Path(plan["out"])
+    def dry_run(self, plan: Plan) -> int:
+        out = plan.out
         check_run(plan)
         warn_of_damage(out)
         with tempfile.TemporaryDirectory() as name:
@@ -131,21 +132,24 @@ class Scheduler:
             if not paid_arms(plan):
                 return 0
             # Runs cannot be counted without their tasks.
-            is_on_code = not paid_arms(plan).keys().isdisjoint(plan["run_arm"])
+            is_on_code = any(job.rule == "run_agent" for job in paid_arms(plan).values())
             if is_on_code and any(job.split()[0] == "validate" for job in jobs):
-                out, targets = scratch, map(requests_file, plan["repos"])
-                if _quietly([*self._command_for(plan | {"out": name}, out, out), "--", *targets]) is None:
+                out, targets = scratch, map(requests_file, plan.repos)
+                if (
+                    _quietly([*self._command_for(replace(plan, out=scratch), out, out), "--", *targets])
+                    is None
+                ):
                     return 1
             print("\n".join(forecast(plan, out)))
         return 0
 
-    def _command_for(self, plan: dict[str, Any], folder: Path, config_folder: Path) -> list[str]:
+    def _command_for(self, plan: Plan, folder: Path, config_folder: Path) -> list[str]:
         config = save_plan(plan, config_folder)
         return [*self._command, "--configfile", str(config), "--directory", str(folder)]
 
 
-def _names(plan: dict[str, Any]) -> dict[str, str]:
-    return {folder: specs["validate"]["repo"] for folder, specs in plan["repos"].items()}
+def _names(plan: Plan) -> dict[str, str]:
+    return {folder: repo.name for folder, repo in plan.repos.items()}
 
 
 def _quietly(command: list[str]) -> list[str] | None:

@@ -24,7 +24,7 @@ def execute(arguments: argparse.Namespace) -> int:
     scheduler = scheduler_for(arguments)
     # The config's own arms, its baseline too, may name the very files that are about to be made.
     bare = replace(config, compare=CompareSettings(), questions=QuestionSettings())
-    plan = make_plan(bare, origin, ["bm25"]) | {"trains_only": True}
+    plan = replace(make_plan(bare, origin, ["bm25"]), target="train")
     if arguments.dry_run:
         return scheduler.dry_run(plan)
     if status := scheduler.run(plan):

@@ -102,12 +102,12 @@ def distinct_uses(folder: Path, key: str) -> int:
     return len(keys)
 
 
-def record_use(plan: Mapping[str, Any]) -> None:
-    """Log a use of the test split.
+def record_use(use: Mapping[str, Any] | None) -> None:
+    """Log a use of the test split, if there is one.
 
     Call before the run starts, so that one stopped after a peek is logged too.
     """
-    if use := plan.get("test_use"):
+    if use:
         time = datetime.now(UTC).isoformat(timespec="seconds")
         entry = json.dumps({"format_version": FORMAT_VERSION, "time": time, **use["entry"]})
         log = Path(use["folder"]) / LOG_FILE

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -17,6 +17,8 @@ from goldtrace.io.disk import writing_to
 from goldtrace.io.manifest import FOLDER, Manifest, State, require_replaceable, results_manifest
 from goldtrace.io.parquet import is_stamped
 from goldtrace.io.version import FORMAT_VERSION, require_readable
+from goldtrace.workflow.jobs.report_spec import ReportSpec
+from goldtrace.workflow.plan.plan import Plan
 from goldtrace.workflow.snakemake_internals import LOG_START, STATE_FOLDER, lock_files
 
 MARKER = ".goldtrace.json"
@@ -66,17 +68,17 @@ def check_outputs(out: Path, names: Iterable[str], inputs: Iterable[str] = ()) -
             raise InputError(f"{out / name}: is both an input and an output; choose another --out")
 
 
-def check_run(plan: Mapping[str, Any]) -> None:
-    """Check a run's results before its folder is touched. `Plan.guard` checks all that each job declares."""
-    out, names = Path(plan["out"]), list[str]()
-    if plan.get("trains_only"):
-        names += [f"models/{model}.npz" for model in plan["fit"]]
+def check_run(plan: Plan) -> None:
+    """Check a run's results before its folder is touched. `Wiring.guard` checks each job's own files."""
+    out, arms, names = plan.out, plan.values("merge_arm", "arm"), list[str]()
+    if plan.target == "train":
+        names += [f"models/{model}.npz" for model in plan.values("fit", "model")]
     else:
         names += [*COMMON_RESULTS, "ablations.parquet", "report.html", "work/funnel.parquet"]
-        names += [f"{table}/{arm}.parquet" for table in ("rankings", "outcomes") for arm in plan["arms"]]
-        figures = _FIGURES if plan["arms"] else ()
+        names += [f"{table}/{arm}.parquet" for table in ("rankings", "outcomes") for arm in arms]
+        figures = _FIGURES if arms else ()
         names += [f"figures/{figure}.{suffix}" for figure in figures for suffix in ("svg", "pdf")]
-    check_outputs(out, names, plan["summarise"]["provenance"]["config"].get("tasks") or ())
+    check_outputs(out, names, plan.spec(ReportSpec, "summarise").provenance["config"].get("tasks") or ())
     _logs(out).check([_LOG, "plan.json"], _starts_as_log)
 
 

@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
@@ -21,11 +22,9 @@ from goldtrace.workflow.folder import (
     output_is_whole,
     write_plan,
 )
+from goldtrace.workflow.jobs.job import from_json, to_json
 from goldtrace.workflow.location import SOURCE_ROOT, is_checkout
-from goldtrace.workflow.plan.agent_wiring import AgentPlan
-from goldtrace.workflow.plan.embed_wiring import EmbedPlan
-from goldtrace.workflow.plan.question_wiring import QuestionPlan
-from goldtrace.workflow.plan.shard_wiring import ShardPlan
+from goldtrace.workflow.plan.plan import Plan, PlannedJob
 from goldtrace.workflow.snakemake_internals import STATE_FOLDER, Engine
 
 PLAN_KEY = "goldtrace_plan"
@@ -46,70 +45,65 @@ _PLAN_VARIABLE = "GOLDTRACE_PLAN"
 _PARSING_THREADS = 8
 
 
-class Plan:
-    """The plan of one run. Under bare `snakemake` it is made here, and the output folder is claimed."""
+class Wiring:
+    """The plan, as the rules ask about it. Bare `snakemake` makes the plan here, and claims its folder."""
 
     def __init__(self, config: Mapping[str, Any], engine: Engine) -> None:
-        self._engine = engine
+        self._engine, self._made_here = engine, PLAN_KEY not in config
         self._lock: IO[str] | None = None
-        self._made_here = PLAN_KEY not in config
         with one_line_errors():
-            self._specs = self._make(config) if self._made_here else config[PLAN_KEY]
-            self.embed = EmbedPlan(self._specs)
-            self.agents = AgentPlan(self._specs)
-            self.shards = ShardPlan(self._specs)
-            self.questions = QuestionPlan(self._specs)
-            require_embed_extra(engine.uses_conda, self.embed.arms)
-        self.out: str = self._specs["out"]
-        self.arms: list[str] = self._specs["arms"]
-        self.arms_run: list[str] = list(self._specs["run_arm"])
-        self.repos: list[str] = list(self._specs["repos"])
-        self.models: list[str] = list(self._specs["fit"])
-        self.trains_only: bool = self._specs.get("trains_only", False)
+            self._plan: Plan = self._make(config) if self._made_here else from_json(Plan, config[PLAN_KEY])
+            require_embed_extra(engine.uses_conda, self._plan.values("run_model_arm", "arm"))
+        self.out, self.target, self.repos = str(self._plan.out), self._plan.target, list(self._plan.repos)
         self._python = job_python(engine, self.out)
+        self._jobs = {(job.rule, frozenset(job.wildcards.items())): job for job in self._plan.jobs}
 
-    def params(self, job: str, spec: Any = None) -> dict[str, Any]:
-        """The params that `JOB` needs. A job reruns when `spec` changes."""
-        # Snakemake does not compare a param whose function takes `output`, so a moved Python reruns nothing.
-        untracked = {"files": named_files, "python": lambda wildcards, output: self._python}
-        return {"job": job, "spec": spec or self.spec_of(job), **untracked}
+    def has(self, rule: str) -> bool:
+        return bool(self._plan.jobs_of(rule))
 
-    def spec_of(self, job: str) -> Callable[[Any], str]:
-        """The params function of a rule: from wildcards to that job's spec, as JSON."""
+    def pattern(self, rule: str, wildcard: str) -> str:
+        """A wildcard constraint that only the rule's planned jobs meet."""
+        return "|".join(map(re.escape, self._plan.values(rule, wildcard))) or "(?!)"
 
-        def spec(wildcards: Any) -> str:
-            repo, arm = wildcards.get("repo"), wildcards.get("arm")
-            found = self._specs["repos"][repo][job] if repo else self._specs[job]
-            if arm:
-                found = found | (self._specs[job][arm] if job == "run_arm" else {"arm": arm})
-            if model := wildcards.get("model") if job == "fit" else None:
-                found = found[model]
-            return json.dumps(found, sort_keys=True)
-
-        return spec
-
-    def parsing_threads(self, wildcards: Any) -> int:
-        """A job that claimed every core would wait for all the questions, and then leave cores idle."""
-        if (cores := self._engine.cores) and self.questions.corpora:
-            return min(_PARSING_THREADS, max(cores - 1, 1))
-        return _PARSING_THREADS
+    def each(self, rule: str, paths: str | Sequence[str], **wildcards: str) -> list[str]:
+        """`paths`, filled in for each of the rule's jobs that has these wildcards."""
+        return _filled(paths, [job.wildcards for job in self._plan.jobs_of(rule, **wildcards)])
 
     def outputs_of(self, rules: Mapping[str, Any], table: str, repo: str) -> list[str]:
         """The output `table` of each of `rules` that has one, and a job for the repository."""
-        outputs = (dict(rules[name].output.items()) for name in rules if name in self._specs["repos"][repo])
-        return [output[table].format(repo=repo) for output in outputs if table in output]
+        outputs = {name: dict(rule.output.items()) for name, rule in rules.items()}
+        return [path for name in rules for path in self.each(name, outputs[name].get(table, ()), repo=repo)]
 
-    def donor_of(self, repo: str) -> str:
-        return str(self._specs["repos"][repo]["pair"]["donor_folder"])
+    def needed(self, rule: str, name: str, paths: str | Sequence[str]) -> Callable[[Any], list[str]]:
+        """An input function: `paths`, filled in for each file that the job needs under `name`."""
 
-    def fused_by(self, arm: str) -> list[str]:
-        return list(self._specs["run_arm"][arm]["settings"].get("of", []))
+        def inputs(wildcards: Any) -> list[str]:
+            # Snakemake also tries the rules that another one overrides.
+            job = self._jobs.get((rule, frozenset(wildcards.items())))
+            return _filled(paths, job.needs.get(name, ())) if job else []
 
-    def reads_history(self, arm: str) -> bool:
-        return bool(self._specs["run_arm"][arm]["history"])
+        return inputs
 
-    def checks_dev_files(self, arm: str) -> bool:
-        return bool(self._specs["run_arm"][arm].get("checks_dev_files"))
+    def option(self, rule: str, name: str) -> Callable[[Any], Any]:
+        """A function from a job's wildcards to one of its options, such as `mem_mb`."""
+        return lambda wildcards: self._job(rule, wildcards).options[name]
+
+    def params(self, rule: str) -> dict[str, Any]:
+        """The params that `JOB` needs. The job reruns when its spec or its version changes."""
+        return {
+            "job": lambda wildcards: self._job(rule, wildcards).module,
+            "spec": lambda wildcards: json.dumps(self._job(rule, wildcards).spec, sort_keys=True),
+            "version": lambda wildcards: self._job(rule, wildcards).version,
+            "files": named_files,
+            # Snakemake does not compare a param that takes `output`, so a moved Python reruns nothing.
+            "python": lambda wildcards, output: self._python,
+        }
+
+    def parsing_threads(self, wildcards: Any) -> int:
+        """The threads of a parsing job. One that took every core would wait for all the questions."""
+        if (cores := self._engine.cores) and self.has("answer"):
+            return min(_PARSING_THREADS, max(cores - 1, 1))
+        return _PARSING_THREADS
 
     def guard(self) -> None:
         """Keep Snakemake from deleting a file that is not ours, and from trusting one that is damaged."""
@@ -121,11 +115,14 @@ class Plan:
         if self._made_here and self._engine.targets() <= {"all"}:
             print(closing_words(Path(self.out)))
 
-    def _make(self, config: Mapping[str, Any]) -> dict[str, Any]:
+    def _job(self, rule: str, wildcards: Any) -> PlannedJob:
+        return self._jobs[rule, frozenset(wildcards.items())]
+
+    def _make(self, config: Mapping[str, Any]) -> Plan:
         engine = self._engine
         # A cluster's job reads the Snakefile again, perhaps with no network, and must pin nothing anew.
         if not engine.is_main_process and (path := os.getenv(_PLAN_VARIABLE)):
-            return dict(json.loads(Path(path).read_bytes())[PLAN_KEY])
+            return load_plan(Path(path))
 
         # Imported late: with a finished plan, the Snakefile need load none of the stages.
         from goldtrace.workflow.plan.build import make_plan
@@ -133,19 +130,29 @@ class Plan:
         from goldtrace.workflow.plan.paid import require_credentials
 
         origin = engine.config_sources.origin
-        specs = make_plan(make_config(as_written(config, engine.config_sources), origin), origin)
-        check_run(specs)
+        plan = make_plan(make_config(as_written(config, engine.config_sources), origin), origin)
+        check_run(plan)
         if engine.is_main_process and not engine.is_dry_run:
-            require_credentials(specs)
-            self._lock = claim_folder(Path(specs["out"]))
-            record_use(specs)
-            os.environ[_PLAN_VARIABLE] = str(save_plan(specs, Path(specs["out"])))
-        return specs
+            require_credentials(plan)
+            self._lock = claim_folder(plan.out)
+            record_use(plan.test_use)
+            os.environ[_PLAN_VARIABLE] = str(save_plan(plan, plan.out))
+        return plan
 
 
-def save_plan(plan: Mapping[str, Any], out: Path) -> Path:
-    """As a config file for Snakemake."""
-    return write_plan(out, json.dumps({PLAN_KEY: plan}, indent=1))
+def _filled(paths: str | Sequence[str], each: Sequence[Mapping[str, str]]) -> list[str]:
+    listed = [paths] if isinstance(paths, str) else paths
+    return list(dict.fromkeys(str(path).format(**values) for values in each for path in listed))
+
+
+def save_plan(plan: Plan, out: Path) -> Path:
+    """Write the plan as a config file for Snakemake."""
+    return write_plan(out, json.dumps({PLAN_KEY: to_json(plan)}, indent=1))
+
+
+def load_plan(file: Path) -> Plan:
+    plan: Plan = from_json(Plan, json.loads(file.read_bytes())[PLAN_KEY])
+    return plan
 
 
 def host_python() -> list[str]:

@@ -2,18 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from goldtrace.agents.paid.allocation import NO_COST, LedgerBudget
 from goldtrace.agents.paid.runs import A, Halt, PaidRun, PaidRuns, RetrieverWatch, RunRequest
-from goldtrace.agents.paid.settings import SpendingSettings
+from goldtrace.agents.paid.settings import PaidSpec
 from goldtrace.agents.paid.spending import Ledger, State
 from goldtrace.agents.paid.store import LogStore, task_key
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
@@ -32,21 +32,20 @@ _FAILURES_IN_A_ROW = 3  # runs that used up their retries, after which the rest 
 
 def run_paid(
     agent: PaidAgent[Assignment],
-    spec: Mapping[str, Any],
+    spec: PaidSpec,
     assigned: Iterable[Assigned],
     context: AgentContext | None = None,
 ) -> Iterator[tuple[Assigned, Trace]]:
     """Run a paid agent on one repository. With `context`, no run is kept while its retriever is down."""
-    paid = spec["paid"]
 
     def request_of(task_id: str, assignment: Assignment) -> RunRequest[Assignment]:
         commit, repeat = assignment.snapshot.commit, assignment.repeat
-        task = task_key(vars(assignment.request), commit, paid["scopes"][spec["folder"]], repeat)
+        task = task_key(vars(assignment.request), commit, spec.scopes[spec.repo], repeat)
         return RunRequest(
             task_id, assignment, repeat, task, [step.output for step in assignment.seed], commit
         )
 
-    ids = {repo: read_table(Path(path))["task_id"].to_pylist() for repo, path in paid["requests"].items()}
+    ids = {repo: read_table(Path(path))["task_id"].to_pylist() for repo, path in spec.requests.items()}
     requests = (request_of(*item) for item in assigned)
     for request, trace in dispatch(agent, spec, requests, PaidRuns(spec, ids), RetrieverWatch(context)):
         yield (request.task_id, request.assignment), trace
@@ -54,7 +53,7 @@ def run_paid(
 
 def dispatch(
     agent: PaidAgent[A],
-    spec: Mapping[str, Any],
+    spec: PaidSpec,
     requests: Iterable[RunRequest[A]],
     runs: PaidRuns,
     watch: RetrieverWatch,
@@ -82,19 +81,17 @@ class _Dispatcher(Generic[A]):
     All but `agent.perform` happens in the main thread, so an interrupted job keeps no run half done.
     """
 
-    def __init__(
-        self, agent: PaidAgent[A], spec: Mapping[str, Any], runs: PaidRuns, watch: RetrieverWatch
-    ) -> None:
-        self._agent, self._arm, self._runs, self._watch = agent, spec["arm"], runs, watch
-        self._settings = SpendingSettings(**spec["paid"]["settings"])
-        self._one_snapshot = spec["paid"]["one_snapshot_at_a_time"]
-        folder = Path(spec["paid"]["logs"])
+    def __init__(self, agent: PaidAgent[A], spec: PaidSpec, runs: PaidRuns, watch: RetrieverWatch) -> None:
+        self._agent, self._arm, self._runs, self._watch = agent, spec.arm, runs, watch
+        self._settings = spec.settings
+        self._one_snapshot = spec.one_snapshot_at_a_time
+        folder = spec.logs
         self._store, self._ledger, self._workers = LogStore(folder), Ledger(folder), Workers()
-        self._replayed: str | None = spec["paid"].get("replayed")
+        self._replayed = spec.replayed
         self._waiting: list[PaidRun[A]] = []
         self._running: list[PaidRun[A]] = []
         self._done: list[tuple[RunRequest[A], Trace]] = []
-        self._halt, self._capped = Halt(spec), ""
+        self._halt, self._capped = Halt(spec.retry), ""
         self._failures = 0
 
     def results(self, requests: Iterable[RunRequest[A]]) -> Iterator[tuple[RunRequest[A], Trace]]:

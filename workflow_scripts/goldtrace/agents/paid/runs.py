@@ -4,17 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from goldtrace.agents.paid.allocation import Cap, chosen_tasks
-from goldtrace.agents.paid.settings import SpendingSettings
+from goldtrace.agents.paid.settings import PaidSpec
 from goldtrace.agents.paid.spending import Charge
 from goldtrace.agents.paid.store import LogStore, run_key
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.arms.faults import COULD_NOT_START, NOT_READY, Fault
 from goldtrace.io.atomic import write_text
-from goldtrace.io.retry import ask_for_retry
+from goldtrace.io.retry import Retry
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -54,27 +53,23 @@ class PaidRun(Generic[A]):
 class PaidRuns:
     """Gives one job's requests their keys. The requests must come in the order of their tasks."""
 
-    def __init__(self, spec: Mapping[str, Any], task_ids: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, spec: PaidSpec, task_ids: Mapping[str, Sequence[str]]) -> None:
         # `task_ids`, by repository, are all that a pilot is drawn from and a cap is shared over.
-        settings = SpendingSettings(**spec["paid"]["settings"])
-        self._paid, self._repo, self._pilot = spec["paid"], spec["folder"], settings.pilot
+        settings = spec.settings
+        self._series, self._repo, self._pilot = spec.series.current, spec.repo, settings.pilot
         chosen = chosen_tasks(task_ids, self._pilot)
         self._chosen, self._seen = chosen.get(self._repo, set()), set[str]()
         counts = {repo: len(tasks) for repo, tasks in chosen.items()}
-        self.cap = None if settings.max_usd is None else Cap(settings.max_usd, self._paid["repeats"], counts)
-        store, family, versions = (
-            LogStore(Path(self._paid["logs"])),
-            self._paid["family"],
-            self._paid["versions"],
-        )
-        for part in ("agent", "series"):
-            if family[part] != versions[part][0]:  # it has a retriever
-                store.add_versions(family[part], versions[part])
-        self._agents = store.versions(family["agent"], versions["agent"])
+        self.cap = None if settings.max_usd is None else Cap(settings.max_usd, spec.repeats, counts)
+        store = LogStore(spec.logs)
+        for ids in (spec.agent, spec.series):
+            if ids.family != ids.current:  # it has a retriever
+                store.add_versions(ids.family, ids.versions)
+        self._agents = store.versions(spec.agent.family, spec.agent.versions)
 
     def of(self, request: RunRequest[A]) -> PaidRun[A]:
         key, *earlier = (run_key(agent, request.task, request.seed) for agent in self._agents)
-        entry = Charge(key, self._paid["series"], self._repo, request.task)
+        entry = Charge(key, self._series, self._repo, request.task)
         if self._pilot and request.task_id not in self._chosen:
             return PaidRun(
                 request, entry, 0, f"pilot: not one of its {self._pilot} tasks", earlier_keys=earlier
@@ -86,9 +81,9 @@ class PaidRuns:
 class Halt:
     """A flag that stops an arm in all of its jobs, until the next plan reads a new retry file."""
 
-    def __init__(self, spec: Mapping[str, Any]) -> None:
-        self._spec = spec
-        self._file, self._stamp = Path(spec["retry_file"]).with_name("halt"), f"{spec['retry']} "
+    def __init__(self, retry: Retry) -> None:
+        self._retry = retry
+        self._file, self._stamp = retry.file.with_name("halt"), f"{retry.token} "
 
     @property
     def cause(self) -> str:
@@ -96,7 +91,7 @@ class Halt:
         return written.removeprefix(self._stamp) if written.startswith(self._stamp) else ""
 
     def call(self, cause: str) -> None:
-        ask_for_retry(self._spec)
+        self._retry.ask()
         write_text(self._file, self._stamp + cause.encode(errors="replace").decode())
 
 

@@ -160,9 +160,9 @@ def loaded_needs(file: Path, source: str, is_ours: Callable[[Path], bool]) -> di
 
 
 @contextmanager
-def recording(spec: Mapping[str, Any]) -> Iterator[None]:
-    """Record what this process loads, if `spec` is that of a user's own code."""
-    if "loaded" not in spec:
+def recording(loaded: Mapping[str, str] | None) -> Iterator[None]:
+    """Record what this process loads, if it runs a user's own code, whose record is `loaded`."""
+    if loaded is None:
         yield
         return
     with tempfile.TemporaryDirectory(prefix="goldtrace-arm-") as scratch:
@@ -173,7 +173,7 @@ def recording(spec: Mapping[str, Any]) -> Iterator[None]:
             yield
         finally:
             hook.stop()
-        log.save(spec["loaded"])
+        log.save(loaded)
 
 
 def _read(file: Path) -> dict[str, Any]:

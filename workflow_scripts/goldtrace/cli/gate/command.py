@@ -76,7 +76,7 @@ def execute(arguments: argparse.Namespace) -> int:
         decision = judge(plan, versions, arguments.margin, arguments.latency_tasks)
     if arguments.markdown:
         comments.write({comment.name: as_markdown(decision)})
-    report = Path(plan["out"]) / "report.html"
+    report = plan.out / "report.html"
     if arguments.json:
         print(json.dumps(decision.as_json() | {"report": str(report)}, indent=1))
     else:

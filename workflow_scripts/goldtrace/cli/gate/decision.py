@@ -3,10 +3,10 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from goldtrace.arms.runner import is_failure
 from goldtrace.cli.gate.latency import time_afresh
@@ -14,13 +14,15 @@ from goldtrace.cli.gate.measures import Measure, percentiles, scored, timed
 from goldtrace.cli.gate.versions import Versions
 from goldtrace.errors import InputError
 from goldtrace.io.parquet import Row
-from goldtrace.io.retry import ask_for_job_retry
+from goldtrace.io.retry import RETRY_NAME, Retry
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.results import Results
 from goldtrace.report.summary import scope_sentence
 from goldtrace.report.wording import counted
 from goldtrace.score.compare.statistics import TIE, groups_needed
 from goldtrace.workflow.folder import claim_folder
+from goldtrace.workflow.jobs.report_spec import ReportSpec
+from goldtrace.workflow.plan.plan import Plan
 
 EXIT_REGRESSION = 1
 EXIT_FAILED = 2
@@ -109,8 +111,8 @@ class Decision(NamedTuple):
         }
 
 
-def judge(plan: Mapping[str, Any], versions: Versions, margin: float, latency_tasks: int) -> Decision:
-    out, results = Path(plan["out"]), _results(plan)
+def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> Decision:
+    out, results = plan.out, _results(plan)
     with claim_folder(out):
         outcomes = list(chain(*results.outcomes.values()))
         failures = failures_in(outcomes) or _silent(plan, results, versions, margin)
@@ -126,7 +128,7 @@ def judge(plan: Mapping[str, Any], versions: Versions, margin: float, latency_ta
         _verdict(results, primary, margin),
         [],
         scored(results, versions.arm) + ([timed(results, versions.arm, times)] if times else []),
-        {arm: percentiles(times, arm) for arm in plan["arms"] if times},
+        {arm: percentiles(times, arm) for arm in plan.values("merge_arm", "arm") if times},
         scope,
         _cautions(results, out),
     )
@@ -136,11 +138,11 @@ def _verdict(results: Results, primary: Row, margin: float) -> GateVerdict:
     return decide(primary, results.tested_side(primary), margin, results.alpha)
 
 
-def _results(plan: Mapping[str, Any]) -> Results:
-    out = Path(plan["out"])
+def _results(plan: Plan) -> Results:
+    out, report = plan.out, plan.spec(ReportSpec, "summarise")
     files = {name: [str(out / f"{name}.parquet")] for name in ("tasks", "means", "comparisons")}
-    files["outcomes"] = [str(out / "outcomes" / f"{arm}.parquet") for arm in plan["arms"]]
-    return Results(files, plan["summarise"]["provenance"], plan["summarise"]["directions"])
+    files["outcomes"] = [str(out / "outcomes" / f"{arm}.parquet") for arm in plan.values("merge_arm", "arm")]
+    return Results(files, report.provenance, report.directions)
 
 
 def _cautions(results: Results, out: Path) -> list[str]:
@@ -153,15 +155,13 @@ def _cautions(results: Results, out: Path) -> list[str]:
     return cautions
 
 
-def _silent(
-    plan: Mapping[str, Any], results: Results, versions: Versions, margin: float
-) -> list[VersionFailure]:
+def _silent(plan: Plan, results: Results, versions: Versions, margin: float) -> list[VersionFailure]:
     """The versions that never name a file. Nothing loses to such a base, and no such candidate may pass."""
     arms = [arm for arm, rows in results.outcomes.items() if all(row["status"] != "ok" for row in rows)]
     # It may be an outage that the retriever hides, so the next gate must not find it cached.
     for arm in arms:
-        for repo in plan["repos"]:
-            ask_for_job_retry(Path(plan["out"], "work", "repos", repo, "arms", arm))
+        for repo in plan.repos:
+            Retry(plan.out / "work" / "repos" / repo / "arms" / arm / RETRY_NAME).ask()
     primary = results.comparison(versions.arm)
     if arms == [versions.arm] and primary and _verdict(results, primary, margin).regression:
         return []

@@ -3,30 +3,31 @@
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from pathlib import Path
 from typing import Any
 
 from goldtrace.arms.runner import is_failure
 from goldtrace.io.parquet import Row, read_rows
-from goldtrace.workflow.jobs.run_arm import opened
+from goldtrace.workflow.jobs.compare_spec import CompareSpec
+from goldtrace.workflow.jobs.run_arm import RunSpec, opened
+from goldtrace.workflow.plan.plan import Plan
 
 Ask = Callable[[Row], tuple[Any, Row]]
 
 
-def time_afresh(plan: Mapping[str, Any], most: int) -> list[Row]:
+def time_afresh(plan: Plan, most: int) -> list[Row]:
     """The outcomes of the plan's arms on a seeded sample of at most `most` tasks."""
-    work = Path(plan["out"]) / "work" / "repos"
-    requests = {repo: read_rows(work / repo / "requests.parquet") for repo in plan["repos"]}
+    work, seed = plan.out / "work" / "repos", plan.spec(CompareSpec, "compare").settings.seed
+    requests = {repo: read_rows(work / repo / "requests.parquet") for repo in plan.repos}
     names = sorted(row["task_id"] for rows in requests.values() for row in rows)
-    chosen = set(random.Random(plan["compare"]["compare"]["seed"]).sample(names, min(most, len(names))))
+    chosen = set(random.Random(seed).sample(names, min(most, len(names))))
     outcomes: list[Row] = []
     for repo, rows in requests.items():
         if sample := [row for row in rows if row["task_id"] in chosen]:
-            shared, folders = plan["repos"][repo]["run_arm"], (work / repo / "index", work / repo / "history")
+            folders, arms = (work / repo / "index", work / repo / "history"), plan.values("merge_arm", "arm")
+            specs = {arm: plan.spec(RunSpec, "run_arm", repo=repo, arm=arm) for arm in arms}
             with ExitStack() as stack:
                 askers: dict[str, Ask] = {
-                    arm: stack.enter_context(opened(shared | plan["run_arm"][arm], *folders)).ask
-                    for arm in plan["arms"]
+                    arm: stack.enter_context(opened(spec, *folders)).ask for arm, spec in specs.items()
                 }
                 outcomes += in_turns(askers, sample, turn=len(outcomes) // len(askers))
     return outcomes

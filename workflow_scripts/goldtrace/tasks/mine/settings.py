@@ -1,9 +1,9 @@
 """The `mine` section of the config."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from annotated_types import Ge
 
@@ -39,9 +39,3 @@ class MineSettings:
     """Patterns of paths, such as a project's own evaluation set, whose commits make no task."""
     max_diff_chars: Annotated[int, Ge(100)] = 6000
     """Where an edit2ripple query's diff is cut."""
-
-    @classmethod
-    def of_spec(cls, plain: Mapping[str, Any]) -> Self:
-        """The settings from their JSON form, which has the days as text."""
-        days = {end: date.fromisoformat(plain[end]) for end in ("since", "until") if plain[end]}
-        return cls(**{**plain, **days})

@@ -1,57 +1,75 @@
 """Put every corpus's questions to one agent."""
 
-import importlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from goldtrace.agents.traces.tables import Recorder
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.environment import COSTS
 from goldtrace.answering.protocol import Attempt
-from goldtrace.answering.runner import answer_row, attempt, ends, trials
+from goldtrace.answering.runner import TrialSettings, answer_row, attempt, ends, trials
 from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
 from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.external.loaded import recording
 from goldtrace.arms.faults import needs_retry
 from goldtrace.io.parquet import Row, from_rows, read_rows
-from goldtrace.io.retry import ask_for_retry
+from goldtrace.io.retry import Retry
 from goldtrace.workflow.jobs.job import Job
 
-
-def run(job: Job) -> None:
-    with recording(job.spec):
-        _answer(job)
+Questions = Sequence[tuple[Library, Row]]
 
 
-def _answer(job: Job) -> None:
-    spec, module = job.spec, load_arm(job.spec["ranker"])
-    agent, recorder = module.build(spec["settings"]), Recorder(spec["arm"])
-    libraries = {path: Library.stored(path.parent / "index") for path in map(Path, job.inputs["asked"])}
-    questions = [(library, asked) for path, library in libraries.items() for asked in read_rows(path)]
-    tried: list[Row] = []
-    if "paid" in spec:
-        # By name, so that the free agents do not rerun when this is edited.
-        paid = importlib.import_module("goldtrace.answering.paid")
-        results = list(paid.paid_attempts(agent, spec, questions))
-    else:
+@dataclass(frozen=True)
+class AnswererSpec:
+    arm: str
+    ranker: str
+    settings: dict[str, Any]
+    code: str
+    """The fingerprint of all that it runs."""
+    trials: TrialSettings
+    retry: Retry
+    loaded: Mapping[str, str] | None
+    """For a user's own agent, where and how to record the files that it loads."""
+
+
+def run(job: Job[AnswererSpec]) -> None:
+    spec, module = job.spec, load_arm(job.spec.ranker)
+    with recording(spec.loaded):
+        agent, questions = module.build(spec.settings), read_questions(job)
         attempts = [
-            attempt(agent, library, asked["question"], asked["budget"], (), spec["timeout_s"])
+            attempt(agent, library, asked["question"], asked["budget"], (), spec.trials.timeout_s)
             for library, asked in questions
         ]
-        tools, results = module.tools or spec["settings"].get("tools") or _called(attempts), []
+        tools = module.tools or spec.settings.get("tools") or _called(attempts)
+        results, tried = [], list[Row]()
         for (library, asked), own in zip(questions, attempts, strict=True):
             results.append((asked, 0, own))
-            tried += trials(agent, tools, library, asked, own, spec | {"only_asks": bool(module.tools)})
+            tried += trials(spec.arm, agent, tools, library, asked, own, spec.trials, bool(module.tools))
+        write_answers(job, questions, results, tried)
+
+
+def read_questions(job: Job[AnswererSpec]) -> Questions:
+    libraries = {path: Library.stored(path.parent / "index") for path in map(Path, job.inputs["asked"])}
+    return [(library, asked) for path, library in libraries.items() for asked in read_rows(path)]
+
+
+def write_answers(
+    job: Job[AnswererSpec], questions: Questions, results: list[tuple[Row, int, Attempt]], tried: list[Row]
+) -> None:
+    """Write the agent's tables. A result is a question, the number of the repeat and the attempt."""
+    spec, recorder = job.spec, Recorder(job.spec.arm)
     for asked, repeat, result in results:
         recorder.add(asked["task_id"], repeat, result.trace)
-    answers = [answer_row(asked, spec["arm"], result, repeat) for asked, repeat, result in results]
+    answers = [answer_row(asked, spec.arm, result, repeat) for asked, repeat, result in results]
     unasked = {row["task_id"] for row in answers if row["end"] == "not_run"}
-    if needs_retry(module, ends(answers, tried)):
-        ask_for_retry(spec)
+    if needs_retry(load_arm(spec.ranker), ends(answers, tried)):
+        spec.retry.ask()
     job.write(recorder.tables([asked["task_id"] for _, asked in questions])._asdict())
     job.write({"answers": from_rows(answers, ANSWERS), "trials": from_rows(tried, TRIAL_ANSWERS)})
     rest = f", {len(unasked):,} not run" if unasked else ""
-    job.announce(f"{spec['arm']}: {len(questions) - len(unasked):,} questions answered{rest}")
+    job.announce(f"{spec.arm}: {len(questions) - len(unasked):,} questions answered{rest}")
 
 
 def _called(attempts: Sequence[Attempt]) -> list[str]:

@@ -9,10 +9,10 @@ from goldtrace.arms.snapshot import Snapshot
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows
 from goldtrace.workflow.jobs.job import Job
-from goldtrace.workflow.jobs.run_arm import opened
+from goldtrace.workflow.jobs.run_arm import RunSpec, opened
 
 
-def run(job: Job) -> None:
+def run(job: Job[RunSpec]) -> None:
     files, failures = job.read("dev_files").to_pylist(), []
     if files:
         with opened(job.spec, job.source("index").parent, None) as running:
@@ -22,5 +22,5 @@ def run(job: Job) -> None:
                 try:
                     arm.require_served(snapshot, [row["path"] for row in files])
                 except (Fault, Overdue) as error:
-                    failures.append({"repo": job.spec["repo"], "reason": str(error), "count": 1})
+                    failures.append({"repo": job.spec.repo.name, "reason": str(error), "count": 1})
     job.write({"served": from_rows(failures, schemas.NOTES)})

@@ -3,25 +3,21 @@
 import pyarrow as pa
 
 from goldtrace.io import schemas
-from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.stage import compare_code, compare_questions
+from goldtrace.workflow.jobs.compare_spec import CompareSpec
 from goldtrace.workflow.jobs.job import Job
 
 
-def run(job: Job) -> None:
+def run(job: Job[CompareSpec]) -> None:
     spec, tasks = job.spec, job.read("tasks").to_pylist()
-    settings = CompareSettings(**spec["compare"])
+    settings = spec.settings
     scores, compared = [job.read_all("scores", schemas.SCORES)], []
-    if spec["arms"]:
-        compared.append(
-            compare_code(tasks, scores[0], spec["arms"], spec["directions"], settings, spec["planned"])
-        )
-    if track := spec["questions"]:
+    if track := spec.code:
+        compared.append(compare_code(tasks, scores[0], track.arms, track.directions, settings, spec.planned))
+    if track := spec.questions:
         scores.append(job.read_all("question_scores", schemas.SCORES))
-        own = track["baseline"], track["primary_metric"]
-        compared.append(
-            compare_questions(tasks, scores[-1], track["arms"], track["directions"], settings, *own)
-        )
+        own = track.baseline, track.primary_metric
+        compared.append(compare_questions(tasks, scores[-1], track.arms, track.directions, settings, *own))
     means, comparisons = map(pa.concat_tables, zip(*compared, strict=True))
     job.write({"scores": pa.concat_tables(scores), "means": means, "comparisons": comparisons})
     job.write({"timings": job.read_all("timings", schemas.TIMINGS)})

@@ -1,16 +1,24 @@
 """Convert one model to int8, once for all the jobs that run it."""
 
+from dataclasses import dataclass
+
 from goldtrace.embedding.encoder import Recipe
 from goldtrace.embedding.loading import stay_offline
 from goldtrace.errors import InputError
 from goldtrace.workflow.jobs.job import Job
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class ConvertSpec:
+    model: str
+    recipe: Recipe
+
+
+def run(job: Job[ConvertSpec]) -> None:
     stay_offline()
     from goldtrace.embedding.conversion import Unfaithful, convert
 
-    recipe, target, model = Recipe(**job.spec["recipe"]), job.target("converted"), job.spec["model"]
+    recipe, target, model = job.spec.recipe, job.target("converted"), job.spec.model
     target.mkdir(parents=True, exist_ok=True)
     try:
         convert(recipe, target)

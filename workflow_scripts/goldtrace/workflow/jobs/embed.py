@@ -1,21 +1,31 @@
 """Embed one shard of a repository's passages."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from goldtrace.embedding.encoder import Recipe
 from goldtrace.embedding.loading import dtype_used, open_encoder, runtime_id, stay_offline
 from goldtrace.embedding.store import VectorStore, shard_of
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class EmbedSpec:
+    repo: Repo
+    recipe: Recipe
+    vector_cache: Path
+    shard: int
+    shards: int
+
+
+def run(job: Job[EmbedSpec]) -> None:
     stay_offline()
-    spec, recipe = job.spec, Recipe(**job.spec["recipe"])
+    spec, recipe = job.spec, job.spec.recipe
     converted = next(map(Path, job.inputs["converted"]), None)
-    store = VectorStore(Path(spec["vector_cache"]) / runtime_id(dtype_used(recipe, converted)))
-    passages = shard_of(job.read("passages"), spec["shard"], spec["shards"])
+    store = VectorStore(spec.vector_cache / runtime_id(dtype_used(recipe, converted)))
+    passages = shard_of(job.read("passages"), spec.shard, spec.shards)
     job.write({"vectors": store.ensure(passages, lambda: open_encoder(recipe, converted, job.threads))})
     job.announce(
-        f"{spec['repo']}: shard {spec['shard']} of {spec['shards']} has {passages.num_rows:,} vectors "
+        f"{spec.repo.name}: shard {spec.shard} of {spec.shards} has {passages.num_rows:,} vectors "
         f"({store.embedded:,} newly embedded)"
     )

@@ -10,7 +10,8 @@ from goldtrace.score.grading.stage import grade
 from goldtrace.workflow.jobs.job import Job
 
 
-def run(job: Job) -> None:
+def run(job: Job[str]) -> None:
+    """The spec is the baseline's name."""
     libraries = {
         read_rows(path, ["corpus"])[0]["corpus"]: Library.stored(path.parent / "index")
         for path in map(Path, job.inputs["questions"])
@@ -21,5 +22,5 @@ def run(job: Job) -> None:
     )
     tables = (questions, job.read_all("answers", ANSWERS), job.read_all("trials", TRIAL_ANSWERS), steps)
     gold, answers, trials, own_steps = (table.to_pylist() for table in tables)
-    job.write(grade(gold, answers, trials, own_steps, libraries, job.spec["baseline"])._asdict())
+    job.write(grade(gold, answers, trials, own_steps, libraries, job.spec)._asdict())
     job.write({"questions": questions})

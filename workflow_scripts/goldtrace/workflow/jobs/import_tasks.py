@@ -1,7 +1,7 @@
 """Take one repository's tasks out of the user's task files."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goldtrace.io import schemas
@@ -14,19 +14,31 @@ from goldtrace.io.unified_diff import placed
 from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.formats.roots import is_absolute, likeliest_root, respelt_task
 from goldtrace.tasks.formats.task_files import Sample, read_samples
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 _PATHS_TRIED = 20
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class ImportSpec:
+    repo: Repo
+    files: Sequence[Path]
+    names: Sequence[str]
+    """What the files call the repository."""
+    pinned: Mapping[str, str]
+    """The commit of each base that could move before the job starts, such as a branch."""
+    digest: str
+    """A hash of the tasks, which stands for the files as an input."""
+
+
+def run(job: Job[ImportSpec]) -> None:
     spec = job.spec
-    samples = [s for s in read_samples(map(Path, spec["files"])) if s.candidate.repo in spec["names"]]
+    samples = [s for s in read_samples(spec.files) if s.candidate.repo in spec.names]
     tasks = [sample.candidate for sample in samples]
-    hashes = {task.base_commit for task in tasks} - spec["pinned"].keys()
-    commits = spec["pinned"] | resolve_commits(Path(spec["location"]), hashes)
-    tasks = [replace(task, repo=spec["repo"], base_commit=commits[task.base_commit]) for task in tasks]
-    with Repository(Path(spec["location"])) as repository:
+    hashes = {task.base_commit for task in tasks} - spec.pinned.keys()
+    commits = dict(spec.pinned) | resolve_commits(spec.repo.location, hashes)
+    tasks = [replace(task, repo=spec.repo.name, base_commit=commits[task.base_commit]) for task in tasks]
+    with Repository(spec.repo.location) as repository:
         rows = list(map(vars, _relative(tasks, repository)))
         hunks = [row for s in samples for row in _hunk_rows(s, commits[s.candidate.base_commit], repository)]
     job.write({"candidates": from_rows(rows, schemas.CANDIDATES), "hunks": from_rows(hunks, schemas.HUNKS)})

@@ -1,6 +1,7 @@
 """Index the snapshots that one repository's requests need."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from goldtrace.index.blob_cache import BlobStore
@@ -9,19 +10,32 @@ from goldtrace.index.stage import build_index
 from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import from_rows
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job, spent_ms: float = 0) -> None:
-    """`spent_ms` is what other jobs have taken to parse its blobs."""
+@dataclass(frozen=True)
+class IndexSpec:
+    repo: Repo
+    paths: Scope
+    max_file_bytes: int
+    blob_cache: Path
+
+
+def run(job: Job[IndexSpec]) -> None:
+    # Shards may have parsed its blobs already. Any that the cache has lost are parsed again.
+    spent_ms = sum(job.read_all("parsed", schemas.TIMINGS)["ms"].to_pylist()) if "parsed" in job.inputs else 0
     spec, started = job.spec, time.perf_counter()
     commits = list(dict.fromkeys(job.read("requests")["base_commit"].to_pylist()))
-    with Repository(Path(spec["location"])) as repository:
-        store = BlobStore(Path(spec["blob_cache"]), repository, spec["max_file_bytes"])
-        tables = build_index(spec["repo"], commits, store, Scope(**spec["paths"]), job.threads)
-    timing = {"repo": spec["repo"], "step": "index", "ms": spent_ms + (time.perf_counter() - started) * 1000}
+    with Repository(spec.repo.location) as repository:
+        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
+        tables = build_index(spec.repo.name, commits, store, spec.paths, job.threads)
+    timing = {
+        "repo": spec.repo.name,
+        "step": "index",
+        "ms": spent_ms + (time.perf_counter() - started) * 1000,
+    }
     job.write(tables._asdict() | {"timings": from_rows([timing], schemas.TIMINGS)})
     job.announce(
-        f"{spec['repo']}: {len(commits):,} snapshots indexed as {tables.blobs.num_rows:,} blobs "
+        f"{spec.repo.name}: {len(commits):,} snapshots indexed as {tables.blobs.num_rows:,} blobs "
         f"({store.parsed:,} newly parsed)"
     )

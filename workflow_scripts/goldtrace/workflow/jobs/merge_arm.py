@@ -8,7 +8,8 @@ from goldtrace.score.selective import selective_scores
 from goldtrace.workflow.jobs.job import Job
 
 
-def run(job: Job) -> None:
+def run(job: Job[str]) -> None:
+    """The spec is the arm's name."""
     rankings, outcomes = (
         job.read_all("rankings", schemas.RANKINGS),
         job.read_all("outcomes", schemas.OUTCOMES),
@@ -21,7 +22,7 @@ def run(job: Job) -> None:
     job.write({"notes": job.read_all("notes", schemas.NOTES)})
     failed, not_run = map(outcomes["status"].to_pylist().count, ("failed", "not_run"))
     job.announce(
-        f"{job.spec['arm']}: {outcomes.num_rows - not_run:,} tasks scored"
+        f"{job.spec}: {outcomes.num_rows - not_run:,} tasks scored"
         + (f", {failed:,} failed" if failed else "")
         + (f"; {not_run:,} not run" if not_run else "")
     )

@@ -5,15 +5,15 @@ from statistics import fmean
 
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+def run(job: Job[Repo]) -> None:
     counts: Counter[tuple[str, str]] = Counter()
     for note in job.read_all("notes", schemas.NOTES).to_pylist():
         counts[note["event"], note["reason"]] += note["count"]
     notes = (
-        {"repo": job.spec["repo"], "event": event, "reason": reason, "count": count}
+        {"repo": job.spec.name, "event": event, "reason": reason, "count": count}
         for (event, reason), count in sorted(counts.items())
     )
     # Every shard prepares the whole index, so the sum would charge the arm for having been split.

@@ -1,19 +1,25 @@
 """Mine one repository."""
 
-from pathlib import Path
+from dataclasses import dataclass
 
 from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.mine.stage import mine
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class MineSpec:
+    repo: Repo
+    head: str
+    settings: MineSettings
+    paths: Scope
+    max_file_bytes: int
+
+
+def run(job: Job[MineSpec]) -> None:
     spec = job.spec
-    settings = MineSettings.of_spec(spec["mine"])
-    with Repository(Path(spec["location"])) as repository:
-        mined = mine(
-            repository, spec["repo"], spec["head"], settings, Scope(**spec["paths"]), spec["max_file_bytes"]
-        )
+    with Repository(spec.repo.location) as repository:
+        mined = mine(repository, spec.repo.name, spec.head, spec.settings, spec.paths, spec.max_file_bytes)
     job.write(mined._asdict())

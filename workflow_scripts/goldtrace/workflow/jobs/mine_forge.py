@@ -1,7 +1,8 @@
 """Mine one repository's crawl and its tracker's CSV."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from goldtrace.index.scope import Scope
@@ -17,19 +18,33 @@ from goldtrace.tasks.forges.stage import mine
 from goldtrace.tasks.forges.tracker import read_tickets
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.reasons import remedy
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class ForgeSpec:
+    repo: Repo
+    head: str
+    settings: MineSettings
+    paths: Scope
+    max_file_bytes: int
+    tracker: Path | None
+    """An issue tracker's CSV, which takes the place of the crawled issues."""
+    tracker_digest: str | None
+    outside_labels: Sequence[str]
+    pull_refs_digest: str | None
+
+
+def run(job: Job[ForgeSpec]) -> None:
     spec = job.spec
-    repo, settings, scope = spec["repo"], MineSettings.of_spec(spec["mine"]), Scope(**spec["paths"])
+    repo, settings, scope = spec.repo.name, spec.settings, spec.paths
     crawl = {name: job.read_all(name, schema).to_pylist() for name, schema in CRAWLED.items()}
     proposals: dict[str, Iterable[Proposal | Dropped]] = {}
-    with Repository(Path(spec["location"])) as repository:
-        lineage = Lineage(repository, spec["head"])
+    with Repository(spec.repo.location) as repository:
+        lineage = Lineage(repository, spec.head)
         fixes = Fixes(repo, lineage, settings, scope)
-        if tracker := spec["tracker"]:
-            proposals["issue2code"] = fixes.of_tickets(read_tickets(Path(tracker["file"])))
+        if spec.tracker:
+            proposals["issue2code"] = fixes.of_tickets(read_tickets(spec.tracker))
         elif "issue2code" in settings.kinds:
             proposals["issue2code"] = fixes.of_pulls(crawl["pulls"])
         if "comment2context" in settings.kinds:
@@ -38,9 +53,9 @@ def run(job: Job) -> None:
         if "natural_no_gold" in settings.kinds:
             window = Window.of_days(settings.since, settings.until)
             proposals[NO_GOLD] = no_gold_proposals(
-                repo, crawl["issues"], lineage, window, spec["outside_labels"]
+                repo, crawl["issues"], lineage, window, spec.outside_labels
             )
-        mined = mine(repository, repo, proposals, settings, scope, spec["max_file_bytes"])
+        mined = mine(repository, repo, proposals, settings, scope, spec.max_file_bytes)
     job.write(mined._asdict())
 
     # Other kinds may keep the run going, so each that stays empty is explained here.

@@ -1,16 +1,23 @@
 """Give one repository another's queries, as counterfactual no-gold candidates."""
 
-from pathlib import Path
+from dataclasses import dataclass
 
 from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.tasks.counterfactual import Side, pair
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class PairSpec:
+    repo: Repo
+    donor: Repo
+    quota: int
+
+
+def run(job: Job[PairSpec]) -> None:
     spec = job.spec
     own, donated = (job.read_all(name, schemas.CANDIDATES).to_pylist() for name in ("own", "donated"))
-    with Repository(Path(spec["location"])) as here, Repository(Path(spec["donor_location"])) as there:
-        paired = pair(Side(spec["repo"], here, own), Side(spec["donor"], there, donated), spec["quota"])
+    with Repository(spec.repo.location) as here, Repository(spec.donor.location) as there:
+        paired = pair(Side(spec.repo.name, here, own), Side(spec.donor.name, there, donated), spec.quota)
     job.write(paired._asdict())

@@ -1,6 +1,7 @@
 """Parse one shard of the blobs that a repository's requests need, into the blob cache."""
 
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from goldtrace.index.blob_cache import BlobStore
@@ -9,18 +10,28 @@ from goldtrace.index.stage import list_snapshots
 from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import from_rows
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class ParseSpec:
+    repo: Repo
+    paths: Scope
+    max_file_bytes: int
+    blob_cache: Path
+    shard: int
+    shards: int
+
+
+def run(job: Job[ParseSpec]) -> None:
     spec, started = job.spec, time.perf_counter()
     commits = list(dict.fromkeys(job.read("requests")["base_commit"].to_pylist()))
-    with Repository(Path(spec["location"])) as repository:
-        files = list_snapshots(repository, commits, Scope(**spec["paths"])).files
-        store = BlobStore(Path(spec["blob_cache"]), repository, spec["max_file_bytes"])
+    with Repository(spec.repo.location) as repository:
+        files = list_snapshots(repository, commits, spec.paths).files
+        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
         # By hash, so that shards are even and no two parse one blob.
-        own = (key for _, key in files if int(key.blob[:8], 16) % spec["shards"] == spec["shard"] - 1)
+        own = (key for _, key in files if int(key.blob[:8], 16) % spec.shards == spec.shard - 1)
         store.ensure(own, job.threads)
-    timing = {"repo": spec["repo"], "step": "index", "ms": (time.perf_counter() - started) * 1000}
+    timing = {"repo": spec.repo.name, "step": "index", "ms": (time.perf_counter() - started) * 1000}
     job.write({"timings": from_rows([timing], schemas.TIMINGS)})
-    job.announce(f"{spec['repo']}: {store.parsed:,} blobs parsed in shard {spec['shard']}")
+    job.announce(f"{spec.repo.name}: {store.parsed:,} blobs parsed in shard {spec.shard}")

@@ -1,17 +1,15 @@
 """Index one corpus, and check its questions against it."""
 
-from pathlib import Path
-
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.documents.tables import corpus_tables
-from goldtrace.answering.question_tasks import question_tables
+from goldtrace.answering.question_tasks import CorpusSpec, question_tables
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows
 from goldtrace.workflow.jobs.job import Job
 
 
-def run(job: Job) -> None:
-    name, corpus = job.spec["name"], read_corpus(Path(job.spec["folder"]))
+def run(job: Job[CorpusSpec]) -> None:
+    name, corpus = job.spec.name, read_corpus(job.spec.folder)
     tables = question_tables(job.spec, corpus)
     notes = (
         {"repo": name, "event": "broken_in_corpus", "reason": str(one), "count": 1} for one in corpus.problems

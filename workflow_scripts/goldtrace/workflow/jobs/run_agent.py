@@ -2,42 +2,116 @@
 
 import importlib
 import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from goldtrace.agents.protocol import AgentContext
 from goldtrace.agents.runner import Attempts, assignments, one_by_one, record
 from goldtrace.arms.catalog import load_arm
-from goldtrace.arms.faults import needs_retry
-from goldtrace.arms.settings import RunSettings
-from goldtrace.io.retry import ask_for_retry
-from goldtrace.workflow.jobs.job import Job
-from goldtrace.workflow.jobs.retrieving import Retrievers
-from goldtrace.workflow.jobs.run_arm import harnessed, write_notes
+from goldtrace.arms.faults import Fault, needs_retry
+from goldtrace.arms.harness import Harness
+from goldtrace.arms.protocol import Hit, Ranking, Request
+from goldtrace.arms.runner import RunningArm, is_failure
+from goldtrace.arms.snapshot import Snapshot
+from goldtrace.io.retry import Retry
+from goldtrace.workflow.jobs.job import Job, Repo
+from goldtrace.workflow.jobs.run_arm import ArmSpec, harnessed, notes_and_timings, started
 
 
-def run(job: Job) -> None:
-    spec, requests, started = job.spec, job.read("requests"), time.perf_counter()
-    settings, module = RunSettings(**spec["run"]), load_arm(spec["ranker"])
-    seeds = job.read("seeds").to_pylist() if job.inputs["seeds"] else []
-    history = job.source("history").parent if spec["history"] else None
+@dataclass(frozen=True)
+class AgentSpec:
+    repo: Repo
+    arm: ArmSpec
+    retrievers: Mapping[str, ArmSpec]
+    """The ranker that it searches with, and all that this fuses."""
+    retry: Retry
+
+
+def run(
+    job: Job[AgentSpec],
+    scheduling: Callable[[Any, AgentContext], Attempts] | None = None,
+    hidden: Sequence[Path] = (),
+) -> None:
+    """Make the agent's runs, one by one unless `scheduling` says how. It may not see the `hidden` folders."""
+    spec, arm, requests, begun = job.spec, job.spec.arm, job.read("requests"), time.perf_counter()
+    module, seeds = load_arm(arm.ranker), job.read("seeds").to_pylist() if job.inputs["seeds"] else []
+    history = job.source("history").parent if arm.reads_history else None
     with (
-        harnessed(spec, job.source("index").parent, history) as harness,
+        harnessed(spec.repo, job.source("index").parent, history) as harness,
         Retrievers(job, harness) as retrievers,
     ):
-        hidden = [Path.cwd(), Path(spec["location"]), *map(Path, spec.get("hidden", ()))]
-        context = AgentContext(harness, retrievers.search if spec["retrievers"] else None, hidden)
-        agent = module.build(spec["settings"], context)
-        prepare_ms = (time.perf_counter() - started) * 1000
-        attempts: Attempts = partial(one_by_one, agent, settings.timeout_s, retrievers.prepare)
-        if "paid" in spec:
-            # By name, so that the free agents do not rerun when this is edited.
-            paid = importlib.import_module("goldtrace.agents.paid.dispatch")
-            attempts = partial(paid.run_paid, agent, spec, context=context)
-        results = attempts(assignments(agent, requests, harness.matrices, spec, seeds))
-        tables = record(spec["arm"], results, requests["task_id"].to_pylist(), settings)
+        search = retrievers.search if spec.retrievers else None
+        context = AgentContext(harness, search, [Path.cwd(), spec.repo.location, *hidden])
+        agent = module.build(arm.settings, context)
+        prepare_ms = (time.perf_counter() - begun) * 1000
+        in_turn = partial(one_by_one, agent, arm.run.timeout_s, retrievers.prepare)
+        attempts = scheduling(agent, context) if scheduling else in_turn
+        results = attempts(assignments(agent, requests, harness.matrices, arm.settings, arm.run, seeds))
+        tables = record(arm.name, results, requests["task_id"].to_pylist(), arm.run)
     ends = [(run["end"], run["error"]) for run in tables.runs.to_pylist()]
     if needs_retry(module, ends) or any("searches" in event for event, _ in harness.notes):
-        ask_for_retry(spec)
+        spec.retry.ask()
     job.write(tables._asdict())
-    write_notes(job, harness.notes, prepare_ms + retrievers.prepare_ms)
+    job.write(notes_and_timings(spec.repo.name, arm.name, harness.notes, prepare_ms + retrievers.prepare_ms))
+
+
+class Retrievers(ExitStack):
+    """An agent's search tool: a ranker and the arms that it fuses, asked as the agent asks.
+
+    No arm is started until it is prepared or asked, so rescoring stored logs starts none.
+    """
+
+    def __init__(self, job: Job[AgentSpec], harness: Harness) -> None:
+        super().__init__()
+        self._job, self._harness = job, harness
+        self._running: dict[str, RunningArm] = {}
+        self._commit = ""
+        self.prepare_ms = 0.0
+
+    def prepare(self, snapshot: Snapshot) -> None:
+        """Start every arm and show it `snapshot`. One that fails at that says so when it is asked."""
+        begun = time.perf_counter()
+        for arm in self._job.spec.retrievers:
+            self._arm(arm).prepare(snapshot.commit)
+        self.prepare_ms += (time.perf_counter() - begun) * 1000
+
+    def search(self, snapshot: Snapshot, request: Request) -> Sequence[Hit]:
+        self._commit = snapshot.commit
+        return self.ask(self._job.spec.arm.settings["search"], request).hits
+
+    def ask(self, arm: str, request: Request) -> Ranking:
+        hits, outcome = self._arm(arm).ask(
+            vars(request) | {"task_id": request.id, "base_commit": self._commit}
+        )
+        if is_failure(outcome):
+            self._harness.note("searches_that_failed", outcome["error"])
+            raise Fault(outcome["error"])
+        return Ranking(hits)
+
+    def _arm(self, name: str) -> RunningArm:
+        if name not in self._running:
+            self._running[name] = self.enter_context(self._start(self._job.spec.retrievers[name]))
+        return self._running[name]
+
+    def _start(self, arm: ArmSpec) -> RunningArm:
+        equip = None
+        if arm.model:
+            # By name, so that an agent's fingerprint holds the embedding code only if it uses a model.
+            module = importlib.import_module("goldtrace.workflow.jobs.run_model_arm")
+            equip = module.equipment(arm.model, self._job.spec.repo, self._job.threads)
+        return started(arm, _LiveHarness(self._harness, self), equip)
+
+
+class _LiveHarness(Harness):
+    """A harness that asks the arms which a ranker fuses, where the usual one reads their stored rankings."""
+
+    def __init__(self, own: Harness, retrievers: Retrievers) -> None:
+        super().__init__(own.matrices, {}, own.history, own.site)
+        self._retrievers = retrievers
+
+    def stored(self, arm: str, request: Request) -> Ranking:
+        return self._retrievers.ask(arm, request)

@@ -1,6 +1,6 @@
 """Score one arm on one repository."""
 
-from pathlib import Path
+from dataclasses import dataclass
 
 import pyarrow as pa
 
@@ -9,13 +9,19 @@ from goldtrace.io.git.repository import Repository
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.stage import score
 from goldtrace.score.traces import score_traces
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class ScoreSpec:
+    repo: Repo
+    settings: ScoreSettings
+
+
+def run(job: Job[ScoreSpec]) -> None:
     tasks, gold, rankings, outcomes = map(job.read, ("tasks", "gold", "rankings", "outcomes"))
-    settings = ScoreSettings(**job.spec["score"])
-    with Repository(Path(job.spec["location"])) as repository:
+    settings = job.spec.settings
+    with Repository(job.spec.repo.location) as repository:
         index = Index(job.source("index").parent, repository)
         scores = score(tasks, gold, rankings, outcomes, index, settings)
     if job.inputs.get("steps"):

@@ -1,5 +1,7 @@
 """Validate one repository's mined and imported candidates."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
@@ -10,26 +12,31 @@ from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.tasks.validate.settings import SplitSettings, TagRule
 from goldtrace.tasks.validate.stage import Selection, validate
-from goldtrace.workflow.jobs.job import Job
+from goldtrace.workflow.jobs.job import Job, Repo
 
 
-def run(job: Job) -> None:
+@dataclass(frozen=True)
+class ValidateSpec:
+    repo: Repo
+    paths: Scope
+    max_file_bytes: int
+    blob_cache: Path
+    splits: SplitSettings
+    tags: Mapping[str, TagRule]
+    one_snapshot: bool
+    audited_out: Sequence[str]
+
+
+def run(job: Job[ValidateSpec]) -> None:
     spec = job.spec
-    tags = {tag: TagRule(**rule) for tag, rule in spec["tags"].items()}
-    selection = Selection(
-        Scope(**spec["paths"]),
-        SplitSettings(**spec["splits"]),
-        tags,
-        spec["one_snapshot"],
-        set(spec["audited_out"]),
-    )
+    selection = Selection(spec.paths, spec.splits, spec.tags, spec.one_snapshot, set(spec.audited_out))
     candidates, hunks = job.read_all("candidates", schemas.CANDIDATES), job.read_all("hunks", schemas.HUNKS)
-    with Repository(Path(spec["location"])) as repository:
-        store = BlobStore(Path(spec["blob_cache"]), repository, spec["max_file_bytes"])
-        result = validate(spec["repo"], candidates, hunks, store, selection, job.threads)
+    with Repository(spec.repo.location) as repository:
+        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
+        result = validate(spec.repo.name, candidates, hunks, store, selection, job.threads)
     rejects = pa.concat_tables([job.read_all("rejects", schemas.REJECTS), result.rejects])
     notes = pa.concat_tables([job.read_all("notes", schemas.NOTES), result.notes])
     job.write(result._replace(rejects=rejects, notes=notes)._asdict())
     job.announce(
-        f"{spec['repo']}: {result.tasks.num_rows:,} tasks kept, {rejects.num_rows:,} candidates dropped"
+        f"{spec.repo.name}: {result.tasks.num_rows:,} tasks kept, {rejects.num_rows:,} candidates dropped"
     )

@@ -1,30 +1,39 @@
 """Plan an agent: the arms that it searches with, its seed, or the logs that it is read from."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from goldtrace.agents.paid.settings import PaidSpec
 from goldtrace.errors import InputError
 from goldtrace.io.ids import stable_id
-from goldtrace.io.retry import retry_needs
-from goldtrace.workflow.plan.arms import Lineup, PlannedArm
+from goldtrace.io.retry import Retry
+from goldtrace.workflow.jobs.job import Repo
+from goldtrace.workflow.jobs.run_agent import AgentSpec
+from goldtrace.workflow.jobs.run_arm import ArmSpec
+from goldtrace.workflow.jobs.run_paid_agent import PaidAgentSpec
+from goldtrace.workflow.jobs.seed import SeedSpec
+from goldtrace.workflow.plan.arms import Lineup
 from goldtrace.workflow.plan.checking import blaming
-from goldtrace.workflow.plan.embed_wiring import converted_files, space_files
-from goldtrace.workflow.plan.embedding import Models
-from goldtrace.workflow.plan.job_code import job_code
-from goldtrace.workflow.plan.specs import Spec
+from goldtrace.workflow.plan.embedding import model_needs
+from goldtrace.workflow.plan.plan import (
+    PlannedJob,
+    planned,
+)
 from goldtrace.workflow.plan.user_code import content_digest
 
 
-def log_needs(name: str, arm: PlannedArm) -> Spec:
+def with_logs(arm: ArmSpec) -> ArmSpec:
+    """The spec of an arm that reads stored agent logs, with their hash. Any other arm's is unchanged."""
     if arm.ranker != "agent_logs":
-        return {}
-    with blaming(f"arm '{name}'"):
+        return arm
+    with blaming(f"arm '{arm.name}'"):
         if not arm.settings["logs"]:
-            raise InputError(f"nothing to read; set arms.{name}.logs")
+            raise InputError(f"nothing to read; set arms.{arm.name}.logs")
         if arm.settings["search"] or arm.settings["seed"] != "none":
             raise InputError("its runs are over, so it can have no search or seed; remove them")
         path = Path(arm.settings["logs"]).expanduser().resolve()
-        return {"settings": arm.settings | {"logs": str(path)}, "version": _digest(path)}
+        return replace(arm, settings=arm.settings | {"logs": str(path)}, version=_digest(path))
 
 
 def _digest(path: Path) -> str:
@@ -41,33 +50,43 @@ def _digest(path: Path) -> str:
         raise InputError(f"{error.filename} cannot be read; make it readable") from None
 
 
-def with_agents(specs: Mapping[str, Spec], lineup: Lineup, models: Models, out: Path) -> Spec:
-    """`specs` of all arms, with what each agent needs beyond a ranker's."""
-    complete = dict(specs)
-    for name, arm in lineup.arms.items():
-        if arm.track == "agent":
-            used = list(dict.fromkeys(_searched_with(arm.settings["search"], lineup)))
-            if stored := [other for other in used if lineup.arms[other].ranker == "run_file"]:
-                raise InputError(
-                    f"arm '{name}' cannot search with '{stored[0]}', which is a stored run; name a ranker"
-                )
-            retrievers = {other: specs[other] | _model_needs(other, models) for other in used}
-            complete[name] = specs[name] | {
-                "retrievers": retrievers,
-                "history": any(spec["history"] for spec in retrievers.values()),
-                **retry_needs(name, out),
-            }
-    return complete
+def retrievers_of(agent: ArmSpec, arms: Mapping[str, ArmSpec]) -> dict[str, ArmSpec]:
+    """The ranker that an agent searches with, and all that this fuses."""
+    retrievers = {name: arms[name] for name in _searched_with(agent.settings["search"], arms)}
+    if stored := [name for name, arm in retrievers.items() if arm.ranker == "run_file"]:
+        raise InputError(
+            f"arm '{agent.name}' cannot search with '{stored[0]}', which is a stored run; name a ranker"
+        )
+    return retrievers
 
 
-def seed_specs(lineup: Lineup) -> Spec:
-    """By seeded agent, the spec of the job that chooses its files."""
-    return {
-        name: {key: arm.settings[key] for key in ("seed", "seed_from", "seed_files")}
-        | {"code": job_code("seed")}
-        for name, arm in lineup.arms.items()
-        if arm.track == "agent" and arm.settings["seed"] != "none"
-    }
+def agent_jobs(
+    arm: ArmSpec,
+    arms: Mapping[str, ArmSpec],
+    repo: Repo,
+    out: Path,
+    paid: PaidSpec | None,
+    hidden: list[Path],
+) -> Iterator[PlannedJob]:
+    """An agent's run on one repository, and the job that chooses its seed files if it has any."""
+    retrievers, here = retrievers_of(arm, arms), {"repo": repo.folder, "arm": arm.name}
+    arm = replace(arm, reads_history=any(other.reads_history for other in retrievers.values()))
+    models = [other.model for other in retrievers.values() if other.model]
+    needs = model_needs(models, repo) | {"history": [here] if arm.reads_history else []}
+    if (seed := arm.settings["seed"]) != "none":
+        needs["seeds"] = [here]
+        ranked = {"rankings": [here | {"arm": arm.settings["seed_from"]}]} if seed == "ranker" else {}
+        choice = SeedSpec(repo, seed, arm.settings["seed_files"])
+        yield planned("seed", choice, needs=ranked or {"gold": [here]}, repo=repo.folder, arm=arm.name)
+    spec = AgentSpec(repo, arm, retrievers, Retry.read(out, "work", "arms", arm.name))
+    if paid:
+        spec = PaidAgentSpec(repo, arm, retrievers, spec.retry, replace(paid, repo=repo.folder), hidden)
+        needs["all_requests"] = [{"repo": folder} for folder in paid.requests]
+    options = {"environment": f"../envs/{'embed' if models else 'base'}.yaml"}
+    module = "run_paid_agent" if paid else "run_agent"
+    yield planned(
+        "run_agent", spec, module=module, needs=needs, options=options, repo=repo.folder, arm=arm.name
+    )
 
 
 def agent_baseline(
@@ -91,19 +110,8 @@ def agent_baseline(
     return chosen or next(iter((*unaided, *plain)), None)
 
 
-def _searched_with(arm: str | None, lineup: Lineup) -> Iterator[str]:
+def _searched_with(arm: str | None, arms: Mapping[str, ArmSpec]) -> Iterator[str]:
     if arm:
         yield arm
-        for other in lineup.arms[arm].fuses:
-            yield from _searched_with(other, lineup)
-
-
-def _model_needs(arm: str, models: Models) -> Spec:
-    if not (entry := models.arms.get(arm)):
-        return {}
-    inputs = {
-        table: space_files(models.spaces, entry["space"], "{repo}", table)
-        for table in ("chunk_keys", "vectors")
-    }
-    inputs["converted"] = converted_files(entry["conversion"])
-    return dict(entry["spec"]) | {"model_inputs": inputs}
+        for other in arms[arm].settings.get("of", ()):
+            yield from _searched_with(other, arms)

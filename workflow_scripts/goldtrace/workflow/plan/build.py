@@ -1,52 +1,73 @@
-"""The plan: for every job, the fingerprint of its code and just the settings that it uses.
-
-It is plain JSON. A job reruns when its own spec changes, so nothing belongs in a spec that the job
-does not depend on.
-"""
+"""Make the plan of a run from its config."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
+from typing import Any
 
-from goldtrace.arms.catalog import module_name
+from goldtrace import __version__
+from goldtrace.arms.catalog import description, load_arm, module_name, track_of
 from goldtrace.errors import InputError, nearest
 from goldtrace.index.scope import Scope
+from goldtrace.io.git.clones import remote_url
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
 from goldtrace.io.ids import stable_id
+from goldtrace.io.retry import Retry
+from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.score.catalog import run_directions
 from goldtrace.score.compare.settings import CompareSettings, variants_among
 from goldtrace.score.traces import trace_directions
 from goldtrace.tasks.frozen import TaskSet, read_set
-from goldtrace.workflow.fingerprint import fingerprint
+from goldtrace.workflow.fingerprint import fingerprint, library_version, reachable
 from goldtrace.workflow.folder import check_folder
-from goldtrace.workflow.plan.agents import agent_baseline, log_needs, seed_specs, with_agents
+from goldtrace.workflow.jobs.compare_spec import ComparedArms, CompareSpec
+from goldtrace.workflow.jobs.count_tasks import CountSpec
+from goldtrace.workflow.jobs.job import Repo, from_json
+from goldtrace.workflow.jobs.report_spec import ReportSpec
+from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec
+from goldtrace.workflow.jobs.score import ScoreSpec
+from goldtrace.workflow.jobs.validate import ValidateSpec
+from goldtrace.workflow.plan.agents import agent_baseline, agent_jobs, with_logs
 from goldtrace.workflow.plan.arms import Lineup, line_up
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.embedding import Models, model_jobs, plan_models
-from goldtrace.workflow.plan.external import outside_needs
+from goldtrace.workflow.plan.embedding import Models, model_jobs, model_needs, plan_models
+from goldtrace.workflow.plan.external import with_external
+from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from goldtrace.workflow.plan.frozen import expected_counts, standing
-from goldtrace.workflow.plan.job_code import job_modules
 from goldtrace.workflow.plan.locations import refuse_secret
-from goldtrace.workflow.plan.paid import log_folder, paid_modules, with_paid, with_spending
-from goldtrace.workflow.plan.provenance import provenance_of
-from goldtrace.workflow.plan.questions import question_provenance, question_specs, split_tracks
-from goldtrace.workflow.plan.repo_specs import repo_specs
-from goldtrace.workflow.plan.shards import shard_specs
-from goldtrace.workflow.plan.sources import Source, cache_folder, find_sources
-from goldtrace.workflow.plan.specs import Spec
-from goldtrace.workflow.plan.training import arm_needs, fit_specs
+from goldtrace.workflow.plan.paid import log_folder, paid_agents
+from goldtrace.workflow.plan.plan import (
+    Plan,
+    PlannedJob,
+    Wildcards,
+    content_id,
+    job_modules,
+    planned,
+)
+from goldtrace.workflow.plan.questions import plan_questions, split_tracks
+from goldtrace.workflow.plan.repo_specs import repo_jobs, repo_of
+from goldtrace.workflow.plan.shards import Split, split_of
+from goldtrace.workflow.plan.sources import SAMPLE, Source, cache_folder, find_sources, slug
+from goldtrace.workflow.plan.training import fit_jobs, trained_on, with_model_files
 
-_COMPARED = ("arms", "baseline", "primary_metric", "directions")
-_REPORTING_JOBS = ("summarise", "draw", "page")
-_MERGING_JOBS = ("count_tasks", "merge_tasks", "merge_arm", "merge_traces", "compare", *_REPORTING_JOBS)
+_NO_BEARING_ON_RESULTS = ("out", "cache", "agents", "shards")
+_RESULT_JOBS = {
+    **{rule: rule for rule in ("count_tasks", "merge_arm", "compare", "summarise", "draw", "page")},
+    **dict.fromkeys(("merge_tasks", "merge_traces"), "concatenate"),
+}
+# An arm's own fingerprint covers the job that runs it, and shards change no result.
+_NOT_IN_PROVENANCE = (
+    *("run_agent", "run_model_arm", "check_served", "seed"),
+    *("parse_shard", "index_shards", "run_shard", "merge_shards"),
+)
 
 
-def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = None) -> Spec:
-    """Check everything that can be checked up front. Nothing is written to the output folder."""
+def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = None) -> Plan:
+    """Plan every job, and check all that can be checked up front. Nothing is written to the output folder."""
     out = Path(config.out).expanduser().resolve()
     check_folder(out)
     _refuse_secrets(config)
@@ -55,47 +76,186 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
         only_fused = task_set.plan["arms"].keys() - task_set.plan["compared"]
         chosen_arms = [arm for arm in config.arms if arm not in only_fused]
     config, chosen_arms, answerers, has_code = split_tracks(config, chosen_arms, origin)
-    questions = question_specs(config, answerers, out)
+    question_jobs, questions = plan_questions(config, answerers, out) if answerers else ([], None)
     lineup = Lineup({}, [], config.questions.baseline)
     if has_code:
         lineup = line_up(config.arms, chosen_arms, config.compare.baseline, origin)
     spelt_out = _spelt_out(config, lineup, task_set)
     _require_enough_draws(spelt_out.compare, lineup, origin)
-    signs, settings = _directions(spelt_out, origin), as_plain(spelt_out)
-    outside = _outside_specs(lineup, config, out)
-    models = plan_models(lineup)
+    signs = _directions(spelt_out, origin)
+    arms, models = _arm_specs(lineup, config, out)
 
     # Last, since cloning may take long.
     sources = _sources(config, task_set) if has_code else []
-    repos = repo_specs(sources, config) if has_code else {}
-    modules = _modules(chain(*repos.values(), model_jobs(models), _MERGING_JOBS), lineup, models, outside)
-    code = {job: fingerprint(*names) for job, names in modules.items()}
-    for name, needs in outside.items():
-        if needs.get("version"):
-            code[f"arm:{name}"] = stable_id(code[f"arm:{name}"], needs["version"])
+    repos = {repo.folder: repo for repo in map(repo_of, sources)}
+    jobs = list(_code_jobs(sources, repos, arms, lineup.reported, models, config, out)) if has_code else []
 
-    provenance = provenance_of(settings, lineup, sources, repos, chain(*modules.values()))
-    provenance |= {"code": code, "models": models.provenance}
-    if answerers:
-        provenance["questions"] = question_provenance(questions, answerers)
+    provenance = _provenance(as_plain(spelt_out), lineup, arms, sources, jobs) | {"models": models.provenance}
+    if questions:
+        provenance["questions"] = questions
     test_use = None
     if task_set:
         provenance["frozen"], test_use = standing(task_set, provenance)
-    arm_specs = with_agents(_arm_specs(lineup, settings, code, outside), lineup, models, out)
-    plan = {
-        "out": str(out),
-        "test_use": test_use,
-        "arms": lineup.reported,
-        "repos": repos,
-        "run_arm": with_paid(arm_specs, config, repos, out),
-        "shards": shard_specs(sources, config, lineup, models.arms),
-        "questions": questions,
-        "seed": seed_specs(lineup),
-        "embedding": {"arms": models.arms, "conversions": models.conversions, "spaces": models.spaces},
-        "fit": fit_specs(config),
-        **_merging_specs(provenance, signs, has_code, task_set),
+    expected = expected_counts(task_set, config.splits.use) if task_set else None
+    report = summary = ReportSpec(provenance, signs)
+    if any(load_arm(arm.ranker).is_paid for arm in (*lineup.arms.values(), *answerers.values())):
+        summary = replace(report, paid_logs=log_folder(config, out), max_usd=config.agents.max_usd)
+    jobs += [
+        *question_jobs,
+        *fit_jobs(config),
+        planned("count_tasks", CountSpec(has_code, expected)),
+        planned("merge_tasks", None, module="concatenate"),
+        *(planned("merge_arm", arm, arm=arm) for arm in lineup.reported),
+        *(planned("merge_traces", None, module="concatenate", arm=arm) for arm in provenance["agents"]),
+        planned("compare", _compare_spec(spelt_out.compare, provenance, signs)),
+        planned("summarise", summary),
+        planned("draw", report),
+        planned("page", report),
+    ]
+    return Plan(out, repos, jobs, test_use)
+
+
+def _arm_specs(lineup: Lineup, config: Config, out: Path) -> tuple[dict[str, ArmSpec], Models]:
+    ours, arms = (out, cache_folder(config), log_folder(config, out)), {}
+    for name, (ranker, settings) in lineup.arms.items():
+        arm = ArmSpec(name, ranker, settings, config.run, reads_history=load_arm(ranker).reads_history)
+        arms[name] = with_model_files(with_logs(with_external(arm, *ours)))
+    models = plan_models(lineup)
+    for name, arm in arms.items():
+        arm = replace(arm, model=models.arms.get(name))
+        code = fingerprint(*_arm_modules(arm))
+        arms[name] = replace(arm, code=stable_id(code, arm.version) if arm.version else code)
+    return arms, models
+
+
+def _arm_modules(arm: ArmSpec) -> list[str]:
+    """The modules whose imports are an arm's code."""
+    job = "run_model_arm" if arm.model else "run_arm"
+    if track_of(arm.ranker) == "agent":
+        job = "run_paid_agent" if load_arm(arm.ranker).is_paid else "run_agent"
+    check = job_modules("check_served") if arm.program and arm.program.is_gated else []
+    return [*job_modules(job), *check, module_name(arm.ranker)]
+
+
+def _code_jobs(
+    sources: Sequence[Source],
+    repos: Mapping[str, Repo],
+    arms: Mapping[str, ArmSpec],
+    reported: Sequence[str],
+    models: Models,
+    config: Config,
+    out: Path,
+) -> Iterator[PlannedJob]:
+    """The jobs on repositories, from mining to scoring."""
+    splits = {slug(source.name): split for source in sources if (split := split_of(source, config))}
+    yield from repo_jobs(sources, repos, splits, config)
+    yield from model_jobs(models, repos.values())
+    scopes = {
+        slug(source.name): content_id(
+            as_plain(source.entry.paths or config.paths), config.index.max_file_bytes
+        )
+        for source in sources
     }
-    return with_spending(plan)
+    paid, hidden = paid_agents(arms, scopes, config, out), [cache_folder(config), log_folder(config, out)]
+    for (folder, repo), (name, arm) in product(repos.items(), arms.items()):
+        if is_agent := track_of(arm.ranker) == "agent":
+            yield from agent_jobs(arm, arms, repo, out, paid.get(name), hidden)
+        else:
+            yield from _ranker_jobs(RunSpec(repo, arm), splits.get(folder), models, config.one_snapshot, out)
+        if name in reported:
+            needs = {"traces": [{"repo": folder, "arm": name}] if is_agent else []}
+            spec = ScoreSpec(repo, config.score)
+            yield planned("score", spec, needs=needs, repo=folder, arm=name)
+
+
+def _ranker_jobs(
+    spec: RunSpec, split: Split | None, models: Models, one_snapshot: bool, out: Path
+) -> Iterator[PlannedJob]:
+    """The jobs that run one ranker on one repository."""
+    repo, arm = spec.repo, spec.arm
+    here: dict[str, Any] = {"repo": repo.folder, "arm": arm.name}
+    needs: dict[str, list[Wildcards]] = {
+        "history": [here] if arm.reads_history else [],
+        "fused": [here | {"arm": other} for other in arm.settings.get("of", ())],
+    }
+
+    def retry(*subfolder: str) -> list[str]:
+        # Not in the spec, which a second try must share with the first to keep its answers.
+        return [Retry.read(out, "work", "repos", repo.folder, "arms", arm.name, *subfolder).token]
+
+    if arm.model:
+        # A bi-encoder's arm embeds one query at a time.
+        options = models.options[arm.name] | ({"threads": 1} if arm.model.space else {})
+        needs |= model_needs([arm.model], repo)
+        yield planned("run_model_arm", spec, version=retry(), needs=needs, options=options, **here)
+    elif split and arm.ranker not in OUTSIDE_RANKERS:  # which keep state from one snapshot to the next
+        for shard in range(1, split.run + 1):
+            part, options = replace(spec, shard=shard, shards=split.run), {"mem_mb": split.mem_mb}
+            token, own = retry("shards", str(shard)), here | {"shard": str(shard)}
+            yield planned(
+                "run_shard", part, module="run_arm", version=token, needs=needs, options=options, **own
+            )
+        yield planned("merge_shards", repo, **here)
+    else:
+        if one_snapshot and arm.program and arm.program.is_gated:
+            needs["served"] = [here]
+            yield planned("check_served", spec, version=retry(), **here)
+        yield planned("run_arm", spec, version=retry(), needs=needs, **here)
+
+
+def _compare_spec(
+    settings: CompareSettings, provenance: Mapping[str, Any], signs: dict[str, int]
+) -> CompareSpec:
+    arms, asked = provenance["arms"], provenance.get("questions")
+    code = ComparedArms(arms, signs, str(settings.baseline), settings.primary_metric) if arms else None
+    questions = asked and ComparedArms(
+        asked["arms"], asked["directions"], asked["baseline"], asked["primary_metric"]
+    )
+    return CompareSpec(settings, code, questions, provenance.get("frozen", {}).get("planned_arms", arms))
+
+
+def _provenance(
+    settings: dict[str, Any],
+    lineup: Lineup,
+    arms: Mapping[str, ArmSpec],
+    sources: Sequence[Source],
+    jobs: Sequence[PlannedJob],
+) -> dict[str, Any]:
+    """What provenance.json says of any run. `settings` is the config as JSON."""
+    rules = {job.rule: job.module for job in jobs if job.rule not in _NOT_IN_PROVENANCE} | _RESULT_JOBS
+    modules = {rule: job_modules(module) for rule, module in rules.items()}
+    if jobs:
+        modules["run_arm"] = job_modules("run_arm")
+    reached = reachable(*chain(*modules.values(), *map(_arm_modules, arms.values())))
+    libraries = sorted(name for name in reached if not name.startswith("goldtrace"))
+    validations = (from_json(ValidateSpec, job.spec) for job in jobs if job.rule == "validate")
+    return {
+        "format_version": FORMAT_VERSION,
+        "goldtrace": __version__,
+        "config": {key: value for key, value in settings.items() if key not in _NO_BEARING_ON_RESULTS},
+        "arms": lineup.reported,
+        "agents": [name for name in lineup.reported if lineup.arms[name].track == "agent"],
+        "descriptions": {name: description(arm.ranker) for name, arm in lineup.arms.items()},
+        "repositories": [_described(source, settings, lineup) for source in sources],
+        "audited_out": sorted({task for spec in validations for task in spec.audited_out}),
+        "packages": {name: library_version(name) for name in (*libraries, "snakemake")},
+        "code": {rule: fingerprint(*names) for rule, names in modules.items()}
+        | {f"arm:{name}": arm.code for name, arm in arms.items()},
+    }
+
+
+def _described(source: Source, settings: dict[str, Any], lineup: Lineup) -> dict[str, Any]:
+    is_sample = source.entry.location == SAMPLE
+    location = remote_url(source.folder) if source.is_clone else str(source.folder)
+    return {
+        "name": source.name,
+        "location": SAMPLE if is_sample else location,
+        "revision": source.head,
+        "paths": as_plain(source.entry.paths) if source.entry.paths else settings["paths"],
+        "imported": len(source.samples),
+        "sample": is_sample,
+        "trained_on": trained_on(source, lineup),
+    }
 
 
 def _refuse_secrets(config: Config) -> None:
@@ -105,7 +265,7 @@ def _refuse_secrets(config: Config) -> None:
 
 
 def _require_enough_draws(compare: CompareSettings, lineup: Lineup, origin: str) -> None:
-    """The least p is 1 / (draws + 1), which Holm's correction multiplies by the number of rivals."""
+    """Refuse too few resamples: the least p is 1 / (draws + 1), and Holm multiplies it by the rivals."""
     variants = variants_among(lineup.reported, compare.variants, lineup.baseline)
     rivals = len(lineup.reported) - len(variants) - 1
     if rivals >= compare.alpha * (compare.resamples + 1):
@@ -116,7 +276,7 @@ def _require_enough_draws(compare: CompareSettings, lineup: Lineup, origin: str)
 
 
 def _spelt_out(config: Config, lineup: Lineup, task_set: TaskSet | None) -> Config:
-    """With both baselines, and just the arms that run, each with every setting."""
+    """The config with both baselines, and just the arms that run, each with every setting."""
     planned = task_set.plan["compare"].get("agent_baseline") if task_set else None
     first_agent = agent_baseline(lineup, config.compare.agent_baseline, config.compare.variants, planned)
     return replace(
@@ -127,7 +287,7 @@ def _spelt_out(config: Config, lineup: Lineup, task_set: TaskSet | None) -> Conf
 
 
 def _directions(config: Config, origin: str) -> dict[str, int]:
-    """Of the run's metrics, among which its primary one must be."""
+    """By metric, whether higher is better. The primary metric must be among them."""
     primary, first_agent = config.compare.primary_metric, config.compare.agent_baseline
     signs = run_directions(config.score, with_traces=bool(first_agent))
     if primary not in signs:
@@ -137,14 +297,6 @@ def _directions(config: Config, origin: str) -> dict[str, int]:
             f"{origin}: only agents have '{primary}'; make one the baseline, such as {first_agent}"
         )
     return signs
-
-
-def _outside_specs(lineup: Lineup, config: Config, out: Path) -> Spec:
-    """By arm, what its spec holds of a program or of logs that are not goldtrace's."""
-    ours = (out, cache_folder(config), log_folder(config, out))
-    return {
-        name: outside_needs(name, arm, *ours) or log_needs(name, arm) for name, arm in lineup.arms.items()
-    }
 
 
 def _sources(config: Config, task_set: TaskSet | None) -> list[Source]:
@@ -158,7 +310,7 @@ def _sources(config: Config, task_set: TaskSet | None) -> list[Source]:
 
 
 def _require_included_files(config: Config, sources: Sequence[Source]) -> None:
-    """A mistyped --path would otherwise show only after every history had been read."""
+    """Refuse a mistyped --path, which would otherwise show only after every history had been read."""
     if (
         not (config.paths.include and sources)
         or config.mine.until
@@ -171,42 +323,3 @@ def _require_included_files(config: Config, sources: Sequence[Source]) -> None:
                 return
     patterns = ", ".join(pattern.lstrip("/") for pattern in config.paths.include)
     raise InputError(f"no file is in the included paths ({patterns}); give --path from the repository's root")
-
-
-def _modules(jobs: Iterable[str], lineup: Lineup, models: Models, outside: Spec) -> dict[str, list[str]]:
-    """By job, and by `arm:NAME`, the modules whose imports are its code."""
-    modules = {job: job_modules(job) for job in jobs}
-    for name, arm in lineup.arms.items():
-        job = "run_agent" if arm.track == "agent" else "run_model_arm" if name in models.arms else "run_arm"
-        check = job_modules("check_served") if outside[name].get("is_gated") else []
-        modules[f"arm:{name}"] = [*job_modules(job), *check, *paid_modules(arm), module_name(arm.ranker)]
-    return modules
-
-
-def _arm_specs(lineup: Lineup, settings: Spec, code: dict[str, str], outside: Spec) -> Spec:
-    return {
-        name: {"arm": name, "code": code[f"arm:{name}"], "run": settings["run"], **arm._asdict()}
-        | arm_needs(name, arm)
-        | outside[name]
-        | ({"checks_dev_files": True} if settings["one_snapshot"] and outside[name].get("is_gated") else {})
-        for name, arm in lineup.arms.items()
-    }
-
-
-def _merging_specs(provenance: Spec, signs: dict[str, int], has_code: bool, task_set: TaskSet | None) -> Spec:
-    config, arms, questions = provenance["config"], provenance["arms"], provenance.get("questions")
-    specs = {job: {"code": provenance["code"][job]} for job in _MERGING_JOBS}
-    specs["count_tasks"] |= {
-        "has_code": has_code,
-        "frozen": task_set and expected_counts(task_set, config["splits"]["use"]),
-    }
-    specs["compare"] |= {
-        "arms": arms,
-        "directions": signs,
-        "compare": config["compare"],
-        "questions": questions and {key: questions[key] for key in _COMPARED},
-        "planned": provenance["frozen"]["planned_arms"] if task_set else arms,
-    }
-    for job in _REPORTING_JOBS:
-        specs[job] |= {"provenance": provenance, "directions": signs}
-    return specs

@@ -4,8 +4,12 @@ A *space* is a model and all else that its chunk vectors depend on. Arms that di
 use the vectors share one space, and so one set of jobs.
 """
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any
 
 from goldtrace.arms.catalog import load_arm
 from goldtrace.embedding.encoder import Recipe
@@ -13,21 +17,44 @@ from goldtrace.embedding.fetching import FetchedModel, fetch_borrowed_code, fetc
 from goldtrace.embedding.settings import ModelSettings, VectorSettings
 from goldtrace.errors import InputError
 from goldtrace.workflow.fingerprint import fingerprint
+from goldtrace.workflow.jobs.convert import ConvertSpec
+from goldtrace.workflow.jobs.embed import EmbedSpec
+from goldtrace.workflow.jobs.job import Repo
+from goldtrace.workflow.jobs.passages import PassagesSpec
+from goldtrace.workflow.jobs.run_arm import ArmModel
 from goldtrace.workflow.plan.arms import Lineup
 from goldtrace.workflow.plan.checking import blaming
-from goldtrace.workflow.plan.job_code import job_code
-from goldtrace.workflow.plan.specs import Spec, content_id
+from goldtrace.workflow.plan.plan import (
+    PlannedJob,
+    Wildcards,
+    content_id,
+    planned,
+)
 
+_CPU_THREADS = 4
 _BASE_MEMORY_MB = 4000
 _COPIES_OF_WEIGHTS = 6  # half-precision files double on loading, and an export holds three copies
 
 
 @dataclass
 class Models:
-    arms: Spec = field(default_factory=dict)
-    conversions: Spec = field(default_factory=dict)
-    spaces: Spec = field(default_factory=dict)
-    provenance: Spec = field(default_factory=dict)
+    """The models of a run's arms."""
+
+    arms: dict[str, ArmModel] = field(default_factory=dict)
+    options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """By arm, the `label`, `mem_mb`, `gpu` and `threads` of the jobs that prepare its model."""
+    provenance: dict[str, Any] = field(default_factory=dict)
+    conversions: dict[str, PlannedJob] = field(default_factory=dict)
+    spaces: dict[str, "Space"] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Space:
+    arm: str
+    """One of the arms that use it."""
+    recipe: Recipe
+    cache_key: str
+    with_path: bool
 
 
 def plan_models(lineup: Lineup) -> Models:
@@ -41,43 +68,58 @@ def plan_models(lineup: Lineup) -> Models:
     return models
 
 
-def model_jobs(models: Models) -> list[str]:
-    return [*(["convert"] if models.conversions else []), *(["passages", "embed"] if models.spaces else [])]
+def model_jobs(models: Models, repos: Iterable[Repo]) -> Iterator[PlannedJob]:
+    yield from models.conversions.values()
+    for repo, (key, space) in product(repos, models.spaces.items()):
+        model, options = models.arms[space.arm], models.options[space.arm]
+        yield planned("passages", PassagesSpec(repo, space.with_path), repo=repo.folder, space=key)
+        vectors = Path("cache", repo.folder, "vectors", space.cache_key)
+        needs = {"converted": model_needs([model], repo)["converted"]}
+        for shard in range(1, model.shards + 1):
+            spec = EmbedSpec(repo, space.recipe, vectors, shard, model.shards)
+            yield planned(
+                "embed", spec, needs=needs, options=options, repo=repo.folder, space=key, shard=str(shard)
+            )
+
+
+def model_needs(models: Sequence[ArmModel], repo: Repo) -> dict[str, list[Wildcards]]:
+    """The inputs of a job that loads `models`."""
+    spaces = [({"repo": repo.folder, "space": model.space}, model.shards) for model in models if model.space]
+    return {
+        "converted": [{"conversion": model.conversion} for model in models if model.conversion],
+        "chunk_keys": [space for space, _ in spaces],
+        "vectors": [space | {"shard": str(at)} for space, shards in spaces for at in range(1, shards + 1)],
+    }
 
 
 def _add(models: Models, arm: str, settings: ModelSettings, model: FetchedModel) -> None:
     _check(settings, model)
-    recipe = _recipe(settings, model)
-    pinned = {"revision": model.revision, "borrowed_code": fetch_borrowed_code(model)}
+    recipe, borrowed = _recipe(settings, model), fetch_borrowed_code(model)
+    pinned = {"revision": model.revision, "borrowed_code": borrowed}
     models.provenance[arm] = {"model": settings.model, **pinned} | {
         key: getattr(recipe, key) for key in ("device", "dtype", "query_prompt", "passage_prompt")
     }
-    needs: Spec = {
+    options = models.options[arm] = {
         "label": settings.model.rstrip("/").rpartition("/")[2],
         "mem_mb": _BASE_MEMORY_MB + _COPIES_OF_WEIGHTS * model.weight_bytes() // 2**20,
         "gpu": int(recipe.device == "cuda"),
-        "conversion": None,
-        "space": None,
+        "threads": 1 if recipe.device == "cuda" else _CPU_THREADS,  # one is enough to feed a GPU
     }
-
-    def spec(job: str, recipe: Recipe) -> Spec:
-        return {"code": job_code(job), "recipe": asdict(recipe), **pinned}
-
+    own = ArmModel(asdict(recipe), model.revision, borrowed)
     if recipe.dtype in ("auto", "int8"):
         bare = Recipe(recipe.folder, recipe.pairs, recipe.trust_remote_code, dtype=recipe.dtype)
-        conversion = spec("convert", bare) | {"model": settings.model}
-        needs["conversion"] = content_id(pinned, asdict(bare))
-        models.conversions[needs["conversion"]] = needs | {"spec": conversion}
+        key, spec = content_id(pinned, asdict(bare)), ConvertSpec(settings.model, bare)
+        models.conversions[key] = planned("convert", spec, options=options, conversion=key)
+        own = replace(own, conversion=key)
     if isinstance(settings, VectorSettings):
         chunks = replace(recipe, query_prompt="")
         runtime = fingerprint("goldtrace.embedding.loading", "goldtrace.embedding.conversion")
         # Neither where the model lies nor how many texts are in flight decides a vector.
         stored = content_id(pinned, asdict(replace(chunks, folder="", batch_size=0)), runtime)
-        space = spec("embed", chunks) | {"vector_cache": stored, "shards": settings.shards}
-        needs["space"] = content_id(stored, settings.shards, settings.batch_size, settings.with_path)
-        passages = {"code": job_code("passages"), "with_path": settings.with_path}
-        models.spaces[needs["space"]] = needs | {"spec": space, "passages": passages}
-    models.arms[arm] = needs | {"spec": {"recipe": asdict(recipe), **pinned}}
+        key = content_id(stored, settings.shards, settings.batch_size, settings.with_path)
+        models.spaces[key] = Space(arm, chunks, stored, settings.with_path)
+        own = replace(own, space=key, shards=settings.shards)
+    models.arms[arm] = own
 
 
 def _check(settings: ModelSettings, model: FetchedModel) -> None:

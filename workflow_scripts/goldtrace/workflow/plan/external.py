@@ -6,6 +6,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -19,15 +20,16 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.ids import stable_id
 from goldtrace.tasks.formats.run_files import read_one_run
-from goldtrace.workflow.plan.arms import PlannedArm
+from goldtrace.workflow.jobs.run_arm import ArmSpec, ExternalProgram
 from goldtrace.workflow.plan.checking import blaming
 from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from goldtrace.workflow.plan.locations import refuse_secret
-from goldtrace.workflow.plan.specs import Spec
 from goldtrace.workflow.plan.user_code import (
     content_digest,
     loaded_files,
+    path_files,
     python_digest,
+    python_path,
     version_output,
     watched_files,
 )
@@ -37,7 +39,7 @@ _SHELL_OPERATORS = {"|", "||", "&&", ">", "2>", "2>&1", "2>/dev/null"}
 _CREDENTIAL = re.compile(r"authorization|cookie|(?<![a-z])(?:api)?(?:key|token|secret|password)$", re.I)
 
 
-def check_hosted(ranker: str, settings: Spec) -> None:
+def check_hosted(ranker: str, settings: dict[str, Any]) -> None:
     if url := server_url(settings.get("mcp", ())):
         _check_url(url, settings)
     elif ranker == "mcp" and (settings["headers"] or settings["checkout"]):
@@ -63,7 +65,7 @@ def check_hosted(ranker: str, settings: Spec) -> None:
     _check_pattern(settings["results"]["pattern"])
 
 
-def _check_url(url: str, settings: Spec) -> None:
+def _check_url(url: str, settings: dict[str, Any]) -> None:
     refuse_secret(VARIABLE.sub("", url))
     _check_variables({"": url})
     if unfit := [key for key in ("revision", "restart", "env") if settings[key]]:
@@ -73,7 +75,7 @@ def _check_url(url: str, settings: Spec) -> None:
         raise InputError(f"its checkout, {folder}, is not empty; name an empty or new folder")
 
 
-def _check_command(command: Sequence[str], settings: Spec, known: Sequence[str]) -> None:
+def _check_command(command: Sequence[str], settings: dict[str, Any], known: Sequence[str]) -> None:
     _check_placeholders(command, known)
     if operators := _SHELL_OPERATORS.intersection(command):
         raise InputError(
@@ -123,36 +125,35 @@ def _check_pattern(pattern: str | None) -> None:
         raise InputError(f"results.pattern is no regular expression ({error}); correct it") from None
 
 
-def outside_needs(name: str, arm: PlannedArm, out: Path, cache: Path, *written: Path) -> Spec:
-    """What to add to the arm's spec. `version` stands for its program, and is None if nothing does.
+def with_external(arm: ArmSpec, out: Path, cache: Path, *written: Path) -> ArmSpec:
+    """The spec of an external retriever, checked and with its version. Any other arm's is unchanged.
 
     `written` are other folders that goldtrace writes in.
     """
     if arm.ranker not in OUTSIDE_RANKERS:
-        return {}
-    with blaming(f"arm '{name}'"):
+        return arm
+    with blaming(f"arm '{arm.name}'"):
         if not arm.settings[arm.ranker]:
-            raise InputError(f"nothing to run; set arms.{name}.{arm.ranker}")
+            raise InputError(f"nothing to run; set arms.{arm.name}.{arm.ranker}")
         if arm.ranker == "run_file":
             file = Path(arm.settings["run_file"]).expanduser().resolve()
             read_one_run(file, arm.settings["run"])
-            return {"settings": arm.settings | {"run_file": str(file)}, "version": content_digest([file])}
+            return replace(
+                arm, settings=arm.settings | {"run_file": str(file)}, version=content_digest([file])
+            )
         settings = _resolved(arm.settings)
         check_hosted(arm.ranker, settings)
         source = _version(arm.ranker, settings, (out, cache, *written))
-    needs = loaded_files(name, source or "", out, cache, *written)
-    edits = needs["loaded"]["edits"]
-    return needs | {
-        "settings": settings,
-        "version": stable_id(source, edits) if source and edits else source,
-        "build_id": source or secrets.token_hex(8),
-        "builds": str(cache / "builds"),
-        "is_gated": load_arm(arm.ranker).Settings(**settings).is_gated,
-    }
+    loaded = loaded_files(arm.name, source or "", out, cache, *written)
+    is_gated = load_arm(arm.ranker).Settings(**settings).is_gated
+    build_id = source or secrets.token_hex(8)
+    program = ExternalProgram(str(cache / "builds"), build_id, loaded, python_path(), path_files(), is_gated)
+    version = stable_id(source, loaded["edits"]) if source and loaded["edits"] else source
+    return replace(arm, settings=settings, version=version, program=program)
 
 
-def _resolved(settings: Spec) -> Spec:
-    """Jobs run in the output folder, and a branch may move while they do."""
+def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings with absolute paths and a pinned revision, since jobs run elsewhere and later."""
     home = Path(settings["home"]).expanduser().resolve()
     if not home.is_dir():
         raise InputError(f"its home, {home}, is no folder; correct `home`")
@@ -172,7 +173,7 @@ def _resolved(settings: Spec) -> Spec:
     return resolved
 
 
-def _version(ranker: str, settings: Spec, ours: tuple[Path, ...]) -> str | None:
+def _version(ranker: str, settings: dict[str, Any], ours: tuple[Path, ...]) -> str | None:
     if settings["revision"]:
         return str(settings["revision"])
     home, parts = Path(settings["home"]), []

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.workflow.fingerprint import library_version
-from goldtrace.workflow.plan.specs import Spec
 
 
 def release_fingerprint(ranker: str, libraries: Mapping[str, str]) -> str:
@@ -33,7 +32,7 @@ def likely_libraries() -> list[dict[str, str]]:
     return [locked, {name: library_version(name) for name in locked}]
 
 
-def release_spec(spec: Spec, chosen: Spec) -> Spec:
+def release_spec(spec: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
     """A ranker's spec with that release's defaults and shipped model. `chosen` are its other settings."""
     entry = _table()["rankers"].get(spec["ranker"], {})
     models = {"model_files": [entry["model"], *spec["model_files"][1:]]} if "model" in entry else {}
@@ -41,7 +40,7 @@ def release_spec(spec: Spec, chosen: Spec) -> Spec:
     return spec | models | {"settings": entry.get("defaults", {}) | chosen, "run": run}
 
 
-def release_plan(out: Path) -> Spec | None:
+def release_plan(out: Path) -> dict[str, Any] | None:
     """The plan of the folder's last run, if the first release made it and it had a paid agent."""
     try:
         (plan,) = json.loads((out / "logs" / "plan.json").read_bytes()).values()

@@ -1,9 +1,11 @@
-"""Specs of the jobs of goldtrace.tasks.forges."""
+"""Plan the jobs that crawl and mine a repository's forge or issue tracker."""
 
 import json
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,11 +13,18 @@ from goldtrace.errors import InputError
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.git.revisions import resolve_commits
 from goldtrace.io.ids import stable_id
+from goldtrace.io.retry import Retry
 from goldtrace.tasks.forges.settings import Forge, ForgeSettings
 from goldtrace.tasks.forges.tracker import read_tickets
 from goldtrace.tasks.kinds import kinds_from
-from goldtrace.workflow.plan.sources import Source, slug
-from goldtrace.workflow.plan.specs import Spec
+from goldtrace.workflow.jobs.crawl import CrawlSpec
+from goldtrace.workflow.jobs.mine import MineSpec
+from goldtrace.workflow.jobs.mine_forge import ForgeSpec
+from goldtrace.workflow.plan.plan import (
+    PlannedJob,
+    planned,
+)
+from goldtrace.workflow.plan.sources import Source
 
 _PUBLIC = {"github": "https://api.github.com", "gitlab": "https://gitlab.com/api/v4"}
 _REMOTE = re.compile(
@@ -25,50 +34,45 @@ _API_URL = re.compile(r"https?://(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?(?:/[\w.
 _PROJECT = re.compile(r"\w[\w.-]*(?:/(?!\.+(?:/|$))[\w.-]+)+")
 
 
-def forge_specs(source: Source, settings: ForgeSettings, mining: Spec, out: Path) -> dict[str, Spec]:
-    """Specs by job name. `mining` has `head`, `mine`, `paths` and `max_file_bytes`, as plain JSON."""
-    mine = mining["mine"]
-    kinds = [kind for kind in kinds_from("forge") if kind in mine["kinds"]]
-    tracker = _tracker(Path(settings.issues_csv)) if settings.issues_csv and "issue2code" in kinds else None
+def forge_jobs(source: Source, settings: ForgeSettings, mining: MineSpec, out: Path) -> Iterator[PlannedJob]:
+    mine, repo, head = mining.settings, mining.repo, mining.head
+    kinds = [kind for kind in kinds_from("forge") if kind in mine.kinds]
+    tracker = (
+        Path(settings.issues_csv).expanduser() if settings.issues_csv and "issue2code" in kinds else None
+    )
+    tickets = stable_id(json.dumps(read_tickets(tracker))) if tracker else None
     if settings.issues_csv and not tracker:
         print(f"{source.name}: forge.issues_csv is not read; add issue2code to --kinds", file=sys.stderr)
-    specs = {}
     if crawled := [kind for kind in kinds if not (tracker and kind == "issue2code")]:
         forge = locate_forge(source, settings)
         if forge.service == "gitlab" and (others := [kind for kind in crawled if kind != "issue2code"]):
             news = f"{source.name}: GitLab gives issue2code only, not {' or '.join(others)}"
-            if set(mine["kinds"]) <= set(others):
+            if set(mine.kinds) <= set(others):
                 raise InputError(f"{news}; choose other --kinds")
             print(news, file=sys.stderr)
             kinds, crawled = ([kind for kind in old if kind not in others] for old in (kinds, crawled))
         if crawled:
             forge.token()
-            retry = Path("cache", slug(source.name), "forge", "retry")
-            # Tasks come from the head's history alone, so the forge has news only once the head has moved,
-            # or if it hid something from the last crawl.
-            specs["crawl"] = {
-                "forge": forge._asdict(),
-                "kinds": crawled,
-                "head": mining["head"],
-                "since": mine["since"],
-                "until": mine["until"],
-                "refresh": settings.refresh,
-                "page_cache": f"cache/{slug(source.name)}/forge",
-                "retry_file": str(retry),
-                "retry": (out / retry).read_text() if (out / retry).is_file() else None,
-            }
+            pages, retry = Path("cache", repo.folder, "forge"), Retry.read(out, "cache", repo.folder, "forge")
+            crawl = CrawlSpec(forge, crawled, head, mine.since, mine.until, settings.refresh, pages, retry)
+            yield planned("crawl", crawl, repo=repo.folder)
     if kinds:
-        specs["mine_forge"] = mining | {
-            "mine": mine | {"kinds": kinds},
-            "tracker": tracker,
-            "outside_labels": list(settings.outside_labels) if "natural_no_gold" in kinds else [],
-            "pull_refs": _pull_refs(source, mining["head"]) if "comment2context" in kinds else None,
-        }
-    return specs
+        spec = ForgeSpec(
+            repo,
+            head,
+            replace(mine, kinds=kinds),
+            mining.paths,
+            mining.max_file_bytes,
+            tracker.resolve() if tracker else None,
+            tickets,
+            settings.outside_labels if "natural_no_gold" in kinds else [],
+            _pull_refs(source, head) if "comment2context" in kinds else None,
+        )
+        yield planned("mine_forge", spec, repo=repo.folder)
 
 
 def locate_forge(source: Source, settings: ForgeSettings) -> Forge:
-    """A token goes only to the two public services, or to a server that the config names."""
+    """The repository's forge. A token goes only to the two public ones, or to one that the config names."""
     host, path = _origin(source.folder)
     url = (settings.api_url or "").strip().rstrip("/")
     if url and not _API_URL.fullmatch(url):
@@ -109,11 +113,6 @@ def _origin(folder: Path) -> tuple[str | None, str]:
             path = remote[3].partition("?")[0].strip("/").removesuffix(".git")
             return (remote[1] or remote[2]).lower(), path
     return None, ""
-
-
-def _tracker(file: Path) -> dict[str, str]:
-    file = file.expanduser()
-    return {"file": str(file.resolve()), "content": stable_id(json.dumps(read_tickets(file)))}
 
 
 def _pull_refs(source: Source, head: str) -> str:

@@ -6,7 +6,9 @@ from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.tasks.frozen import TASKS_FILE, TaskSet, distinct_uses, read_set
-from goldtrace.workflow.plan.specs import Spec, content_id
+from goldtrace.workflow.plan.plan import (
+    content_id,
+)
 
 PLANNED_SECTIONS = ("index", "run", "score", "compare")
 
@@ -42,7 +44,7 @@ def expected_counts(task_set: TaskSet, split: str) -> dict[str, int]:
     return {"tasks": len(samples), "gold_files": sum(len(sample["gold"]["files"]) for sample in samples)}
 
 
-def standing(task_set: TaskSet, provenance: Spec) -> tuple[Spec, Spec | None]:
+def standing(task_set: TaskSet, provenance: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """How this run stands to the plan; and its entry in the log, if it uses the test split."""
     plan, config, arms = task_set.plan, provenance["config"], provenance["arms"]
     departures = list(_departures(plan, config, arms))
@@ -63,7 +65,7 @@ def standing(task_set: TaskSet, provenance: Spec) -> tuple[Spec, Spec | None]:
     return facts | {"test_uses": distinct_uses(task_set.folder, key)}, use
 
 
-def _departures(plan: Spec, config: Spec, arms: Sequence[str]) -> Iterator[str]:
+def _departures(plan: dict[str, Any], config: dict[str, Any], arms: Sequence[str]) -> Iterator[str]:
     for section in PLANNED_SECTIONS:
         for key, value in plan[section].items():
             # Variants and traces are exploratory anyway, and leave the planned comparison as it was.
@@ -80,7 +82,7 @@ def _departures(plan: Spec, config: Spec, arms: Sequence[str]) -> Iterator[str]:
         yield f"{', '.join(left_out)} of the planned arms did not run"
 
 
-def _is_as_planned(arm: str, plan: Spec, config: Spec) -> bool:
+def _is_as_planned(arm: str, plan: dict[str, Any], config: dict[str, Any]) -> bool:
     """Only what the plan spells out counts, so a setting that a later version adds is no departure."""
     planned, own = plan["arms"].get(arm), config["arms"][arm]
     if planned is None or not planned.items() <= own.items():

@@ -1,20 +1,28 @@
-"""What the plan holds of the agents that cost money: what shapes their runs, and where those are kept."""
+"""Plan the paid agents: the ids under which their runs are kept, and where."""
 
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from goldtrace.agents.chat.settings import ChatSettings
+from goldtrace.agents.paid.settings import PaidSpec, RunIds
 from goldtrace.agents.settings import AgentSettings
+from goldtrace.answering.question_tasks import CorpusSpec
 from goldtrace.arms.catalog import ArmModule, load_arm, module_name
 from goldtrace.errors import InputError
-from goldtrace.io.retry import retry_needs
+from goldtrace.io.retry import Retry
 from goldtrace.workflow.fingerprint import fingerprint
-from goldtrace.workflow.plan.arms import PlannedArm
+from goldtrace.workflow.jobs.answer import AnswererSpec
+from goldtrace.workflow.jobs.answer_paid import PaidAnswererSpec
+from goldtrace.workflow.jobs.job import from_json
+from goldtrace.workflow.jobs.run_arm import ArmSpec
+from goldtrace.workflow.jobs.run_paid_agent import PaidAgentSpec
+from goldtrace.workflow.plan.agents import retrievers_of
 from goldtrace.workflow.plan.checking import as_plain, blaming
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
@@ -25,12 +33,17 @@ from goldtrace.workflow.plan.first_release import (
     release_plan,
     release_spec,
 )
-from goldtrace.workflow.plan.sources import cache_folder
-from goldtrace.workflow.plan.specs import Spec, content_id
+from goldtrace.workflow.plan.plan import (
+    Plan,
+    PlannedJob,
+    content_id,
+)
 
 Ids = tuple[str, str]
 """The id of an agent with its retriever, and that of its series, which also has the seed."""
-RankerId = Callable[[str, Mapping[str, Spec]], str]
+Record = dict[str, Any]
+"""What ids are made of: an arm as the first release's plan had it, so that old ids can be made again."""
+RankerId = Callable[[str, Mapping[str, Record]], str]
 
 QUESTIONS = "/questions"
 """In a pilot, a cap and the ledger, all questions count as one repository, which no real one is named as."""
@@ -39,72 +52,52 @@ _SEED_KEYS = ("seed", "seed_files", "seed_file_tokens")
 _NOT_SHAPING = ("home", "checkout", "watch", "version", "batch_size", "shards")
 
 
-def paid_modules(arm: PlannedArm) -> list[str]:
-    """What the arm's job loads by name."""
-    return ["goldtrace.agents.paid.dispatch"] * load_arm(arm.ranker).is_paid
-
-
-def with_paid(specs: Mapping[str, Spec], config: Config, repos: Spec, out: Path) -> Spec:
-    """`specs` of all arms, with the keys `paid` and `hidden` in those of paid agents."""
-    own = {
-        name: _own_needs(name, specs, config, out)
-        for name in specs
-        if load_arm(specs[name]["ranker"]).is_paid
+def paid_agents(
+    arms: Mapping[str, ArmSpec], scopes: Mapping[str, str], config: Config, out: Path
+) -> dict[str, PaidSpec]:
+    """How each paid agent on code keeps its runs. `scopes` is as in `PaidSpec`."""
+    paid = [arm for arm in arms.values() if load_arm(arm.ranker).is_paid]
+    requests = {repo: requests_file(repo) for repo in scopes if _is_limited(config)}
+    specs = {
+        arm.name: replace(_agent_spec(arm, arms, config, out), scopes=scopes, requests=requests)
+        for arm in paid
     }
-    if not own:
-        return dict(specs)
-    logs = log_folder(config, out)
-    shared = _shared(own, specs, config, out) | {
-        "scopes": {
-            repo: content_id(j["index"]["paths"], j["index"]["max_file_bytes"]) for repo, j in repos.items()
-        },
-        "requests": {repo: requests_file(repo) for repo in repos if _is_limited(config)},
-    }
-    hidden = [str(cache_folder(config)), str(logs)]
-    return dict(specs) | {name: specs[name] | {"paid": shared | own[name], "hidden": hidden} for name in own}
+    return _with_repeats(specs, {arm.name: arm.settings["repeats"] for arm in paid}, config)
 
 
-def with_paid_answerers(specs: Mapping[str, Spec], config: Config, corpora: Spec, out: Path) -> Spec:
-    """`specs` of all agents on documents. A paid one has no sweep and no ablation."""
-    own = {
-        name: _answerer_needs(name, spec, config)
-        for name, spec in specs.items()
-        if load_arm(spec["ranker"]).is_paid
+def paid_answerers(
+    answerers: Iterable[AnswererSpec], corpora: Iterable[CorpusSpec], config: Config, out: Path
+) -> dict[str, PaidSpec]:
+    """How each paid agent on documents keeps its runs."""
+    paid = [spec for spec in answerers if load_arm(spec.ranker).is_paid]
+    scopes = {corpus.name: corpus.revision for corpus in corpora}
+    specs = {
+        spec.arm: replace(_answerer_spec(spec, config, out), scopes=scopes, repo=QUESTIONS) for spec in paid
     }
-    shared = _shared(own, specs, config, out) | {
-        "scopes": {corpus["name"]: corpus["revision"] for corpus in corpora.values()}
-    }
-    return dict(specs) | {
-        name: specs[name]
-        | {"paid": shared | needs, "folder": QUESTIONS, "budgets": [], "ablate": False}
-        | retry_needs(name, out)
-        for name, needs in own.items()
-    }
-
-
-def with_spending(plan: Spec) -> Spec:
-    """`plan`, in which the summary is told of the ledger and the cap if any arm is paid."""
-    for spec in paid_arms(plan).values():
-        spending = {"logs": spec["paid"]["logs"], "max_usd": spec["paid"]["settings"]["max_usd"]}
-        return plan | {"summarise": plan["summarise"] | {"spending": spending}}
-    return plan
+    return _with_repeats(specs, {spec.arm: spec.settings["repeats"] for spec in paid}, config)
 
 
 def requests_file(repo: str) -> str:
     return f"work/repos/{repo}/requests.parquet"
 
 
-def paid_arms(plan: Mapping[str, Any]) -> dict[str, Spec]:
-    specs = plan["run_arm"] | plan["questions"]["answer"]
-    return {name: spec for name, spec in specs.items() if "paid" in spec}
+def paid_arms(plan: Plan) -> dict[str, PlannedJob]:
+    """By paid arm, one of its jobs."""
+    return {job.wildcards["arm"]: job for job in plan.jobs if job.module in ("run_paid_agent", "answer_paid")}
 
 
-def require_credentials(plan: Mapping[str, Any]) -> None:
-    """Apart from making the plan, since a dry run needs none."""
-    for name, spec in paid_arms(plan).items():
-        if (variables := spec["paid"]["credentials"]) and not any(
-            os.getenv(v, "").strip() for v in variables
-        ):
+def paid_spec(job: PlannedJob) -> PaidAgentSpec | PaidAnswererSpec:
+    spec: PaidAgentSpec | PaidAnswererSpec = from_json(
+        PaidAnswererSpec if job.rule == "answer" else PaidAgentSpec, job.spec
+    )
+    return spec
+
+
+def require_credentials(plan: Plan) -> None:
+    """Stop if a paid arm has no API key. It is no part of planning, since a dry run needs none."""
+    for name, job in paid_arms(plan).items():
+        variables = paid_spec(job).paid.credentials
+        if variables and not any(os.getenv(variable, "").strip() for variable in variables):
             raise InputError(f"arm '{name}' has no key; set {' or '.join(variables)} in the environment")
 
 
@@ -122,15 +115,14 @@ def _is_limited(config: Config) -> bool:
     return bool(config.agents.pilot) or config.agents.max_usd is not None
 
 
-def _shared(own: Mapping[str, Spec], specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
-    repeats: dict[str, int] = {}
-    for name, needs in own.items():
-        repeats[needs["series"]] = max(repeats.get(needs["series"], 1), specs[name]["settings"]["repeats"])
-    return {
-        "settings": as_plain(config.agents),
-        "logs": str(log_folder(config, out)),
-        "repeats": repeats if _is_limited(config) else {},
-    }
+def _with_repeats(
+    specs: dict[str, PaidSpec], repeats: Mapping[str, int], config: Config
+) -> dict[str, PaidSpec]:
+    """A pilot and a cap must know the most repeats that any arm makes of each series."""
+    most: dict[str, int] = {}
+    for name, spec in specs.items() if _is_limited(config) else ():
+        most[spec.series.current] = max(most.get(spec.series.current, 1), repeats[name])
+    return {name: replace(spec, repeats=most) for name, spec in specs.items()}
 
 
 def _require_prices(settings: Any, config: Config) -> None:
@@ -138,29 +130,41 @@ def _require_prices(settings: Any, config: Config) -> None:
         raise InputError("a spending cap needs to know what its runs cost; set its prices, or drop the cap")
 
 
-def _answerer_needs(name: str, spec: Spec, config: Config) -> Spec:
-    module = load_arm(spec["ranker"])
-    settings = module.Settings(**spec["settings"])
-    with blaming(f"arm '{name}'"):
-        agents = [content_id(spec["ranker"], identity) for identity in _identities(module, spec["settings"])]
+def _answerer_spec(spec: AnswererSpec, config: Config, out: Path) -> PaidSpec:
+    module = load_arm(spec.ranker)
+    settings = module.Settings(**spec.settings)
+    with blaming(f"arm '{spec.arm}'"):
+        agents = [content_id(spec.ranker, identity) for identity in _identities(module, spec.settings)]
         _require_prices(settings, config)
     ids = [(agent, content_id(agent, settings.budget)) for agent in agents]
-    return _keyed(ids[0], ids) | {
-        "credentials": module.credentials(settings),
-        "one_snapshot_at_a_time": False,
+    return _keyed(spec.arm, ids[0], ids, module.credentials(settings), config, out)
+
+
+def _record(arm: ArmSpec) -> Record:
+    record = {
+        "ranker": arm.ranker,
+        "settings": arm.settings,
+        "run": as_plain(arm.run),
+        "version": arm.version,
     }
+    return record | ({"model_files": arm.model_digests} if arm.model_digests else {})
 
 
-def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
-    spec = specs[name]
-    module, given, retrievers = load_arm(spec["ranker"]), spec["settings"], spec["retrievers"]
+def _agent_spec(arm: ArmSpec, arms: Mapping[str, ArmSpec], config: Config, out: Path) -> PaidSpec:
+    name, module, given = arm.name, load_arm(arm.ranker), arm.settings
+    retrievers = {
+        other: _record(its)
+        | ({"recipe": its.model.recipe, "revision": its.model.revision} if its.model else {})
+        for other, its in retrievers_of(arm, arms).items()
+    }
+    spec, specs = _record(arm) | {"retrievers": retrievers}, {other: _record(arms[other]) for other in arms}
     # Arms' names and the number of repeats shape no run, so `identity` is not shown them.
     neutral = vars(AgentSettings(search=given["search"] and "retriever")) | {"repeats": 1}
     settings = module.Settings(**given)
-    outside = [other for other, its in retrievers.items() if its["ranker"] in OUTSIDE_RANKERS]
+    external = [other for other, its in retrievers.items() if its["ranker"] in OUTSIDE_RANKERS]
     with blaming(f"arm '{name}'"):
         identities = _identities(module, given | neutral)
-        if unversioned := [other for other in outside if not retrievers[other]["version"]]:
+        if unversioned := [other for other in external if not retrievers[other]["version"]]:
             raise InputError(
                 f"nothing tells when '{unversioned[0]}' has changed, so its paid runs could go stale; "
                 "give that arm `version`, `watch` or `revision`"
@@ -169,24 +173,23 @@ def _own_needs(name: str, specs: Mapping[str, Spec], config: Config, out: Path) 
     family, ids = _ids(spec, specs, identities[0], _setup_id), [_ids(spec, specs, identities[0], _version_id)]
     for libraries, identity in product(likely_libraries(), identities):
         ids.append(_ids(spec, specs, identity, partial(_release_id, libraries=libraries)))
-    # The release's own plan knows its libraries, and what stood for a retriever from outside.
+    # The release's own plan knows its libraries, and what stood for a retriever from external.
     if plan := release_plan(out):
         libraries = plan["summarise"]["provenance"]["packages"]
         then = partial(_version_id, code=partial(release_fingerprint, libraries=libraries))
         for old in (old for old in plan["run_arm"].values() if "paid" in old):
             if _ids(old, plan["run_arm"], identities[0], _setup_id) == family:
                 ids += [_ids(old, plan["run_arm"], identity, then) for identity in identities]
-    return _keyed(family, ids) | {
-        "credentials": list(module.credentials(settings) or ()),
-        "one_snapshot_at_a_time": bool(outside),
-        # A Python retriever's version covers the files that it loaded only as far as work/ remembers them.
-        "replayed": f"work/arms/{name}/replayed"
-        if "python" in {r["ranker"] for r in retrievers.values()}
-        else None,
-    }
+    # A Python retriever's version covers the files that it loaded only as far as work/ remembers them.
+    is_python = any(its["ranker"] == "python" for its in retrievers.values())
+    return replace(
+        _keyed(name, family, ids, module.credentials(settings), config, out),
+        one_snapshot_at_a_time=bool(external),
+        replayed=Path("work", "arms", name, "replayed") if is_python else None,
+    )
 
 
-def _identities(module: ArmModule, given: Spec) -> list[Any]:
+def _identities(module: ArmModule, given: dict[str, Any]) -> list[Any]:
     """The agent's identity, and then the one that the first release gave it."""
     identity = module.identity(module.Settings(**given))
     if given.get("extra_body"):
@@ -197,18 +200,17 @@ def _identities(module: ArmModule, given: Spec) -> list[Any]:
     return [identity, {key: value for key, value in identity.items() if key != "content"}]
 
 
-def _keyed(family: Ids, ids: Sequence[Ids]) -> Spec:
-    """`ids` are today's and then earlier ones. `family` stays the same whatever the retriever's version."""
+def _keyed(
+    arm: str, family: Ids, ids: Sequence[Ids], credentials: Sequence[str] | None, config: Config, out: Path
+) -> PaidSpec:
+    """The spec of an arm whose runs have these `ids`: today's, and then earlier ones."""
     agents, series = (list(dict.fromkeys(column)) for column in zip(*ids, strict=True))
-    return {
-        "agent": agents[0],
-        "series": series[0],
-        "family": {"agent": family[0], "series": family[1]},
-        "versions": {"agent": agents, "series": series},
-    }
+    keys = RunIds(family[0], agents), RunIds(family[1], series)
+    retry = Retry.read(out, "work", "arms", arm)
+    return PaidSpec(arm, *keys, config.agents, log_folder(config, out), retry, list(credentials or ()))
 
 
-def _ids(spec: Spec, specs: Mapping[str, Spec], identity: Any, ranker_id: RankerId) -> Ids:
+def _ids(spec: Record, specs: Mapping[str, Record], identity: Any, ranker_id: RankerId) -> Ids:
     given = spec["settings"]
     retriever = given["search"] and ranker_id(given["search"], spec["retrievers"])
     agent = content_id(spec["ranker"], identity, retriever)
@@ -217,7 +219,7 @@ def _ids(spec: Spec, specs: Mapping[str, Spec], identity: Any, ranker_id: Ranker
     return agent, content_id(agent, seed, seeder)
 
 
-def _setup_id(name: str, specs: Mapping[str, Spec]) -> str:
+def _setup_id(name: str, specs: Mapping[str, Record]) -> str:
     """What the user chose of a ranker, and so nothing that an upgrade changes."""
     spec = specs[name]
     settings = {key: value for key, value in _chosen(spec).items() if key not in ("batch_size", "shards")}
@@ -225,13 +227,13 @@ def _setup_id(name: str, specs: Mapping[str, Spec]) -> str:
     return content_id(spec["ranker"], settings)
 
 
-def _chosen(spec: Spec) -> Spec:
+def _chosen(spec: Record) -> dict[str, Any]:
     """A ranker's settings that are not its defaults."""
     defaults = as_plain(load_arm(spec["ranker"]).Settings())
     return {key: value for key, value in spec["settings"].items() if value != defaults.get(key, value)}
 
 
-def _release_id(name: str, specs: Mapping[str, Spec], libraries: Mapping[str, str]) -> str:
+def _release_id(name: str, specs: Mapping[str, Record], libraries: Mapping[str, str]) -> str:
     rankers = {arm: release_spec(spec, _chosen(spec)) for arm, spec in specs.items()}
     return _version_id(name, rankers, partial(release_fingerprint, libraries=libraries))
 
@@ -240,7 +242,7 @@ def _code(ranker: str) -> str:
     return fingerprint(module_name(ranker))
 
 
-def _version_id(name: str, specs: Mapping[str, Spec], code: Callable[[str], str] = _code) -> str:
+def _version_id(name: str, specs: Mapping[str, Record], code: Callable[[str], str] = _code) -> str:
     """All that decides an arm's answers. The arms that it fuses go by this too, and not by name."""
     spec = specs[name]
     settings = {key: value for key, value in spec["settings"].items() if key not in _NOT_SHAPING}

@@ -4,48 +4,41 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goldtrace.answering.documents.catalog import corpus_folder, shipped_corpora, shipped_suite_files
 from goldtrace.answering.documents.folders import blob_hash, corpus_files, read_corpus
 from goldtrace.answering.documents.suites import SuiteFile, checked_questions, read_suite_file
+from goldtrace.answering.question_tasks import CorpusSpec, SuiteChoice
+from goldtrace.answering.runner import TrialSettings
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.arms.catalog import description, load_arm, module_name
 from goldtrace.errors import InputError, nearest, stop
 from goldtrace.io.ids import stable_id
-from goldtrace.io.retry import retry_needs
+from goldtrace.io.retry import Retry
 from goldtrace.score.grading.metrics import DIRECTIONS
+from goldtrace.workflow.jobs.answer import AnswererSpec
+from goldtrace.workflow.jobs.answer_paid import PaidAnswererSpec
 from goldtrace.workflow.plan.arms import OWN_ANSWERER, PlannedArm, checked_arm
 from goldtrace.workflow.plan.checking import blaming
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.job_code import job_code
-from goldtrace.workflow.plan.paid import log_folder, with_paid_answerers
+from goldtrace.workflow.plan.paid import log_folder, paid_answerers
+from goldtrace.workflow.plan.plan import (
+    PlannedJob,
+    job_code,
+    planned,
+)
 from goldtrace.workflow.plan.sources import cache_folder, slug
-from goldtrace.workflow.plan.specs import Spec
-from goldtrace.workflow.plan.user_code import content_digest, loaded_files, python_digest, watched_files
+from goldtrace.workflow.plan.user_code import (
+    content_digest,
+    loaded_files,
+    path_files,
+    python_digest,
+    python_path,
+    watched_files,
+)
 
 ALL = "all"
-
-
-def with_own_code(specs: Mapping[str, Spec], config: Config, out: Path) -> Spec:
-    """`specs` of all agents on documents."""
-    ours = (out, cache_folder(config), log_folder(config, out))
-    return {
-        name: spec | _needs(name, spec, ours) if spec["ranker"] == OWN_ANSWERER else spec
-        for name, spec in specs.items()
-    }
-
-
-def _needs(name: str, spec: Spec, ours: tuple[Path, ...]) -> Spec:
-    settings = load_arm(OWN_ANSWERER).Settings(**spec["settings"])
-    with blaming(f"arm '{name}'"):
-        source = python_digest(settings.checked_target(), True, "answerer")
-        watched = content_digest(watched_files(settings.watch, settings.folder, ours, True))
-    needs = loaded_files(name, stable_id(source, watched), *ours)
-    return needs | {
-        "code": stable_id(spec["code"], source, watched, needs["loaded"]["edits"]),
-        "settings": spec["settings"] | {"home": str(settings.folder)},  # jobs run in the output folder
-    }
 
 
 class Tracks(NamedTuple):
@@ -87,45 +80,59 @@ def split_tracks(config: Config, chosen: Sequence[str] | None, origin: str) -> T
     return Tracks(config, None if chosen is None else on_code, answerers, has_code)
 
 
-def question_specs(config: Config, answerers: Mapping[str, PlannedArm], out: Path) -> Spec:
-    """`corpora` and `answer` have a spec for each corpus and each agent, if any suite is run."""
-    settings = config.questions
-    corpora = _corpus_specs(list(_chosen(settings.suites, config.splits.use)))
-    if settings.suites and not corpora:
+def plan_questions(
+    config: Config, arms: Mapping[str, PlannedArm], out: Path
+) -> tuple[list[PlannedJob], dict[str, Any]]:
+    """The jobs on documents, and what the provenance says of them."""
+    baseline = config.questions.baseline
+    corpora = _corpus_specs(list(_chosen(config.questions.suites, config.splits.use)))
+    if not corpora:
         raise InputError(f"no question of these suites is in the {config.splits.use} split; choose the other")
-    shared = {
-        "budgets": sorted(set(settings.budgets)),
-        "ablate": settings.ablate,
-        "timeout_s": config.run.timeout_s,
-    }
-    answer = {
-        name: {"arm": name, "code": job_code("answer", module_name(arm.ranker))}
-        | arm._asdict()
-        | shared
-        | retry_needs(name, out)
-        for name, arm in answerers.items()
-    }
-    return {
-        "corpora": corpora,
-        "answer": with_paid_answerers(with_own_code(answer, config, out), config, corpora, out),
-        "grade": {"code": job_code("grade"), "baseline": settings.baseline} if corpora else {},
-    }
-
-
-def question_provenance(specs: Spec, answerers: Mapping[str, PlannedArm]) -> Spec:
-    return {
-        "arms": list(answerers),
-        "baseline": specs["grade"]["baseline"],
+    jobs = [planned("read_corpus", spec, corpus=folder) for folder, spec in corpora.items()]
+    specs = {name: _answerer_spec(name, arm, config, out) for name, arm in arms.items()}
+    paid = paid_answerers(specs.values(), corpora.values(), config, out)
+    for name, spec in specs.items():
+        if name in paid:
+            no_trials = replace(spec.trials, budgets=[], ablate=False)
+            spec = PaidAnswererSpec(**vars(replace(spec, trials=no_trials)), paid=paid[name])
+        imports = [python_path(), path_files()] if spec.loaded else []
+        jobs.append(
+            planned("answer", spec, module="answer_paid" if name in paid else "", version=imports, arm=name)
+        )
+    provenance = {
+        "arms": list(arms),
+        "baseline": baseline,
         "primary_metric": "overall",
         "directions": DIRECTIONS,
-        "settings": {name: {"ranker": arm.ranker, **arm.settings} for name, arm in answerers.items()},
-        "descriptions": {name: description(arm.ranker) for name, arm in answerers.items()},
+        "settings": {name: {"ranker": arm.ranker, **arm.settings} for name, arm in arms.items()},
+        "descriptions": {name: description(arm.ranker) for name, arm in arms.items()},
         "corpora": [
-            {key: spec[key] for key in ("name", "revision", "synthetic")}
-            for spec in specs["corpora"].values()
+            {"name": spec.name, "revision": spec.revision, "synthetic": spec.synthetic}
+            for spec in corpora.values()
         ],
-        "code": {name: spec["code"] for name, spec in specs["answer"].items()},
+        "code": {name: spec.code for name, spec in specs.items()},
     }
+    return [*jobs, planned("grade", baseline)], provenance
+
+
+def _answerer_spec(name: str, arm: PlannedArm, config: Config, out: Path) -> AnswererSpec:
+    trials = TrialSettings(
+        sorted(set(config.questions.budgets)), config.questions.ablate, config.run.timeout_s
+    )
+    code, retry = job_code("answer", module_name(arm.ranker)), Retry.read(out, "work", "arms", name)
+    if arm.ranker != OWN_ANSWERER:
+        return AnswererSpec(name, arm.ranker, arm.settings, code, trials, retry, None)
+    own, ours = (
+        load_arm(OWN_ANSWERER).Settings(**arm.settings),
+        (out, cache_folder(config), log_folder(config, out)),
+    )
+    with blaming(f"arm '{name}'"):
+        source = python_digest(own.checked_target(), True, "answerer")
+        watched = content_digest(watched_files(own.watch, own.folder, ours, True))
+    loaded = loaded_files(name, stable_id(source, watched), *ours)
+    settings = arm.settings | {"home": str(own.folder)}  # jobs run in the output folder
+    code = stable_id(code, source, watched, loaded["edits"])
+    return AnswererSpec(name, arm.ranker, settings, code, trials, retry, loaded)
 
 
 def _chosen(suites: Sequence[str], split: str) -> Iterator[SuiteFile]:
@@ -143,12 +150,12 @@ def _chosen(suites: Sequence[str], split: str) -> Iterator[SuiteFile]:
     return (file for file in files if file.entries and split in (ALL, file.split))
 
 
-def _corpus_specs(files: Sequence[SuiteFile]) -> Spec:
+def _corpus_specs(files: Sequence[SuiteFile]) -> dict[str, CorpusSpec]:
     by_folder: dict[Path, list[SuiteFile]] = {}
     for file in files:
         with blaming(file.path):
             by_folder.setdefault(corpus_folder(file.corpus, file.path.parent), []).append(file)
-    specs: Spec = {}
+    specs: dict[str, CorpusSpec] = {}
     places: dict[str, Path] = {}
     for folder, own in by_folder.items():
         name = folder.name if slug(folder.name) not in specs else f"{folder.parent.name}/{folder.name}"
@@ -164,19 +171,11 @@ def _corpus_specs(files: Sequence[SuiteFile]) -> Spec:
             if (first := places.setdefault(entry["id"], path)) != path:
                 raise InputError(f"{path}:{entry.line}: {first} has the id '{entry['id']}' too; change one")
         blobs = (f"{path} {blob_hash(file.read_bytes())}" for path, file in corpus_files(folder).items())
-        specs[slug(name)] = {
-            "code": job_code("read_corpus"),
-            "name": name,
-            "folder": str(folder),
-            "revision": stable_id(*blobs),
-            "synthetic": is_shipped,
-            "suites": [
-                {
-                    "file": str(file.path),
-                    "content": blob_hash(file.path.read_bytes()),
-                    "names": sorted({entry["suite"] for entry in file.entries}),
-                }
-                for file in own
-            ],
-        }
+        suites = [
+            SuiteChoice(
+                file.path, blob_hash(file.path.read_bytes()), sorted({e["suite"] for e in file.entries})
+            )
+            for file in own
+        ]
+        specs[slug(name)] = CorpusSpec(name, folder, stable_id(*blobs), is_shipped, suites)
     return specs

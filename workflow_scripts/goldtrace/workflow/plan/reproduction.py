@@ -1,39 +1,38 @@
-"""Specs of the jobs of goldtrace.tasks.reproduce."""
+"""Plan the job that reproduces a repository's test failures."""
 
-from dataclasses import asdict
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from goldtrace.errors import InputError
-from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
+from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.reproduce.settings import ReproduceSettings
 from goldtrace.tasks.reproduce.toolchain import PRESETS, find_toolchain, likeliest
 from goldtrace.workflow.fingerprint import fingerprint
-from goldtrace.workflow.plan.checking import as_plain, blaming
-from goldtrace.workflow.plan.sources import Source, slug
-from goldtrace.workflow.plan.specs import Spec
+from goldtrace.workflow.jobs.mine import MineSpec
+from goldtrace.workflow.jobs.reproduce import ReproduceSpec
+from goldtrace.workflow.plan.checking import blaming
+from goldtrace.workflow.plan.plan import (
+    PlannedJob,
+    planned,
+)
 
-_KIND = "trace2code"
 
-
-def reproduction_specs(source: Source, settings: ReproduceSettings, mining: Spec) -> dict[str, Spec]:
-    """Specs by job name. `mining` has `head`, `mine`, `paths` and `max_file_bytes`, as plain JSON."""
-    if _KIND not in mining["mine"]["kinds"]:
-        return {}
-    with blaming(source.name):
+def reproduction_job(settings: ReproduceSettings, mining: MineSpec) -> PlannedJob:
+    repo, defaults = mining.repo, MineSettings()
+    with blaming(repo.name):
         _check_command(settings)
-        preset = _preset(source, settings, mining)
+        preset = _preset(settings, mining)
         toolchain = find_toolchain(settings, PRESETS.get(preset))
-    mine = {key: value for key, value in mining["mine"].items() if key not in ("kinds", "max_diff_chars")}
-    return {
-        "reproduce": mining
-        | {
-            "mine": mine,
-            "reproduce": as_plain(settings) | {"preset": preset},
-            "toolchain": asdict(toolchain),
-            "run_cache": f"cache/{slug(source.name)}/runs-{fingerprint('goldtrace.tasks.reproduce.runs')}",
-        }
-    }
+    used = replace(mining.settings, kinds=defaults.kinds, max_diff_chars=defaults.max_diff_chars)
+    settings = replace(settings, preset=preset)
+    cache = Path("cache", repo.folder, f"runs-{fingerprint('goldtrace.tasks.reproduce.runs')}")
+    spec = ReproduceSpec(
+        repo, mining.head, used, mining.paths, mining.max_file_bytes, settings, toolchain, cache
+    )
+    return planned("reproduce", spec, repo=repo.folder)
 
 
 def _check_command(settings: ReproduceSettings) -> None:
@@ -46,14 +45,13 @@ def _check_command(settings: ReproduceSettings) -> None:
             raise InputError(f"reproduce.environment: '{name}' is no variable's name; write NAME: value")
 
 
-def _preset(source: Source, settings: ReproduceSettings, mining: Spec) -> str:
-    """It stays `auto` only for a command of the user's in a repository that no preset suits."""
+def _preset(settings: ReproduceSettings, mining: MineSpec) -> Any:
+    """The test runner's preset. It stays `auto` only for the user's own command where no preset suits."""
     if settings.preset != "auto":
         return settings.preset
-    scope = Scope(**mining["paths"])
-    with Repository(source.folder) as repository:
-        paths = list_tree(repository, mining["head"])
-    found = likeliest(path for path in paths if path in scope) or likeliest(paths)
+    with Repository(mining.repo.location) as repository:
+        paths = list_tree(repository, mining.head)
+    found = likeliest(path for path in paths if path in mining.paths) or likeliest(paths)
     if not found and not settings.command:
         raise InputError(f"no test file is for {', '.join(PRESETS)}; set reproduce.command to run its tests")
     return found or "auto"

@@ -1,38 +1,25 @@
 """Which repositories are split into shards, and into how many."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from goldtrace.io.git.process import GitError, user_git
-from goldtrace.workflow.plan.arms import Lineup
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
-from goldtrace.workflow.plan.job_code import job_code
-from goldtrace.workflow.plan.sources import Source, slug
-from goldtrace.workflow.plan.specs import Spec
+from goldtrace.workflow.plan.sources import Source
 
 MAX_AUTOMATIC = 32
-_JOBS = ("parse_shard", "index_shards", "run_shard", "merge_shards")
 _BASE_MB, _MB_A_FILE = 4000, 0.06  # docs/results.md has the measurements that these leave room above
 
 
-def shard_specs(
-    sources: Sequence[Source], config: Config, lineup: Lineup, model_arms: Mapping[str, Any]
-) -> Spec:
-    """By folder, the repositories that are split; the arms that are run in shards; the jobs' fingerprints."""
-    repos = {slug(source.name): split for source in sources if (split := _split(source, config))}
-    # An outside retriever keeps state from one snapshot to the next, and agents share a spending cap.
-    arms = [
-        name
-        for name, arm in lineup.arms.items()
-        if not (arm.track == "agent" or arm.ranker in OUTSIDE_RANKERS or name in model_arms)
-    ]
-    code = {job: job_code(job) for job in _JOBS if repos}
-    return {"repos": repos, "arms": arms, "code": code}
+class Split(NamedTuple):
+    """How many jobs parse a repository, how many run each ranker on it, and the memory that they ask for."""
+
+    parse: int
+    run: int
+    mem_mb: int
 
 
-def _split(source: Source, config: Config) -> Spec | None:
+def split_of(source: Source, config: Config) -> Split | None:
     settings = config.shards
     if settings.count == 1:
         return None
@@ -41,15 +28,15 @@ def _split(source: Source, config: Config) -> Spec | None:
         return None
     # Tasks are not mined yet, so this is the most that there can be.
     tasks = len(source.samples) + (config.mine.per_kind * len(config.mine.kinds) if source.head else 0)
-    return {
-        "parse": settings.count or min(math.ceil(files / settings.files), MAX_AUTOMATIC),
-        "run": settings.count or min(math.ceil(max(tasks, 1) / settings.tasks), MAX_AUTOMATIC),
-        "mem_mb": _BASE_MB + int(_MB_A_FILE * files),
-    }
+    return Split(
+        parse=settings.count or min(math.ceil(files / settings.files), MAX_AUTOMATIC),
+        run=settings.count or min(math.ceil(max(tasks, 1) / settings.tasks), MAX_AUTOMATIC),
+        mem_mb=_BASE_MB + int(_MB_A_FILE * files),
+    )
 
 
 def _count_files(source: Source, config: Config) -> int:
-    """Those under study at the revision that is mined, or else at the base of the last imported task."""
+    """The number of files under study at the mined revision, or else at the last imported task's base."""
     commit = source.head or [*source.base_commits.values()][-1]
     try:
         paths = user_git(source.folder, "ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]

@@ -1,7 +1,9 @@
-"""What the plan holds of trained models: the files that arms read, and the jobs that make new ones."""
+"""Plan the learned rankers: the model files that arms read, and the jobs that train new ones."""
 
 import hashlib
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -10,18 +12,22 @@ from goldtrace.errors import InputError
 from goldtrace.io.git.repository import Repository
 from goldtrace.learning.model import read_model, shipped_file
 from goldtrace.learning.ranking import LearnedSettings
-from goldtrace.workflow.plan.arms import Lineup, PlannedArm
+from goldtrace.workflow.jobs.fit import FitSpec
+from goldtrace.workflow.jobs.run_arm import ArmSpec
+from goldtrace.workflow.plan.arms import Lineup
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.job_code import job_code
+from goldtrace.workflow.plan.plan import (
+    PlannedJob,
+    planned,
+)
 from goldtrace.workflow.plan.sources import Source
-from goldtrace.workflow.plan.specs import Spec
 
 
-def arm_needs(name: str, arm: PlannedArm) -> Spec:
-    """What to add to an arm's spec: whether it reads the history, and the content of its model files."""
-    history = _reads_history(arm)
-    if not _is_learned(arm):
-        return {"history": history}
+def with_model_files(arm: ArmSpec) -> ArmSpec:
+    """The spec of a learned ranker, with the hashes of its model files. Any other arm's is unchanged."""
+    name, history = arm.name, arm.reads_history
+    if not _is_learned(arm.ranker):
+        return arm
     files, settings = [shipped_file(history)], dict(arm.settings)
     if settings["model"]:
         files.append(Path(settings["model"]).expanduser().resolve())
@@ -31,12 +37,16 @@ def arm_needs(name: str, arm: PlannedArm) -> Spec:
                 f"{files[-1]}: this model reads git history, which arm '{name}' has none of; "
                 "use the ranker `learned`, or train one without `history`"
             )
-    return {"history": history, "settings": settings, "model_files": list(map(_digest, files))}
+    return replace(arm, settings=settings, model_digests=list(map(_digest, files)))
 
 
 def trained_on(source: Source, lineup: Lineup) -> list[str]:
     """The arms whose shipped model has seen tasks of this repository, under whatever name."""
-    learned = {name: _reads_history(arm) for name, arm in lineup.arms.items() if _is_learned(arm)}
+    learned = {
+        name: load_arm(arm.ranker).reads_history
+        for name, arm in lineup.arms.items()
+        if _is_learned(arm.ranker)
+    }
     if not learned:
         return []
     with Repository(source.folder) as repository:
@@ -48,9 +58,8 @@ def trained_on(source: Source, lineup: Lineup) -> list[str]:
     ]
 
 
-def fit_specs(config: Config) -> Spec:
-    """By model, the spec of the job that trains it."""
-    train, specs = config.train, {}
+def fit_jobs(config: Config) -> Iterator[PlannedJob]:
+    train = config.train
     for name, without in train.models.items():
         if not re.fullmatch(r"\w[\w.+-]{0,63}", name, re.ASCII):
             raise InputError(f"model name '{name}' must serve as a file name; use letters, digits and _.+-")
@@ -59,22 +68,12 @@ def fit_specs(config: Config) -> Spec:
                 f"train.models.{name} leaves out signals that the shipped model reads; "
                 "set train.start: nothing"
             )
-        specs[name] = {
-            "code": job_code("fit"),
-            "without": sorted(set(without)),
-            "start": _digest(shipped_file("history" not in without)) if train.start == "shipped" else None,
-            "trees": train.trees,
-            "seed": train.seed,
-        }
-    return specs
+        start = _digest(shipped_file("history" not in without)) if train.start == "shipped" else None
+        yield planned("fit", FitSpec(sorted(set(without)), start, train.trees, train.seed), model=name)
 
 
-def _reads_history(arm: PlannedArm) -> bool:
-    return load_arm(arm.ranker).reads_history
-
-
-def _is_learned(arm: PlannedArm) -> bool:
-    return issubclass(load_arm(arm.ranker).Settings, LearnedSettings)
+def _is_learned(ranker: str) -> bool:
+    return issubclass(load_arm(ranker).Settings, LearnedSettings)
 
 
 @cache

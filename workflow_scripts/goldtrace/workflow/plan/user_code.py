@@ -22,7 +22,6 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.ids import stable_id
 from goldtrace.io.manifest import results_manifest
 from goldtrace.workflow.fingerprint import fingerprint, imported_names, is_own_module, library_version
-from goldtrace.workflow.plan.specs import Spec
 
 _NEVER_WATCHED = {".git", "__pycache__", ".snakemake"}
 _OUTPUT_FOLDERS = (
@@ -48,8 +47,8 @@ def content_digest(files: Iterable[Path]) -> str:
     return stable_id(*parts)
 
 
-def loaded_files(arm: str, source: str, out: Path, *written: Path) -> Spec:
-    """What an arm's spec holds of the files that it loaded, and of where Python looks for modules.
+def loaded_files(arm: str, source: str, out: Path, *written: Path) -> dict[str, str]:
+    """The state of the files that an arm loaded when it last ran, for its spec.
 
     `source` stands for the code that is known before it runs. goldtrace writes in `out` and in `written`.
     """
@@ -61,13 +60,19 @@ def loaded_files(arm: str, source: str, out: Path, *written: Path) -> Spec:
         # A trained model, in a folder of its own, is an input like any other.
         return path == out or (path.parent == out and results_manifest(out).has(path.name))
 
+    return loaded_needs(out / "work" / "arms" / arm / RECORD_NAME, source, is_output)
+
+
+def python_path() -> str:
+    """The user's PYTHONPATH, made absolute since jobs run in other folders."""
     entries = filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))
+    return os.pathsep.join(map(os.path.abspath, entries))
+
+
+def path_files() -> str:
+    """A hash of the installed .pth files."""
     folders = map(Path, (*site.getsitepackages(), site.getusersitepackages()))
-    return {
-        "loaded": loaded_needs(out / "work" / "arms" / arm / RECORD_NAME, source, is_output),
-        "python_path": os.pathsep.join(map(os.path.abspath, entries)),  # jobs run in other folders
-        "path_files": content_digest(sorted(file for folder in folders for file in folder.glob("*.pth"))),
-    }
+    return content_digest(sorted(file for folder in folders for file in folder.glob("*.pth")))
 
 
 def watched_files(patterns: Sequence[str], home: Path, ours: Sequence[Path], must_exist: bool) -> list[Path]:

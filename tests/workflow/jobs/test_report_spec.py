@@ -1,4 +1,4 @@
-from goldtrace.workflow.jobs.question_files import remove_stale
+from goldtrace.workflow.jobs.report_spec import remove_stale
 from support.corpora import written
 from support.running import stamps
 

@@ -1,6 +1,9 @@
-"""The files that sum up a run's questions, and so must go when a later run asks none."""
+"""What the three report jobs are told, and which files sum up a run's questions."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 SUMMARIES = {
     "per_task": "per_task_results.jsonl",
@@ -12,8 +15,18 @@ SUMMARIES = {
 _OTHERS = ("figures/budget_sweep.svg", "figures/budget_sweep.pdf", "trials.parquet", "failures.parquet")
 
 
+@dataclass(frozen=True)
+class ReportSpec:
+    provenance: dict[str, Any]
+    """The content of provenance.json."""
+    directions: Mapping[str, int]
+    paid_logs: Path | None = None
+    """The log folder of the paid agents, if any ran. Only the summary is told this and the cap."""
+    max_usd: float | None = None
+
+
 def remove_stale(out: Path) -> None:
-    """The answers stay, so asking again only grades them."""
+    """Remove the summaries of an earlier run's questions, and keep the answers."""
     # It goes last. Without it, a file with one of these names is not goldtrace's.
     if (questions := out / "questions.parquet").exists():
         for name in (*SUMMARIES.values(), *_OTHERS):
