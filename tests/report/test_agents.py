@@ -3,7 +3,8 @@
 import json
 import re
 
-from goldtrace.report import browser, limits
+from goldtrace.report import limits
+from goldtrace.report.sections import browser
 from goldtrace.report.terminal import closing_words
 
 
@@ -96,7 +97,7 @@ def test_a_run_with_no_agents_has_no_section(make_run):
 
 def test_traces_are_cut_to_fit_and_the_page_says_so(traced, make_run, monkeypatch):
     assert len(embedded(traced[0])["tasks"]) == 10 and "only the newest" not in forms(traced[0])[1]
-    monkeypatch.setattr(browser, "MAX_BYTES", limits.embedded_size(embedded(traced[0])) // 2)
+    monkeypatch.setattr(browser, "MAX_TRACE_BYTES", limits.embedded_size(embedded(traced[0])) // 2)
     out, _ = make_run()
     kept = [task for task, _ in embedded(out)["tasks"]]
     assert kept and kept == ["t9x", "t8x", "t7x", "t6x", "t5x"][: len(kept)]

@@ -3,7 +3,8 @@
 import json
 import re
 
-from goldtrace.report import breakdown, limits, results
+from goldtrace.report import limits, results
+from goldtrace.report.sections import breakdown
 
 
 def page_of(out):
@@ -39,7 +40,7 @@ def test_arms_strata_metrics_and_rows_are_limited_and_the_baseline_stays(make_ru
     assert [[len(row["cells"]) for row in m["rows"]] for m in data["breakdown"].values()] == [[2, 2]] * 3
     for said in (
         "2 of the 5 arms",
-        "3 of the 5 arms",
+        "3 of the 5 rows. All are in leaderboard.csv",
         "2 of the 6 rows, the largest",
         r"3 of the \d+ metrics",
     ):

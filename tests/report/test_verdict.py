@@ -1,8 +1,7 @@
 import pytest
 
 from goldtrace.report.results import Results
-from goldtrace.report.summary import as_markdown
-from goldtrace.report.verdict import verdict
+from goldtrace.report.sections.verdict import verdict
 
 CLEAR = {
     "groups": 50,
@@ -99,14 +98,3 @@ def test_a_rival_that_mostly_failed_is_not_called_worse():
 )
 def test_misses_and_rare_failures_leave_the_verdict(errors, outcome):
     assert judged(errors={"base": errors}, arm={"delta": 0.1}).findings[0].outcome == outcome
-
-
-def test_markdown_keeps_text_as_text():
-    summary = {
-        "verdict": "v",
-        "scope": "<b>[a](b)|*c* _d_ e_f\n# g",
-        "table": [["Arm", "p"], ["a", "<0.001"]],
-    }
-    text = as_markdown(summary | {"findings": [], "cautions": [], "incidents": []})
-    assert "&lt;b>\\[a\\](b)\\|\\*c\\* \\_d\\_ e_f # g" in text
-    assert "| a | <0.001 |" in text

@@ -11,7 +11,7 @@ import pytest
 from goldtrace.cli.main import main
 from goldtrace.errors import InputError
 from goldtrace.io.manifest import Manifest, State, results_manifest
-from goldtrace.report.published.target import write_published
+from goldtrace.report.publish import write_published
 from goldtrace.workflow.folder import check_outputs, claim_folder
 from goldtrace.workflow.study import Study
 from support.running import ROOT, stamps

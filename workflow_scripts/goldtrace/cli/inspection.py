@@ -10,10 +10,16 @@ from goldtrace.cli.finished import read_finished
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row
 from goldtrace.io.text import printable
-from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
 from goldtrace.report.results import QuestionResults, Results, results_in
-from goldtrace.report.task_view import arm_view, task_view
-from goldtrace.report.trace_view import gold_in_words, reads_gold, step_remarks
+from goldtrace.report.steps import gold_in_words, reads_gold, step_remarks
+from goldtrace.report.task_view import (
+    answer_in_words,
+    answer_view,
+    arm_view,
+    gold_answer_in_words,
+    question_view,
+    task_view,
+)
 from goldtrace.report.wording import counted, metric_label, number, shortened
 from goldtrace.tasks.candidate import QUESTION
 
@@ -86,7 +92,7 @@ def _code_lines(results: Results, task: Row, arms: Sequence[Row], in_detail: boo
 
 
 def _question_lines(question: Row, arms: Sequence[Row]) -> Iterator[str]:
-    """With the steps, if there is only one agent to show."""
+    """A question with each agent's answer, and the steps too if there is only one agent."""
     gold = question["gold"]
     yield f"Question {question['task_id']} on {question['corpus']}: {', '.join(question['tags'])}"
     yield from _wrapped(question["question"], "  | ")
@@ -160,10 +166,10 @@ def _detail_lines(arm: Row, gold: Sequence[str]) -> Iterator[str]:
         yield f"        of {counted(len(files), 'file')}"
 
 
-def _excerpt(text: str, most: int, margin: str) -> Iterator[str]:
+def _excerpt(text: str, max_lines: int, margin: str) -> Iterator[str]:
     lines = text.expandtabs(4).splitlines()
-    yield from (margin + _short(line) for line in lines[:most])
-    if len(lines) > most:
+    yield from (margin + _short(line) for line in lines[:max_lines])
+    if len(lines) > max_lines:
         yield f"{margin}…"
 
 

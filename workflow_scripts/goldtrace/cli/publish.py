@@ -5,8 +5,7 @@ from pathlib import Path
 
 from goldtrace.cli.finished import read_finished
 from goldtrace.errors import InputError
-from goldtrace.report.published.contents import Options, contents
-from goldtrace.report.published.target import earlier_files, write_published
+from goldtrace.report.publish import PublishOptions, contents, earlier_files, write_published
 from goldtrace.report.results import results_in
 from goldtrace.report.wording import counted
 
@@ -28,9 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     out, target = Path(arguments.folder).expanduser(), Path(arguments.to).expanduser()
     earlier_files(target)  # refuses a wrong target before any work is done
-    options = Options(not arguments.no_timings, arguments.anonymous, not arguments.no_page, arguments.full)
+    options = PublishOptions(
+        not arguments.no_timings, arguments.anonymous, not arguments.no_page, arguments.full
+    )
     try:
-        files, facts = contents(*results_in(out, read_finished(out).provenance), out / "figures", options)
+        files, facts = contents(results_in(out, read_finished(out).provenance), out / "figures", options)
     except FileNotFoundError as error:
         raise InputError(f"{error.filename}: is missing; repeat the command that wrote {out}") from None
     write_published(target, files, facts)

@@ -15,9 +15,9 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 
 from goldtrace.io.atomic import replacing
 from goldtrace.io.parquet import group_rows
-from goldtrace.report.funnel import funnel
-from goldtrace.report.questions.trials import sweep
 from goldtrace.report.results import QuestionResults, Results, RunResults
+from goldtrace.report.sections.funnel import funnel
+from goldtrace.report.trials import sweep
 from goldtrace.report.wording import metric_label, stratum_label
 from goldtrace.score.compare.strata import ALL
 from goldtrace.score.settings import budget_label
@@ -61,10 +61,10 @@ _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationD
 
 
 def embed_glyphs_only() -> None:
-    """Text in a PDF is already laid out, so no viewer reads a font's layout tables.
+    """Drop the layout tables from fonts that are embedded in a PDF.
 
-    Trimming them to the glyphs in use takes as long as drawing the figure, and Matplotlib has no option
-    to drop them instead.
+    Its text is already laid out, so no viewer reads them. Trimming them to the glyphs in use takes as long
+    as drawing the figure, and Matplotlib has no option to drop them.
     """
     load_whole = subset.load_font
 
@@ -94,7 +94,7 @@ def draw(run: RunResults, name: str, targets: list[Path]) -> None:
 
 
 def _lay_out(figure: Figure) -> None:
-    """Once, for all formats: a figure that still has a layout engine is drawn twice for each."""
+    """Fix the layout once for all formats. With a layout engine, a figure is drawn twice for each."""
     if engine := figure.get_layout_engine():
         FigureCanvasSVG(figure)
         figure.set_dpi(72)  # as the vector formats do
@@ -236,16 +236,17 @@ def _found(results: Results) -> Figure:
 
 
 def _funnel(results: Results) -> Figure:
-    kinds, steps = funnel(results.rows("funnel"))
+    _, remaining = funnel(results)
+    kinds, steps = remaining.columns, remaining.index
     figure, axes = _canvas(0.7 + len(steps) * (0.1 + 0.14 * len(kinds)))
     thickness = 0.82 / len(kinds)
     for place, kind in enumerate(kinds):
-        counts = [step.remaining[place] for step in steps]
+        counts = remaining[kind].tolist()
         centres = np.arange(len(steps)) + (place - (len(kinds) - 1) / 2) * thickness
         bars = axes.barh(centres, counts, thickness, color=_PALETTE[place], label=kind)
         axes.bar_label(bars, [f"{count:,}" for count in counts], padding=2, fontsize=8.5)
-    axes.set_yticks(range(len(steps)), [step.name for step in steps])
-    axes.set(xticks=[], xlim=(0, max(steps[0].remaining) * 1.2), ylim=(len(steps) - 0.5, -0.5))
+    axes.set_yticks(range(len(steps)), list(steps))
+    axes.set(xticks=[], xlim=(0, max(remaining.iloc[0]) * 1.2), ylim=(len(steps) - 0.5, -0.5))
     axes.spines["bottom"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     figure.legend(loc="outside lower center", ncols=3 if len(kinds) < 4 else 2)

@@ -1,91 +1,71 @@
-"""report.html: one file, with its styles, script, figures and data inside."""
+"""Render the report as HTML: one file that holds its styles, script, figures and data."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
 
 from goldtrace.io.parquet import Row
-from goldtrace.report import breakdown, limits
-from goldtrace.report.agents import agents_section
-from goldtrace.report.browser import browser_data, trace_data
-from goldtrace.report.funnel import funnel, incidents
-from goldtrace.report.leaderboard import leaderboard, short_table
-from goldtrace.report.markup import environment, inline_svg
-from goldtrace.report.questions.view import question_browser
-from goldtrace.report.results import QuestionResults, Results, RunResults
-from goldtrace.report.sections.ablations import ablation_tables
-from goldtrace.report.summary import scope_sentence
-from goldtrace.report.verdict import verdict
-from goldtrace.tasks.kinds import DESCRIPTIONS
+from goldtrace.report import limits
+from goldtrace.report.blocks import HTML, ShownSection
+from goldtrace.report.results import RunResults
+from goldtrace.report.sections.browser import browser_data
+from goldtrace.report.summary import lay_out
 
-_STEPS_GET_ONE_IN = 10  # bytes, however many tasks there are
-
-
-class Documents(NamedTuple):
-    results: QuestionResults
-    section: Row
-    """From summary.json, so that its statistics are worked out once."""
+# Each would reverse the page's own words after it, and can disguise a path.
+_DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def render(run: RunResults, summary: Row, figures: Mapping[str, str]) -> str:
-    """`figures` holds SVG documents by name."""
-    results, spending = run.code, summary.get("spending")
-    documents = Documents(run.questions, summary["questions"]) if run.questions else None
-    on_code = _of_code(results) if results else {}
-    on_questions = _of_track(documents.results) | {"section": documents.section} if documents else {}
-    template = environment().get_template("report.html")
-    inlined = {name: inline_svg(name, svg) for name, svg in figures.items()}
-
-    def page() -> str:
-        return template.render(
-            code=on_code,
-            documents=on_questions,
-            figures=inlined,
-            spending=spending,
-            **(on_code or on_questions),
-        )
-
-    # The browsers get what all else leaves: tasks before steps, and questions a share that code cannot take.
-    left = limits.MAX_PAGE_BYTES - len(page().encode())
-    if documents:
-        share = left // 4 if results else left
-        left -= _fill(on_questions, partial(question_browser, documents.results), share)
-    if results:
-        _fill(on_code, partial(browser_data, results), left)
-    return page()
+    """The text of report.html. `figures` holds SVG documents by name."""
+    results = run.code or run.questions
+    assert results
+    page = page_template("report.html", lay_out(summary, run), figures)
+    # The task browsers get the bytes that all else leaves.
+    free = limits.MAX_PAGE_BYTES - len(page(run=run, provenance=results.provenance, browsers={}).encode())
+    return page(run=run, provenance=results.provenance, browsers=browser_data(run, free))
 
 
-def _fill(track: Row, browser: Callable[[int], Row], size: int) -> int:
-    """Give the track its tasks and steps, in about `size` bytes at most. Returns how many they took."""
-    results = track["results"]
-    track["browser"] = browser(size - (size // _STEPS_GET_ONE_IN if results.agents else 0))
-    used = limits.embedded_size(track["browser"])
-    if results.agents:
-        track["traces"] = trace_data(results, [task["id"] for task in track["browser"]["tasks"]], size - used)
-    return used + limits.embedded_size(track["traces"])
-
-
-def _of_track(results: Results) -> Row:
-    board = leaderboard(results)
-    return {
-        "results": results,
-        "verdict": verdict(results, with_errors=True),
-        "scope": scope_sentence(results),
-        "board": board,
-        "table": short_table(results, board),
-        "layout": breakdown.layout(results),
-        "breakdown": breakdown.figures_by_metric(results),
-        "incidents": incidents(results),
-        "browser": {"tasks": []},
-        "traces": results.agents and {"tasks": []},
+def page_template(name: str, sections: list[ShownSection], figures: Mapping[str, str]) -> Callable[..., str]:
+    """A function that renders the sections in the template `name`."""
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        finalize=_without_direction_marks,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = limits.COMPACT_JSON
+    environment.filters |= {
+        "grouped": "{:,}".format,
+        "with_code": _with_code,
+        "kind": lambda b: type(b).__name__,
     }
+    inlined = {figure: _inline_svg(figure, svg) for figure, svg in figures.items()}
+    environment.globals |= {"limits": limits, "HTML": HTML, "figures": inlined}
+    return partial(environment.get_template(name).render, sections=sections)
 
 
-def _of_code(results: Results) -> Row:
-    present = {task["kind"] for task in results.tasks}
-    return _of_track(results) | {
-        "ablations": ablation_tables(results),
-        "funnel": funnel(results.rows("funnel")),
-        "kinds": {kind: meaning for kind, meaning in DESCRIPTIONS.items() if kind in present},
-        "agents": agents_section(results),
-    }
+def _without_direction_marks(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = _DIRECTION_MARKS.sub("\ufffd", value)
+    return Markup(text) if isinstance(value, Markup) else text
+
+
+def _with_code(text: str) -> Markup:
+    """Turn a goldtrace command in backticks into a code element."""
+    return Markup(re.sub(r"`(goldtrace [^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _inline_svg(name: str, svg: str) -> Markup:
+    """An SVG document as an element of the page: it scales with its column, and its ids are its own."""
+    if len(svg) > limits.MAX_FIGURE_BYTES:
+        return Markup('<p class="note">Too large for this page: see {}.svg.</p>').format(name)
+    svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    svg = re.sub(r'<svg[^>]*( viewBox="[^"]*")[^>]*>', r"<svg\1>", svg, count=1)
+    return Markup(re.sub(r'( id="|href="#|url\(#)', rf"\1{name}-", svg.replace("xlink:href", "href")))

@@ -1,11 +1,11 @@
-"""A finished run's tables, as the report's parts want to look things up in them."""
+"""Read access to a finished run's tables, for each of its two tracks: code and questions."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from goldtrace.agents.traces.records import CENSORED
 from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
 from goldtrace.report.limits import MAX_COLUMNS
-from goldtrace.report.trace_view import chosen_run, marked_steps, run_in_words
+from goldtrace.report.steps import chosen_run, marked_steps, run_in_words
 from goldtrace.score.catalog import run_directions
 from goldtrace.score.compare.settings import variants_among
 from goldtrace.score.compare.statistics import groups_needed
@@ -22,6 +22,9 @@ from goldtrace.score.grading.metrics import DIRECTIONS
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
 from goldtrace.tasks.candidate import QUESTION
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SUITE = "tag=suite:"
 BY_AGENT = ("answers", "steps", "runs", "rankings", "outcomes")
@@ -34,23 +37,35 @@ _OF_TRACES = {metric.partition("@")[0] for metric in trace_directions(ScoreSetti
 _EMPTY_RANKING, _EMPTY_ANSWER = "returned nothing", "gave no file as its answer"
 
 
-class Failure(NamedTuple):
+class ArmFailure(NamedTuple):
     """An arm that failed to run on at least half of the tasks that were put to it."""
 
     arm: str
     failed: int
     asked: int
     error: str
-    """The commonest."""
+    """Its most frequent error."""
 
 
 def is_of_traces(metric: str) -> bool:
-    """Whether only agents have it."""
+    """Whether a metric is computed from traces, so that only agents have it."""
     return metric.partition("@")[0] in _OF_TRACES
 
 
+def data_frame(data: Sequence[Row] | Row, columns: list[str] | None = None) -> "pd.DataFrame":
+    # Imported here, since the terminal's summary loads every section and must not wait for pandas.
+    import pandas as pd
+
+    return pd.DataFrame(data, columns=columns)
+
+
+def records(frame: "pd.DataFrame") -> list[Row]:
+    """A grouped frame's rows, with its index as the first columns."""
+    return cast(list[Row], frame.reset_index().to_dict("records"))
+
+
 class Results:
-    """Of the tasks on code. The shared tables may hold questions too, which this leaves out."""
+    """The results of the tasks on code. Rows about questions in the shared tables are left out."""
 
     is_questions, noun, unit, step_cost = False, "task", "change", "tokens"
 
@@ -65,7 +80,7 @@ class Results:
             self.all_arms, self.config["compare"].get("variants", {}), self.baseline
         )
         self.arms = [arm for arm in self.all_arms if arm not in self.variants]
-        """Those that the verdict is about. Variants have tables of their own."""
+        """The arms that the verdict is about. Variants have tables of their own."""
         self.primary: str = self.config["compare"]["primary_metric"]
         self.alpha: float = self.config["compare"]["alpha"]
         self.agents: list[str] = provenance.get("agents", []) if "runs" in files else []
@@ -78,29 +93,32 @@ class Results:
         return dict(self.config.get("arms", {}).get(arm) or {})
 
     def changed_settings(self, variant: str) -> Row:
-        """Those in which it differs from the arm that it varies."""
+        """The settings in which a variant differs from the arm that it varies."""
         other = self.settings_of(self.variants[variant])
         return {key: value for key, value in self.settings_of(variant).items() if other.get(key) != value}
 
     def is_oracle(self, arm: str) -> bool:
-        """Whether it is handed the gold. Such an arm is a bound, and never wins."""
+        """Whether the arm is handed the gold. Such an arm is a bound, and never wins."""
         return self.settings_of(arm).get("seed") == "oracle"
 
     def label(self, arm: str) -> str:
         return f"{arm} (oracle)" if self.is_oracle(arm) else arm
 
     def base_of(self, metric: str) -> str:
-        """The arm that those which are not variants are compared with."""
+        """The baseline for a metric. Variants are compared with the arm that they vary instead."""
         return (self.agent_baseline if is_of_traces(metric) else None) or self.baseline
 
     def table(self, name: str) -> pa.Table:
         return read_table(Path(self._files[name][0]))
 
+    def frame(self, table: str) -> "pd.DataFrame":
+        return cast("pd.DataFrame", self.table(table).to_pandas(use_threads=False))
+
     def rows(self, table: str) -> list[Row]:
         return read_rows(Path(self._files[table][0]))
 
     def own_rows(self, table: str) -> list[Row]:
-        """Those of this track's arms."""
+        """A table's rows for this track's arms."""
         rows: list[Row] = self.table(table).filter(pc.field("arm").isin(self.all_arms)).to_pylist()
         return rows
 
@@ -115,17 +133,14 @@ class Results:
         return {arm: self.of_agent("runs", arm).to_pylist() for arm in self.agents}
 
     def trace_values(self, arm: str, metric: str) -> dict[str, float]:
-        """By task, `seed_tokens` or a censored metric, which is infinite where it never happened."""
+        """An agent's `seed_tokens` or censored metric by task, infinite where the event never happened."""
         return self._trace_scores.get((arm, metric), {})
 
     @cached_property
     def _trace_scores(self) -> dict[tuple[str, str], dict[str, float]]:
-        scores = self.table("scores")
-        values: dict[tuple[str, str], dict[str, float]] = {}
-        for row in scores.filter(pc.field("metric").isin([*CENSORED, "seed_tokens"])).to_pylist():
-            value = math.inf if row["value"] is None else row["value"]
-            values.setdefault((row["arm"], row["metric"]), {})[row["task_id"]] = value
-        return values
+        scores = self.table("scores").filter(pc.field("metric").isin([*CENSORED, "seed_tokens"]))
+        values = scores.to_pandas(use_threads=False).set_index("task_id").fillna({"value": math.inf})
+        return {key: own["value"].to_dict() for key, own in values.groupby(["arm", "metric"])}
 
     @cached_property
     def tasks(self) -> list[Row]:
@@ -144,7 +159,6 @@ class Results:
         return marked_steps(steps, {row["path"] for row in self.gold.get(task_id, [])})
 
     def in_words(self, run: Row, steps: Sequence[Row]) -> str:
-        """`steps` are marked."""
         return run_in_words(run, steps, run["task_id"] in self.gold)
 
     @cached_property
@@ -154,7 +168,7 @@ class Results:
 
     @cached_property
     def arm_notes(self) -> dict[str, list[Row]]:
-        """Rankings that were made elsewhere come with none."""
+        """Each arm's notes. Rankings from `goldtrace score` have none."""
         arms = self.all_arms if "arm_notes" in self._files else []
         return {arm: self.of_arm("arm_notes", arm).to_pylist() for arm in arms}
 
@@ -172,7 +186,7 @@ class Results:
 
     @cached_property
     def metrics(self) -> list[str]:
-        """The primary metric, then those of rankings and those of traces, each by name and cutoff."""
+        """The metrics in display order: the primary one, then ranking metrics, then trace metrics."""
 
         def order(metric: str) -> tuple[Any, ...]:
             name, _, cutoff = metric.partition("@")
@@ -182,7 +196,7 @@ class Results:
 
     @cached_property
     def ranked_arms(self) -> list[str]:
-        """Best first on the primary metric. Oracles come after all that compete."""
+        """The arms, best first on the primary metric. Oracles come after all that compete."""
         sign = self.directions[self.primary]
         return sorted(
             self.arms,
@@ -191,7 +205,7 @@ class Results:
 
     @cached_property
     def shown_arms(self) -> list[str]:
-        """Those that the page has columns for: the best, and the baseline."""
+        """The arms that the page has columns for: the best, and the baseline."""
         best = [arm for arm in self.ranked_arms if arm != self.baseline][: MAX_COLUMNS - 1]
         return [arm for arm in self.ranked_arms if arm in (self.baseline, *best)]
 
@@ -200,7 +214,7 @@ class Results:
         return [outcome for outcome in self.outcomes.get(arm, ()) if outcome["status"] == "not_run"]
 
     def absence(self, arm: str) -> str | None:
-        """If no task at all was put to the arm, why, in a few words such as "not ready"."""
+        """Why the arm ran on no task at all, such as "not ready". None if it ran."""
         left_out = self.not_run(arm)
         is_absent = left_out and len(left_out) == len(self.outcomes[arm])
         return str(left_out[0]["error"]).partition(":")[0] if is_absent else None
@@ -213,8 +227,8 @@ class Results:
         return self.comparisons.get((arm, stratum, metric or self.primary))
 
     @cached_property
-    def failing(self) -> dict[str, Failure]:
-        """By arm. An empty ranking is a miss and no failure, unless the arm never returned anything."""
+    def failing(self) -> dict[str, ArmFailure]:
+        """The arms that mostly failed. An empty ranking is only a miss, unless all of them are empty."""
         found = {}
         for arm, outcomes in self.outcomes.items():
             asked = [outcome for outcome in outcomes if outcome["status"] != "not_run"]
@@ -222,21 +236,21 @@ class Results:
             misses = (_EMPTY_ANSWER,) if len(failed) == len(asked) else (_EMPTY_ANSWER, _EMPTY_RANKING)
             errors = Counter(error for error in failed if not error.startswith(misses))
             if errors and 2 * errors.total() >= len(asked):
-                found[arm] = Failure(arm, errors.total(), len(asked), errors.most_common(1)[0][0])
+                found[arm] = ArmFailure(arm, errors.total(), len(asked), errors.most_common(1)[0][0])
         return found
 
-    def failure_in(self, comparison: Row) -> Failure | None:
+    def failure_in(self, comparison: Row) -> ArmFailure | None:
         return self.failing.get(comparison["arm"]) or self.failing.get(comparison["baseline"])
 
     def rivals(self, comparison: Row) -> int:
-        """How many arms its p is corrected for."""
+        """How many arms a comparison's p is corrected for."""
         return self._family_sizes[self._family(comparison)]
 
     def groups_needed(self, comparison: Row) -> int:
         return groups_needed(self.rivals(comparison), self.alpha)
 
     def is_too_few(self, comparison: Row) -> bool:
-        """Whether no outcome on its tasks could have been clear, given the correction."""
+        """Whether a comparison has too few tasks for any outcome to be significant."""
         return comparison["groups"] < self.groups_needed(comparison) and not self.tested_side(comparison)
 
     @cached_property
@@ -255,7 +269,7 @@ class Results:
         return 0 if comparison and self.failure_in(comparison) else self.tested_side(comparison)
 
     def tested_side(self, comparison: Row | None) -> int:
-        """The side by the statistics alone, in which a failure is just a bad score."""
+        """`side` by the statistics alone, in which a failure is just a bad score."""
         if not comparison or comparison["ci_low"] is None or comparison["p_holm"] >= self.alpha:
             return 0
         if self.is_oracle(comparison["arm"]):
@@ -263,7 +277,7 @@ class Results:
         return self.directions[comparison["metric"]] * (1 if comparison["delta"] > 0 else -1)
 
     def gold_ranks(self, arm: str) -> dict[str, dict[str, int]]:
-        """By task, the rank of each gold file that the arm returned."""
+        """The rank of each gold file that the arm returned, by task."""
         if arm not in self._gold_ranks:
             rankings = self.of_arm("rankings", arm, ["task_id", "path", "rank"])
             wanted = [f"{task_id}\0{row['path']}" for task_id, rows in self.gold.items() for row in rows]
@@ -276,10 +290,11 @@ class Results:
 
 
 class QuestionResults(Results):
+    """The results of the questions on documents."""
+
     is_questions, noun, unit, step_cost = True, "question", "independent question", "cost"
 
     def __init__(self, files: Mapping[str, Sequence[str]], provenance: Row) -> None:
-        """Both are those of the whole run."""
         self.plan, config = provenance["questions"], provenance["config"]
         compared = {key: self.plan[key] for key in ("baseline", "primary_metric")}
         own = {"compare": config["compare"] | compared | {"variants": {}, "agent_baseline": None}}
@@ -309,7 +324,7 @@ class QuestionResults(Results):
 
     @cached_property
     def outcomes(self) -> dict[str, list[Row]]:
-        """An answer that cites nothing is graded like any other, though as a ranking it is a failure."""
+        # An answer that cites nothing is graded like any other, though as a ranking it is a failure.
         return {
             arm: [
                 row | {"status": "ok", "error": None}
@@ -322,7 +337,7 @@ class QuestionResults(Results):
 
     @cached_property
     def questions(self) -> dict[str, Row]:
-        """Each with its gold, its half and its tags."""
+        """The questions by id, each with its gold, split and tags."""
         tasks = {task["task_id"]: task for task in self.tasks}
         return {
             row["task_id"]: row | {key: tasks[row["task_id"]][key] for key in ("split", "tags")}
@@ -331,7 +346,7 @@ class QuestionResults(Results):
 
     @cached_property
     def answers(self) -> dict[str, dict[str, list[Row]]]:
-        """By agent and question, one for each repeat."""
+        """The answers by agent and question, one for each repeat."""
         return {arm: group_rows(self.of_arm("answers", arm).to_pylist(), "task_id") for arm in self.all_arms}
 
     def answer(self, arm: str, task_id: str) -> Row:
@@ -339,7 +354,7 @@ class QuestionResults(Results):
 
     @cached_property
     def scores(self) -> dict[tuple[str, str], dict[str, float]]:
-        """By agent and question. One that was not run has none."""
+        """The scores by agent and question. A question that was not run has none."""
         values: dict[tuple[str, str], dict[str, float]] = {}
         for row in self.own_rows("scores"):
             values.setdefault((row["arm"], row["task_id"]), {})[row["metric"]] = row["value"]
@@ -350,7 +365,7 @@ class QuestionResults(Results):
         return {(row["arm"], row["task_id"]): row["failure"] for row in self.rows("failures")}
 
     def marked(self, task_id: str, steps: Sequence[Row]) -> list[Row]:
-        """Here gold is a passage, not its whole file."""
+        # Here gold is a passage, not its whole file.
         named = [
             step | {"refs": [ref | {"path": f"{ref['path']}:{ref['start_line']}"} for ref in step["refs"]]}
             for step in steps

@@ -1,13 +1,17 @@
-"""One task of a finished run, and what the arms did on it."""
+"""One task or question of a finished run, and what each arm did on it."""
+
+from collections.abc import Collection, Iterator, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldtrace.errors import InputError
-from goldtrace.io.parquet import Row
-from goldtrace.report.results import Results
-from goldtrace.report.trace_view import chosen_run
+from goldtrace.io.parquet import Row, group_rows
+from goldtrace.report.results import QuestionResults, Results
+from goldtrace.report.steps import chosen_run
 from goldtrace.report.wording import listed
+
+_GOLD = ("answer", "required", "superseded", "evidence", "forbidden")
 
 
 def task_view(results: Results, task: Row) -> Row:
@@ -16,7 +20,7 @@ def task_view(results: Results, task: Row) -> Row:
 
 
 def arm_view(results: Results, task_id: str, arm: str, repeat: int | None = None) -> Row:
-    """Its ranking and, for an agent, one run with its steps: by default the first that took place."""
+    """An arm's ranking on a task and, for an agent, one run with its steps (by default the first)."""
     gold = _gold(results, task_id)
     outcome = next(
         iter(_rows(results.of_arm("outcomes", arm), task_id)), {"status": "not_run", "error": None}
@@ -59,3 +63,42 @@ def _gold(results: Results, task_id: str) -> list[str]:
 def _rows(table: pa.Table, task_id: str) -> list[Row]:
     rows: list[Row] = table.filter(pc.field("task_id") == task_id).to_pylist()
     return rows
+
+
+def first_runs(
+    results: Results, arm: str, task_ids: Collection[str], columns: Sequence[str] | None = None
+) -> Iterator[tuple[Row, list[Row], int]]:
+    """An agent's first run on each task, with its marked steps and the number of repeats."""
+    table = results.of_agent("steps", arm, columns)
+    table = table.filter(pc.is_in(table["task_id"], pa.array(list(task_ids), pa.string())))
+    steps, runs = group_rows(table.to_pylist(), "task_id"), group_rows(results.runs[arm], "task_id")
+    for task_id in filter(runs.__contains__, task_ids):
+        run = chosen_run(runs[task_id])
+        own = [step for step in steps.get(task_id, []) if step["repeat"] == run["repeat"]]
+        yield run, results.marked(task_id, own), len(runs[task_id])
+
+
+def question_view(results: QuestionResults, task_id: str) -> Row:
+    row = results.questions[task_id]
+    shown = {key: row[key] for key in ("task_id", "corpus", "suite", "split", "tags", "question", "budget")}
+    return shown | {"gold": {"abstain": not row["answer"]} | {key: row[key] for key in _GOLD}}
+
+
+def answer_view(results: QuestionResults, task_id: str, arm: str, repeat: int | None = None) -> Row:
+    """An agent's answer, with its mean scores over repeats. Only the first repeat has a failure class."""
+    first = results.answer(arm, task_id)
+    given = next((row for row in results.answers[arm][task_id] if row["repeat"] == repeat), first)
+    shown = ("arm", "repeat", "end", "answer", "abstained", "citations", "evidence", "spent")
+    return {key: given[key] for key in shown} | {
+        "failure": results.failures.get((arm, task_id)) if given is first else None,
+        "scores": results.scores.get((arm, task_id), {}),
+    }
+
+
+def answer_in_words(answer: Row) -> str:
+    ends = {"not_run": "(not run)", "failed": "(failed)"}
+    return str(ends.get(answer["end"]) or ("(abstained)" if answer["abstained"] else answer["answer"]))
+
+
+def gold_answer_in_words(gold: Row) -> str:
+    return str(gold["answer"] or "(abstain: the documents do not say)")

@@ -1,57 +1,57 @@
-"""What a run ends with in the terminal."""
+"""Render the report for the terminal.
+
+A run with nothing to do prints this from summary.json, so nothing that it imports may load pandas.
+"""
 
 import json
 import shutil
 import sys
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from goldtrace.io.text import printable
+from goldtrace.report.blocks import (
+    TERMINAL,
+    Block,
+    Bullets,
+    Findings,
+    Headline,
+    Sentences,
+    Subheading,
+    TextTable,
+    flattened,
+)
+from goldtrace.report.summary import lay_out
 
 _MAX_WIDTH = 110
 _MIN_COLUMNS = 5
-_SHORT = {"Abstention accuracy": "Abstention", "Forbidden source": "Forbidden", "Current source": "Current"}
 
 
 def closing_words(out: Path) -> str:
-    summary = json.loads((out / "summary.json").read_bytes())
-    questions = summary.get("questions")
-    tables = [] if questions and questions["is_alone"] else [*_verdict(summary), text_table(summary["table"])]
-    if agents := summary.get("agents"):
-        tables.append(agents_in_brief(agents))
-    for found in summary.get("ablations", ()):
-        # The last column spells out settings, which can be long, and which the arms' names stand for.
-        table = text_table([row[:-1] for row in found["table"]])
-        tables.append(f"Ablations and sweeps of {found['arm']}\n{table}")
-    if questions:
-        tables += _questions_in_brief(questions)
-    if spending := summary.get("spending"):
-        tables.append(wrapped(spending["sentence"]))
-    return "\n" + "\n\n".join([*filter(None, tables), f"Report: {out / 'report.html'}"])
+    """The summary that a run prints when it ends."""
+    sections = lay_out(json.loads((out / "summary.json").read_bytes()))
+    blocks = flattened((block for section in sections for block in section.blocks), TERMINAL)
+    return "\n" + "".join(map(_rendered, blocks)) + f"Report: {out / 'report.html'}"
 
 
-def _verdict(summary: Mapping[str, Any], opening: str = "") -> list[str]:
-    prose = [f"{opening}{summary['verdict']} {summary['scope']}", *summary["cautions"]]
-    return [wrapped(text) for text in prose]
-
-
-def _questions_in_brief(section: Mapping[str, Any]) -> list[str]:
-    parts, is_alone = [section["compared"], section["beside"]], section["is_alone"]
-    if is_alone and "halves" in section["tables"]:
-        parts.append(section["tables"]["halves"]["table"])
-    return [
-        *_verdict(section, "" if is_alone else "On documents: "),
-        *(text_table([[_SHORT.get(cell, cell) for cell in part[0]], *part[1:]]) for part in parts),
-        wrapped(section["payoff_sentence"] * is_alone),
-    ]
-
-
-def agents_in_brief(agents: Mapping[str, Any]) -> str:
-    """`agents` is that part of summary.json."""
-    prose = wrapped(" ".join([agents["headline"], *agents["notes"]]))
-    return f"{prose}\n\n{text_table(agents['table'])}".rstrip()
+def _rendered(block: Block) -> str:
+    match block:
+        case Subheading():
+            return wrapped(block.text) + "\n"
+        case Headline():
+            parts = [wrapped(f"{block.text} {block.scope}")]
+        case Sentences():
+            parts = [wrapped(block.text)]
+        case Bullets():
+            parts = list(map(wrapped, block.items))
+        case Findings():
+            parts = [wrapped(f"{row['claim']} {row['evidence']}") for row in block.rows]
+        case TextTable():
+            parts = [text_table(block.rows)]
+        case _:
+            parts = []
+    return "".join(f"{part}\n\n" for part in parts if part)
 
 
 def wrapped(text: str) -> str:

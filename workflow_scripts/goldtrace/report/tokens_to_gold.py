@@ -43,7 +43,7 @@ def median_of(values: Collection[float]) -> float | None:
 def ratio_of_medians(
     own: Sequence[float], other: Sequence[float], groups: Sequence[str], resamples: int, seed: int
 ) -> Ratio:
-    """With the percentile 95% interval of a bootstrap that draws whole groups, the same for both sides."""
+    """The ratio of two medians, with a 95% percentile interval from a paired bootstrap over groups."""
     top, bottom = median(own), median(other)
     if math.isinf(top) or math.isinf(bottom) or not bottom:
         return Ratio(top, bottom, None, None, None)
@@ -65,7 +65,7 @@ def ratio_of_medians(
 
 
 def _medians(values: Floats, group: NDArray[np.intp], counts: NDArray[np.intp]) -> Floats:
-    """One for each row of `counts`, which says how often each group was drawn."""
+    """The median of each bootstrap draw. A row of `counts` says how often each group was drawn."""
     order = np.argsort(values)
     reached = counts[:, group[order]].cumsum(axis=1)
     total = reached[:, -1:]
@@ -74,12 +74,12 @@ def _medians(values: Floats, group: NDArray[np.intp], counts: NDArray[np.intp]) 
 
 
 def findings(results: Results) -> list[Row]:
-    """One for each agent that has another to be compared with. A median of "never" is null."""
+    """A finding for each agent that is compared with another. A median of "never" is null."""
     return [_finding(results, row) for arm in results.agents if (row := results.comparison(arm, TESTED))]
 
 
 def headline(results: Results, found: list[Row]) -> str:
-    """Variants and oracles have no part in it."""
+    """The main result on tokens to gold, leaving out variants and oracles."""
     rivals = [f for f in found if f["arm"] not in results.variants and f["outcome"] != "oracle"]
     if len(rivals) == 1:
         return str(rivals[0]["claim"])
@@ -96,7 +96,7 @@ def headline(results: Results, found: list[Row]) -> str:
                 f"There are too few tasks to tell whether any agent reads the right code sooner than {base}."
             )
         return f"No agent clearly reads the right code sooner than {base}."
-    told = [
+    sentences = [
         f"{results.label(arm)} reads the right code after a median of {amount(middle)} tokens."
         if math.isfinite(middle)
         else f"{results.label(arm)} never reads the right code on half of the tasks or more."
@@ -104,7 +104,7 @@ def headline(results: Results, found: list[Row]) -> str:
         if arm not in results.variants
         and (middle := median_of(results.trace_values(arm, "tokens_to_gold").values())) is not None
     ]
-    return " ".join(told) or "No agent was run on a task that has gold files."
+    return " ".join(sentences) or "No agent was run on a task that has gold files."
 
 
 def ratio_interval(finding: Row) -> str:

@@ -1,13 +1,17 @@
-"""Numbers and names as people read them."""
+"""Formatting of numbers, metric names and lists, and what each metric means."""
 
+import csv
+import io
 import math
+from collections.abc import Sequence
+from itertools import chain
 
 from goldtrace.io.parquet import Row
 from goldtrace.score.compare.strata import ALL, MACRO
 
 UNDEFINED = "undefined"
 MISSING = "–"
-"""Where an arm has no such metric."""
+"""Shown where an arm has no value of a metric."""
 MARKS = {1: " ▲", 0: "", -1: " ▼"}
 
 _CAPITALS = {"mrr": "MRR", "map": "MAP", "ndcg": "nDCG", "bcy": "BCY", "oracle_mrr": "Oracle MRR"}
@@ -116,7 +120,7 @@ def p_value(p: float | None) -> str:
 
 
 def p_clause(p: float) -> str:
-    """As it stands in a sentence."""
+    """A p-value for use in a sentence, such as "p < 0.001"."""
     shown = p_value(p)
     return f"p < {shown[1:]}" if shown[0] == "<" else f"p = {shown}"
 
@@ -126,8 +130,8 @@ def too_few_evidence(groups: int, needed: int, rivals: int, unit: str) -> str:
     return f"They come from {counted(groups, unit)}; {corrected}a verdict needs at least {needed}."
 
 
-def shortened(text: str, most: int) -> str:
-    return text[:most] + "…" * (len(text) > most)
+def shortened(text: str, max_chars: int) -> str:
+    return text[:max_chars] + "…" * (len(text) > max_chars)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -136,3 +140,12 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def as_csv(rows: list[Row], first: Sequence[str] = ()) -> str:
+    """Rows as CSV. No cell is escaped, so none may hold text that could begin a spreadsheet formula."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(dict.fromkeys(chain(first, *rows))), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()

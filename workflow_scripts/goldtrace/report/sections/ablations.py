@@ -1,14 +1,29 @@
-"""Each variant beside the arm that it varies."""
+"""The Ablations section: each variant beside the arm that it varies."""
 
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
 
 from goldtrace.io import schemas
-from goldtrace.io.parquet import Row, from_rows
+from goldtrace.io.parquet import Row
+from goldtrace.report import limits
+from goldtrace.report.blocks import (
+    HTML,
+    MARKDOWN,
+    TERMINAL,
+    WRITTEN,
+    Block,
+    Footnote,
+    ReportSection,
+    Subheading,
+    TextTable,
+)
+from goldtrace.report.privacy import Publication, PublishedTable
 from goldtrace.report.results import Results
-from goldtrace.report.wording import MARKS, interval, metric_label, number, p_value, stratum_label
+from goldtrace.report.sections.leaderboard import published_comparisons
+from goldtrace.report.wording import MARKS, counted, interval, metric_label, number, p_value, stratum_label
 from goldtrace.score.compare.strata import ALL
 
 ORACLE = "oracle_mrr"
@@ -19,29 +34,17 @@ ABLATIONS = pa.schema(
         *((name, pa.float64()) for name in ("mean", "baseline_mean", ORACLE, f"baseline_{ORACLE}")),
     ]
 )
-
 _FACETS_SHOWN = ("kind", "tag")
+_NOTE = (
+    "Each row changes the first arm's settings and is compared with it, task by task. ▲ and ▼ mark clearly "
+    "better and worse, with p corrected for the number of rows. These are exploratory. Oracle MRR is what "
+    "the arm's own files would score in a perfect order: its distance from 1 is lost in finding files, and "
+    "its distance from MRR in ordering them. ablations.parquet has every metric and stratum."
+)
 
 
-def ablation_rows(results: Results) -> pa.Table:
-    """The variants' comparisons on every stratum and metric, with both means and both oracle bounds."""
-    changes = {variant: _change(results, variant) for variant in results.variants}
-    rows = (
-        row
-        | {"change": changes[arm]}
-        | {
-            prefix + name: results.mean(whose, measured, stratum)
-            for prefix, whose in (("", arm), ("baseline_", row["baseline"]))
-            for name, measured in (("mean", metric), (ORACLE, ORACLE))
-        }
-        for (arm, stratum, metric), row in results.comparisons.items()
-        if arm in changes
-    )
-    return from_rows(rows, ABLATIONS)
-
-
-def ablation_tables(results: Results) -> list[Row]:
-    """For each varied arm, tables of text on the primary metric: on all tasks, and by kind and tag."""
+def _facts(results: Results) -> Row:
+    """Two tables of the primary metric for each varied arm: on all tasks, and by kind and tag."""
     strata = [
         stratum
         for stratum in results.strata
@@ -57,7 +60,59 @@ def ablation_tables(results: Results) -> list[Row]:
                 "strata": _by_stratum(results, arm, variants, strata) if strata else [],
             }
         )
-    return tables
+    return {"ablations": tables}
+
+
+def _blocks(facts: Row) -> Iterator[Block]:
+    if facts["ablations"]:
+        yield Footnote(_NOTE)
+    for at, found in enumerate(facts["ablations"]):
+        forms, first = WRITTEN if at < limits.MAX_COLUMNS else MARKDOWN, found["table"][1][0]
+        yield Subheading(f"Ablations and sweeps of {found['arm']}", shows=forms | TERMINAL)
+        yield TextTable(found["table"], first, shows=forms)
+        # The last column spells out settings, which can be long, and which the arms' names stand for.
+        yield TextTable([row[:-1] for row in found["table"]], shows=TERMINAL)
+        if found["strata"]:
+            metric = metric_label(facts["primary_metric"])
+            yield Subheading(
+                f"Difference in {metric} from {found['arm']}, by kind and tag of task", shows=forms
+            )
+            yield TextTable(found["strata"], first, shows=forms)
+    if (more := len(facts["ablations"]) - limits.MAX_COLUMNS) > 0:
+        yield Footnote(f"summary.md has the variants of {counted(more, 'more arm')}.", shows=HTML)
+
+
+def _published(results: Results, publication: Publication) -> Iterator[PublishedTable]:
+    rows = [
+        row
+        | {
+            "mean": results.mean(arm, metric, stratum),
+            "baseline_mean": results.mean(row["baseline"], metric, stratum),
+        }
+        for (arm, stratum, metric), row in published_comparisons(
+            results, publication, results.variants
+        ).items()
+    ]
+    about = "Paired differences of each variant from the arm that it varies"
+    yield PublishedTable("ablations", about, rows, ["arm", "stratum", "metric", "baseline"])
+
+
+SECTION = ReportSection("ablations", "Ablations", _facts, _blocks, published=_published)
+
+
+def ablation_rows(results: Results) -> pa.Table:
+    """The table ablations.parquet: the variants' comparisons, with both means and both oracle bounds."""
+    if not results.variants:
+        return ABLATIONS.empty_table()
+    rows, means = results.frame("comparisons"), results.frame("means")
+    rows = rows[rows["arm"].isin(results.variants)]
+    rows["change"] = rows["arm"].map({variant: _change(results, variant) for variant in results.variants})
+    mean = means.set_index(["arm", "stratum", "metric"])["mean"]
+    bound = means[means["metric"] == ORACLE].set_index(["arm", "stratum"])["mean"]
+    for prefix, whose in (("", "arm"), ("baseline_", "baseline")):
+        rows = rows.join(mean.rename(f"{prefix}mean"), on=[whose, "stratum", "metric"])
+        rows = rows.join(bound.rename(prefix + ORACLE), on=[whose, "stratum"])
+    return pa.Table.from_pandas(rows, ABLATIONS, preserve_index=False, nthreads=1)
 
 
 def _overall(results: Results, arm: str, variants: list[str]) -> list[list[str]]:

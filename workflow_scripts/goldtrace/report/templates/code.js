@@ -19,12 +19,12 @@ function outcomeFilters() {
 }
 
 function answerOf(task, arm) {
-  const [top, ranks, trouble] = task.arms[arm];
+  const [top, ranks, problem] = task.arms[arm];
   const found = ranks.filter(Boolean).sort((a, b) => a - b);
   const missed = ranks.length - found.length;
   const said = [found.length && `gold at ${found.join(", ")}`, missed && `${missed} missed`].filter(Boolean).join("; ");
   const files = top.map((path) => element("li", "", pathOf(path, task.gold.some(([gold]) => gold === path))));
-  return element("div", "", element("h4", "", `${data.arms[arm]} `, element("span", "", trouble || said)), element("ol", "", ...files));
+  return element("div", "", element("h4", "", `${data.arms[arm]} `, element("span", "", problem || said)), element("ol", "", ...files));
 }
 
 function detailOf(task) {

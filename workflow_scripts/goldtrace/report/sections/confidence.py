@@ -1,13 +1,13 @@
-"""Whether an arm's confidence means anything: against its hits, and against tasks that have no answer."""
+"""The Confidence section, which is only published: whether an arm's confidence predicts its hits."""
 
 from collections.abc import Iterator
 from statistics import fmean
 
 import numpy as np
-from scipy.stats import bootstrap, rankdata
 
 from goldtrace.io.parquet import Row
-from goldtrace.report.published.sheet import PublishedTable
+from goldtrace.report.blocks import ReportSection
+from goldtrace.report.privacy import Publication, PublishedTable
 from goldtrace.report.results import Results
 from goldtrace.score.compare.statistics import MIN_GROUPS, Floats
 from goldtrace.score.selective import METRIC_BY_SORT
@@ -16,39 +16,53 @@ _PARTS = 4
 _DRAWS_AT_ONCE = 200
 
 
-def confidence_sheets(results: Results) -> Iterator[PublishedTable]:
+def _published(results: Results, _: Publication) -> Iterator[PublishedTable]:
     quarters: list[Row] = []
     abstention: list[Row] = []
     for arm in results.ranked_arms:
         answered = [row for row in results.outcomes[arm] if row["status"] in ("ok", "abstained")]
         if any(row["confidence"] is not None for row in answered):
-            sure = {row["task_id"]: row["confidence"] or 0.0 for row in answered}
+            confidence = {row["task_id"]: row["confidence"] or 0.0 for row in answered}
             ranks = results.gold_ranks(arm)
-            first = {task: min(ranks[task].values(), default=np.inf) for task in sure if task in ranks}
-            quarters += ({"arm": arm} | row for row in _quarters(sure, first))
-            abstention += _abstention(results, arm, sure, first)
-    yield PublishedTable("confidence", "Tasks with gold in quarters, from the least confident", quarters)
+            first = {task: min(ranks[task].values(), default=np.inf) for task in confidence if task in ranks}
+            quarters += ({"arm": arm} | row for row in _quarters(confidence, first))
+            abstention += _abstention(results, arm, confidence, first)
     yield PublishedTable(
-        "abstention", "How well confidence tells tasks with gold from those without", abstention
+        "confidence", "Tasks with gold in quarters, from the least confident", quarters, ["arm"]
+    )
+    yield PublishedTable(
+        "abstention",
+        "How well confidence tells tasks with gold from those without",
+        abstention,
+        ["arm", "no_gold"],
     )
 
 
-def _quarters(sure: dict[str, float], first: dict[str, float]) -> Iterator[Row]:
+SECTION = ReportSection("confidence", "Confidence", published=_published, on_questions=False)
+
+
+def _quarters(confidence: dict[str, float], first: dict[str, float]) -> Iterator[Row]:
     if len(first) < _PARTS:
         return
-    ordered = sorted(first, key=lambda task: (sure[task], task))
+    ordered = sorted(first, key=lambda task: (confidence[task], task))
     for quarter, tasks in enumerate(np.array_split(ordered, _PARTS), start=1):
         yield {"quarter": quarter, "tasks": len(tasks)} | {
-            "mean_confidence": fmean(sure[task] for task in tasks),
+            "mean_confidence": fmean(confidence[task] for task in tasks),
             "hit@5": fmean(first[task] <= 5 for task in tasks),
         }
 
 
-def _abstention(results: Results, arm: str, sure: dict[str, float], first: dict[str, float]) -> Iterator[Row]:
-    """The area's interval draws tasks, not groups, on each side."""
+def _abstention(
+    results: Results, arm: str, confidence: dict[str, float], first: dict[str, float]
+) -> Iterator[Row]:
+    """How well confidence separates tasks with gold from each sort without. The bootstrap draws tasks."""
+    from scipy.stats import bootstrap
+
     for sort, metric in METRIC_BY_SORT.items():
         without = [task["task_id"] for task in results.tasks if task["no_gold"] == sort]
-        sides = [np.sort([sure[task] for task in side if task in sure]) for side in (first, without)]
+        sides = [
+            np.sort([confidence[task] for task in side if task in confidence]) for side in (first, without)
+        ]
         if not all(map(len, sides)) or not (selective := results.means.get((arm, "all", metric))):
             continue
         low = high = None
@@ -66,7 +80,9 @@ def _abstention(results: Results, arm: str, sure: dict[str, float], first: dict[
 
 
 def _area(with_gold: Floats, without: Floats, axis: int = -1) -> Floats:
-    """Under the ROC curve: the chance that a task with gold gets the higher confidence."""
+    """The area under the ROC curve: the chance that a task with gold gets the higher confidence."""
+    from scipy.stats import rankdata
+
     count, others = with_gold.shape[axis], without.shape[axis]
     ranks = rankdata(np.concatenate([with_gold, without], axis), axis=axis)
     return np.asarray((ranks[..., :count].sum(axis) - count * (count + 1) / 2) / (count * others))

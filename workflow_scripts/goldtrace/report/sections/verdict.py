@@ -1,22 +1,46 @@
-"""The verdict in words: who beats the baseline, by how much, and how surely."""
+"""The verdict: which arms beat the baseline, by how much, and what to know before trusting that."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.io.parquet import Row
-from goldtrace.report.agents import flag_cautions
-from goldtrace.report.questions.section import question_cautions
-from goldtrace.report.results import Failure, QuestionResults, Results
+from goldtrace.report.blocks import (
+    EVERYWHERE,
+    HTML,
+    Block,
+    Cautions,
+    Findings,
+    Footnote,
+    Headline,
+    ReportSection,
+    Sentences,
+)
+from goldtrace.report.privacy import Publication
+from goldtrace.report.results import ArmFailure, QuestionResults, Results
+from goldtrace.report.sections.agents import flag_cautions
 from goldtrace.report.wording import (
     counted,
     interval,
     listed,
     metric_label,
+    metric_meaning,
     number,
     p_clause,
     too_few_evidence,
 )
 from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
+
+_MAX_NAMED_REPOSITORIES = 6
+_ON_CODE = (
+    "An arm is one retriever. Each task is a past change: every arm searched the repository as it was just "
+    "before, and the files that the change touched are the gold."
+)
+_ON_QUESTIONS = (
+    "An arm is one agent. It searches a folder of documents within a budget, and answers with citations or "
+    "abstains."
+)
 
 
 class Finding(NamedTuple):
@@ -27,14 +51,116 @@ class Finding(NamedTuple):
     evidence: str
 
 
-class Verdict(NamedTuple):
+class RunVerdict(NamedTuple):
     headline: str
     findings: list[Finding]
     cautions: list[str]
 
 
-def verdict(results: Results, with_errors: bool = False) -> Verdict:
-    """An arm's error may hold private text, so the headline and the findings quote it only `with_errors`."""
+def _facts(results: Results) -> Row:
+    headline, findings, cautions = verdict(results, with_errors=True)
+    return {
+        "verdict": headline,
+        "scope": scope_sentence(results),
+        "findings": [finding._asdict() for finding in findings],
+        "cautions": cautions,
+        "baseline": results.baseline,
+        "primary_metric": results.primary,
+        **({} if results.is_questions else {"given": results.config["run"]["given"]}),
+        "tasks": len(results.tasks),
+        "tasks_by_kind": dict(sorted(Counter(task["kind"] for task in results.tasks).items())),
+    }
+
+
+def _blocks(facts: Row) -> Iterator[Block]:
+    opening = "" if facts.get("is_alone", True) else "On documents: "
+    yield Headline(opening + facts["verdict"], facts["scope"], shows=EVERYWHERE)
+    terms = _ON_QUESTIONS if "is_alone" in facts else _ON_CODE
+    yield Footnote(f"{terms} {_definition(facts['primary_metric'])}", shows=HTML)
+    yield Cautions(facts["cautions"], shows=EVERYWHERE)
+    yield Findings(facts["findings"])
+
+
+def _page_blocks(results: Results, facts: Row) -> Iterator[Block]:
+    if facts["findings"]:
+        yield Footnote(
+            f"A difference is called clear when its p is below {results.alpha}. Each p is corrected for the "
+            "number of arms and the intervals are not, so an unclear difference can have an interval that "
+            "misses zero."
+        )
+    if "questions" in facts and not results.is_questions:
+        yield Sentences(f"On documents: {facts['questions']['verdict']}")
+
+
+def _published(results: Results, publication: Publication) -> Iterator[Block]:
+    # The report's cautions, and the reason why an arm was not run, may quote errors.
+    headline, findings, _ = verdict(results)
+    if any(map(results.absence, results.arms)):
+        headline = "Some arms were not run."
+    facts, sources = publication.facts, publication.facts["sources"]
+    scope = counted(facts["tasks"], results.noun) + f" (the {facts['split']} split)" * (
+        facts["split"] != "all"
+    )
+    scope += f" from {listed([source['name'] for source in sources])}." if sources else "."
+    yield Headline(
+        "On documents: " * results.is_questions + headline,
+        scope if results.is_questions else f"{scope} {_given_sentence(results)}",
+    )
+    yield Footnote(f"An arm is one retriever or agent. {_definition(results.primary)}")
+    synthetic = [source["name"] for source in sources if source["synthetic"]]
+    cautions = [f"Synthetic and model-written: {listed(synthetic)}."] * bool(synthetic)
+    cautions += [
+        f"{source['name']} is in the training data of {listed(source['in_training_of'])}."
+        for source in sources
+        if source.get("in_training_of")
+    ]
+    yield Cautions(cautions + _filter_cautions(results), "manifest.json")
+    yield Findings([finding._asdict() for finding in findings])
+
+
+SECTION = ReportSection("verdict", "", _facts, _blocks, _page_blocks, _published)
+
+
+def _definition(metric: str) -> str:
+    return f"{metric_label(metric)} is {meaning}." if (meaning := metric_meaning(metric)) else ""
+
+
+def _given_sentence(results: Results) -> str:
+    given = "dropped from" if results.config["run"]["given"] == "drop" else "kept in"
+    return f"Files given with a query are {given} rankings."
+
+
+def scope_sentence(results: Results) -> str:
+    if isinstance(results, QuestionResults):
+        return _question_scope(results)
+    repos = sorted({task["repo"] for task in results.tasks})
+    where = listed(repos) if len(repos) <= _MAX_NAMED_REPOSITORIES else f"{len(repos)} repositories"
+    split = results.config["splits"]["use"]
+    frozen = results.provenance.get("frozen")
+    origin = f"Frozen set {frozen['name']} ({frozen['sha256'][:12]}). " if frozen else ""
+    if results.config.get("one_snapshot"):
+        where += ", all on one snapshot of each repository"
+    return origin + (
+        f"{counted(len(results.tasks), 'task')}{'' if split == 'all' else f' (the {split} split)'} from "
+        f"{counted(len({task['group_id'] for task in results.tasks}), 'change')} in {where}. "
+        + _given_sentence(results)
+    )
+
+
+def _question_scope(results: QuestionResults) -> str:
+    split, questions = results.config["splits"]["use"], results.questions.values()
+    suites, corpora = (sorted({question[key] for question in questions}) for key in ("suite", "corpus"))
+    return (
+        f"{counted(len(questions), 'question')}{'' if split == 'all' else f' (the {split} half)'} on "
+        f"{listed(corpora)}, from the suite{'s' * (len(suites) > 1)} {listed(suites)}."
+    )
+
+
+def verdict(results: Results, with_errors: bool = False) -> RunVerdict:
+    """The headline, a finding for each arm, and the cautions.
+
+    An arm's error may hold private text, so the headline and the findings quote it only `with_errors`.
+    """
     rows = [row for arm in results.ranked_arms if (row := results.comparison(arm))]
     findings = [_finding(results, row, with_errors) for row in rows]
     headline = _headline(
@@ -45,7 +171,9 @@ def verdict(results: Results, with_errors: bool = False) -> Verdict:
         findings = [
             f if _planned(results, f.arm) else f._replace(claim=f"Exploratory: {f.claim}") for f in findings
         ]
-    return Verdict(headline, findings, _cautions(results) + flag_cautions(results) + _plan_cautions(results))
+    return RunVerdict(
+        headline, findings, _cautions(results) + flag_cautions(results) + _plan_cautions(results)
+    )
 
 
 def _planned(results: Results, arm: str) -> bool:
@@ -75,7 +203,7 @@ def _plan_cautions(results: Results) -> list[str]:
     return cautions
 
 
-def _failed(results: Results, failure: Failure, with_error: bool) -> str:
+def _failed(results: Results, failure: ArmFailure, with_error: bool) -> str:
     error = f" ({failure.error})" * with_error
     return f"failed on {failure.failed:,} of {counted(failure.asked, results.noun)}{error}"
 
@@ -90,10 +218,12 @@ def _headline(results: Results, findings: list[Finding], with_errors: bool) -> s
         if f.outcome == "failed"
     ]
     others = [finding for finding in findings if finding.outcome != "failed"]
-    return " ".join(failures if failures and not others else [_standing(results, others), *failures])
+    return " ".join(
+        failures if failures and not others else [_comparison_headline(results, others), *failures]
+    )
 
 
-def _standing(results: Results, findings: list[Finding]) -> str:
+def _comparison_headline(results: Results, findings: list[Finding]) -> str:
     baseline, metric = results.label(results.baseline), metric_label(results.primary)
     if absence := results.absence(results.baseline):
         return f"The baseline, {baseline}, was not run ({absence}), so there is no verdict."
@@ -163,7 +293,7 @@ def _finding(results: Results, row: Row, with_errors: bool) -> Finding:
 
 
 def _training_cautions(results: Results, repositories: list[Row]) -> list[str]:
-    """One for each set of repositories, with all the arms whose models have seen just those."""
+    """Cautions on models that were trained on the run's repositories, one for each set of those."""
     by_repositories: dict[tuple[str, ...], list[str]] = {}
     for arm in results.all_arms:
         if seen := tuple(repo["name"] for repo in repositories if arm in repo.get("trained_on", ())):
@@ -177,7 +307,7 @@ def _training_cautions(results: Results, repositories: list[Row]) -> list[str]:
 
 def _cautions(results: Results) -> list[str]:
     """What a reader must know before trusting the headline."""
-    cautions = question_cautions(results) if isinstance(results, QuestionResults) else []
+    cautions = _question_cautions(results) if isinstance(results, QuestionResults) else []
     repositories = results.provenance["repositories"]
     with_tasks = {task["repo"] for task in results.tasks}
     if sample := [repo["name"] for repo in repositories if repo["sample"]]:
@@ -207,8 +337,28 @@ def _cautions(results: Results) -> list[str]:
                 f"{name} was not run on {len(left_out):,} of {counted(len(outcomes), noun)} "
                 f"({left_out[0]['error']}). {rest}"
             )
-    if (candidates := results.config["run"]["candidates"]) != "all":
+    return cautions + _filter_cautions(results)
+
+
+def _filter_cautions(results: Results) -> list[str]:
+    if (candidates := results.config["run"]["candidates"]) == "all":
+        return []
+    return [f"Rankings were filtered to {candidates} only. That is a diagnostic, and raises every score."]
+
+
+def _question_cautions(results: QuestionResults) -> list[str]:
+    cautions = []
+    if made_up := [corpus["name"] for corpus in results.plan["corpora"] if corpus["synthetic"]]:
         cautions.append(
-            f"Rankings were filtered to {candidates} only. That is a diagnostic, and raises every score."
+            f"Synthetic and model-written: the documents of {listed(made_up)}, and the questions that ship "
+            "with them. To learn what works on your own documents, run `goldtrace run --suite FILE`."
+        )
+    if plain := [arm for arm in results.arms if results.settings_of(arm)["ranker"] in DEFAULT_ANSWERERS]:
+        verbs = "is deterministic and uses" if len(plain) == 1 else "are deterministic and use"
+        cautions.append(f"{listed(plain)} {verbs} no model.")
+    if results.notes:
+        cautions.append(
+            f"Reading the documents met {counted(len(results.notes), 'problem')}; the report and summary.md "
+            "give each file and line."
         )
     return cautions

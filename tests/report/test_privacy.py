@@ -1,4 +1,4 @@
-from goldtrace.report.published.names import PublishedNames
+from goldtrace.report.privacy import PublishedNames
 from goldtrace.report.results import Results
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.loading import make_config

@@ -1,8 +1,11 @@
-"""Every arm on every stratum, for each metric: the report's table with a metric menu."""
+"""The Breakdown section: every arm on every stratum, with a menu of metrics."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from goldtrace.report.results import SUITE, Results
+from goldtrace.io.parquet import Row
+from goldtrace.report.blocks import Block, ReportSection, Widget
+from goldtrace.report.results import SUITE, Results, is_of_traces
 from goldtrace.report.wording import (
     MARKS,
     MISSING,
@@ -30,8 +33,18 @@ MAX_CELLS = 30_000  # over all metrics, at about 60 bytes each
 _STYLES = {1: "better", 0: "", -1: "worse"}
 
 
-def shown_strata(results: Results) -> list[str]:
-    """Where there are too many, those with the most tasks."""
+def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
+    if results.metrics:
+        strata = _shown_strata(results)
+        values = {"layout": _layout(results, strata), "metrics": _by_metric(results, strata)}
+        yield Widget("breakdown.html", values | {"results": results})
+
+
+SECTION = ReportSection("breakdown", "Breakdown", page_blocks=_page_blocks)
+
+
+def _shown_strata(results: Results) -> list[str]:
+    """The strata that the page shows: if there are too many, those with the most tasks."""
     sizes = dict.fromkeys(results.strata, 0)
     for (_, stratum, _), row in results.means.items():
         if stratum in sizes:
@@ -40,11 +53,11 @@ def shown_strata(results: Results) -> list[str]:
     return [stratum for stratum in sizes if stratum in largest]
 
 
-def layout(results: Results) -> list[tuple[str, list[tuple[int, str]]]]:
-    """(heading, rows), where a row is its place in `shown_strata` and its label."""
+def _layout(results: Results, strata: list[str]) -> list[tuple[str, list[tuple[int, str]]]]:
+    """The table's groups of rows, each under a heading. A row is its index in `strata` and its label."""
     headings, labels = (_QUESTION_HEADINGS, _QUESTION_LABELS) if results.is_questions else (_HEADINGS, {})
     sections: dict[str, list[tuple[int, str]]] = {"": []} | {heading: [] for heading in headings.values()}
-    for place, stratum in sorted(enumerate(shown_strata(results)), key=lambda pair: pair[1] == MACRO):
+    for place, stratum in sorted(enumerate(strata), key=lambda pair: pair[1] == MACRO):
         facet = "repo" if stratum == MACRO else stratum.partition("=")[0]
         label = labels.get(stratum, stratum_label(stratum))
         if results.is_questions and stratum.startswith(SUITE):
@@ -53,13 +66,12 @@ def layout(results: Results) -> list[tuple[str, list[tuple[int, str]]]]:
     return [(heading, rows) for heading, rows in sections.items() if rows]
 
 
-def figures_by_metric(results: Results) -> dict[str, Any]:
-    """By metric and stratum: the largest task count, and each arm's [mean, difference, class, tooltip]."""
-    strata = shown_strata(results)
+def _by_metric(results: Results, strata: list[str]) -> dict[str, Any]:
+    """The table's content for each metric. A cell is [mean, difference, CSS class, tooltip]."""
     most = MAX_CELLS // max(len(strata) * len(results.shown_arms), 1)
     return {
         metric: {
-            "label": metric_label(metric),
+            "label": "Agents: " * is_of_traces(metric) + metric_label(metric),
             "meaning": metric_meaning(metric),
             "base": results.label(results.base_of(metric)),
             "rows": [_row(results, stratum, metric) for stratum in strata],

@@ -1,4 +1,4 @@
-"""Any run's rows of the steps table, with gold marked and a running count of tokens."""
+"""An agent's steps on one task: marking those that show gold, and describing them in words."""
 
 from collections.abc import Collection, Sequence
 from itertools import accumulate
@@ -22,17 +22,17 @@ def marked_steps(steps: Sequence[Row], gold: Collection[str], cost: str = "token
 
 
 def reads_gold(step: Row) -> bool:
-    """`step` is marked."""
+    """Whether a step from `marked_steps` reads a gold file."""
     return "read" in step["gold"].values()
 
 
 def chosen_run(runs: Sequence[Row]) -> Row:
-    """Of one task's repeats, the first that took place. Its answer is the arm's ranking."""
+    """The first of a task's repeats that took place. Its answer is the arm's ranking."""
     return next((run for run in runs if run["end"] != "not_run"), runs[0])
 
 
 def run_in_words(run: Row, steps: Sequence[Row], has_gold: bool) -> str:
-    """`steps` are marked."""
+    """One line on how a run went, given its steps from `marked_steps`."""
     end = _ENDS.get(run["end"], run["end"].replace("_", " ")) + (f": {run['error']}" if run["error"] else "")
     if run["end"] == "not_run":
         return end
@@ -63,7 +63,7 @@ def step_remarks(step: Row) -> list[str]:
 
 
 def gold_in_words(step: Row) -> str:
-    """Most fully shown first."""
+    """The gold files that a step showed, the most fully shown first."""
     by_depth = {
         depth: [path for path, shown in step["gold"].items() if shown == depth] for depth in reversed(_DEPTHS)
     }

@@ -1,13 +1,13 @@
-"""What became of the candidates, and everything else that was skipped or failed."""
+"""The Incidents section: all that was skipped, cut, failed or worked around, with counts."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from goldtrace.io.parquet import Row
-from goldtrace.report.results import Results
-from goldtrace.tasks.kinds import WANT_BY_KIND
-from goldtrace.tasks.reasons import STEPS
+from goldtrace.report.blocks import HTML, Block, Bullets, Footnote, ReportSection, Sentences
+from goldtrace.report.privacy import Publication, PublishedTable
+from goldtrace.report.results import Results, data_frame, records
 
 _EVENTS = {
     "file_skipped": "Files left out of the index",
@@ -16,46 +16,42 @@ _EVENTS = {
     "gold_file_dropped": "Gold files dropped from imported tasks",
 }
 _CAUSES_SHOWN = 5
+_PLAIN_EVENT = re.compile(r"[a-z]+(_[a-z]+)*")
 
 
-class Drop(NamedTuple):
-    reason: str
-    meaning: str
-    counts: list[int]
+def _facts(results: Results) -> Row:
+    return {
+        "incidents": [{"what": what, "why": why, "count": count} for what, why, count in incidents(results)]
+    }
 
 
-class FunnelStep(NamedTuple):
-    name: str
-    remaining: list[int]
-    drops: list[Drop]
-    """What fell away since the step before."""
+def _blocks(facts: Row) -> Iterator[Block]:
+    if found := facts["incidents"]:
+        yield Footnote("What was skipped, cut, failed or worked around, and how often.")
+        yield Bullets([f"{row['what']} ({row['why']}): {row['count']:,}" for row in found])
+    elif "is_alone" not in facts:
+        yield Sentences("No file was skipped, no query was cut and no arm failed.", shows=HTML)
 
 
-class Funnel(NamedTuple):
-    kinds: list[str]
-    steps: list[FunnelStep]
+def _published(results: Results, _: Publication) -> Iterator[PublishedTable]:
+    if results.is_questions:
+        return
+    # A note's reason is free text, so only its event is given.
+    notes = [
+        note | {"arm": arm, "event": note["event"] if _PLAIN_EVENT.fullmatch(note["event"]) else "other"}
+        for arm, own in {"": results.notes, **results.arm_notes}.items()
+        for note in own
+    ]
+    rows = records(data_frame(notes, ["arm", "event", "count"]).groupby(["arm", "event"]).sum())
+    about = "Things skipped or cut, by the shared index or by an arm"
+    yield PublishedTable("notes", about, rows, ["arm", "event"])
 
 
-def funnel(rows: Sequence[Row]) -> Funnel:
-    """Counts are by kind, summed over repositories."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for row in rows:
-        counts[row["kind"], row["reason"]] += row["count"]
-    kinds = [kind for kind in WANT_BY_KIND if any(found == kind for found, _ in counts)]
-    remaining = [sum(count for (found, _), count in counts.items() if found == kind) for kind in kinds]
-    steps = [FunnelStep("Candidates", remaining, [])]
-    for name, reasons in STEPS.items():
-        drops = [
-            Drop(reason, meaning, [counts[kind, reason] for kind in kinds])
-            for reason, meaning in reasons.items()
-        ]
-        remaining = [left - sum(drop.counts[at] for drop in drops) for at, left in enumerate(remaining)]
-        steps.append(FunnelStep(name, remaining, [drop for drop in drops if any(drop.counts)]))
-    return Funnel(kinds, steps)
+SECTION = ReportSection("incidents", "Incidents", _facts, _blocks, published=_published)
 
 
 def incidents(results: Results) -> list[tuple[str, str, int]]:
-    """(what, why, how often) for all that was skipped, cut or failed."""
+    """Every incident as (what, why, how often)."""
     counts: Counter[tuple[str, str]] = Counter()
     for arm, outcomes in results.outcomes.items():
         for status, fate in (("failed", "failed"), ("not_run", "was not run")):

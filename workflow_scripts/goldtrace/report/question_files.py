@@ -1,4 +1,4 @@
-"""The files that only a run with questions has. `section` is the Documents section."""
+"""The extra files of a run with questions: per-question results, traces and two Markdown analyses."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.markdown import escaped, markdown_table
-from goldtrace.report.questions.view import answer_in_words, answer_view, gold_answer_in_words, question_view
 from goldtrace.report.results import QuestionResults
-from goldtrace.report.summary import as_csv
-from goldtrace.report.wording import shortened
+from goldtrace.report.task_view import answer_in_words, answer_view, gold_answer_in_words, question_view
+from goldtrace.report.wording import as_csv, shortened
 from goldtrace.score.grading.failures import FAILURES
 
 _MAX_CHARS = 300
@@ -18,9 +17,9 @@ _OF_RUN = ("task_id", "arm", "repeat", "end", "error", "usd", "ms")
 _OF_STEP = ("step", "action", "input", "output", "refs", "reason", "cost", "tokens", "warnings", "ms")
 
 
-def question_files(results: QuestionResults, section: Row) -> dict[str, str]:
-    """Each file's text, by the name of its output."""
-    swept = section["budget_sweep"]
+def question_files(results: QuestionResults, facts: Row) -> dict[str, str]:
+    """Each file's text, by the name of its output. `facts` is the questions' part of summary.json."""
+    swept = facts["budget_sweep"]
     return {
         "per_task": _json_lines(
             question_view(results, task_id) | answer_view(results, task_id, arm)
@@ -28,9 +27,9 @@ def question_files(results: QuestionResults, section: Row) -> dict[str, str]:
             for arm in results.all_arms
         ),
         "traces": _json_lines(_traces(results)),
-        "failure_analysis": "\n\n".join(_failure_analysis(results, section)) + "\n",
+        "failure_analysis": "\n\n".join(_failure_analysis(results, facts)) + "\n",
         "budget_sweep": as_csv(swept, ("arm", "budget_allowed", "questions", results.primary)),
-        "ablation_report": "\n\n".join(_ablation_report(section)) + "\n",
+        "ablation_report": "\n\n".join(_ablation_report(facts)) + "\n",
     }
 
 
@@ -46,10 +45,10 @@ def _traces(results: QuestionResults) -> Iterator[Row]:
             yield {key: run[key] for key in _OF_RUN} | {"steps": [{k: s[k] for k in _OF_STEP} for s in own]}
 
 
-def _failure_analysis(results: QuestionResults, section: Row) -> Iterator[str]:
+def _failure_analysis(results: QuestionResults, facts: Row) -> Iterator[str]:
     yield "# Failures on the questions"
-    yield from _context(section)
-    yield markdown_table(section["tables"]["failures"]["table"])
+    yield from _context(facts)
+    yield markdown_table(facts["tables"]["failures"]["table"])
     yield "`goldtrace inspect QUESTION --arm AGENT` shows the steps that led to each."
     for failure, meaning in FAILURES.items():
         cases = [case for case, found in results.failures.items() if found == failure]
@@ -57,22 +56,22 @@ def _failure_analysis(results: QuestionResults, section: Row) -> Iterator[str]:
             yield from (f"## {failure}", f"{meaning.capitalize()}.")
         for task_id in sorted({task_id for _, task_id in cases}):
             view = question_view(results, task_id)
-            lines = [_said("Gold", gold_answer_in_words(view["gold"]), view["gold"]["evidence"])]
+            lines = [_answer_line("Gold", gold_answer_in_words(view["gold"]), view["gold"]["evidence"])]
             for arm in (arm for arm, other in cases if other == task_id):
                 answer = results.answer(arm, task_id)
-                lines.append(_said(arm, answer_in_words(answer), answer["citations"]))
+                lines.append(_answer_line(arm, answer_in_words(answer), answer["citations"]))
             yield f"**{escaped(task_id)}**: {escaped(view['question'])}\n\n" + "\n".join(lines)
 
 
-def _said(who: str, text: str, passages: list[str]) -> str:
+def _answer_line(who: str, text: str, passages: list[str]) -> str:
     places = ", ".join(passages[:_MAX_PASSAGES]) + ", …" * (len(passages) > _MAX_PASSAGES)
     return "- " + escaped(f"{who}: {shortened(text, _MAX_CHARS)}" + f" ({places})" * bool(places))
 
 
-def _ablation_report(section: Row) -> Iterator[str]:
+def _ablation_report(facts: Row) -> Iterator[str]:
     yield "# Each agent without each of its tools"
-    yield from _context(section)
-    if not section["tool_tables"]:
+    yield from _context(facts)
+    if not facts["tool_tables"]:
         yield "No tool was taken away: `questions.ablate` is off, or no agent of this run has trials."
         return
     yield (
@@ -80,10 +79,10 @@ def _ablation_report(section: Row) -> Iterator[str]:
         "with the same agent with all its tools. ▲ and ▼ mark clearly better and worse, with p corrected "
         "for the number of that agent's tools. These are exploratory."
     )
-    for found in section["tool_tables"]:
+    for found in facts["tool_tables"]:
         yield from (f"## {escaped(found['arm'])}", escaped(found["sentence"]), markdown_table(found["table"]))
 
 
-def _context(section: Row) -> Iterator[str]:
-    yield escaped(section["scope"])
-    yield from (f"> {escaped(caution)}" for caution in section["cautions"])
+def _context(facts: Row) -> Iterator[str]:
+    yield escaped(facts["scope"])
+    yield from (f"> {escaped(caution)}" for caution in facts["cautions"])

@@ -1,4 +1,4 @@
-"""The questions asked again: under other budgets, without a tool, and of the controls."""
+"""Statistics on questions: the payoff of extra budget, the budget sweep, tool ablations and controls."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -10,18 +10,50 @@ import pyarrow.compute as pc
 
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows
-from goldtrace.report.results import QuestionResults
+from goldtrace.report.results import SUITE, QuestionResults
+from goldtrace.report.wording import stratum_label
 from goldtrace.score.compare.settings import CompareSettings
-from goldtrace.score.compare.stage import compare
 from goldtrace.score.compare.statistics import groups_needed
-from goldtrace.score.compare.strata import ALL
+from goldtrace.score.compare.strata import ALL, members
 
-_KEYS = ("arm", "setting", "metric")
 _ONE_STRATUM = dict.fromkeys(("repo", "kind", "language", "split", "leak_path"), "") | {"tags": ()}
 
 
+def payoff(results: QuestionResults) -> list[Row]:
+    """Each agent's gain over the baseline and the extra budget that it spent, by tag, best agent first.
+
+    `gain` is in the primary metric, and `extra_budget` in units per question.
+    """
+    spent = {
+        (arm, task_id): fmean(ran)
+        for arm, by_task in results.answers.items()
+        for task_id, repeats in by_task.items()
+        if (ran := [row["spent"] for row in repeats if row["end"] != "not_run"])
+    }
+    strata = {
+        stratum: [results.tasks[place]["task_id"] for place in places]
+        for stratum, places in members(results.tasks).items()
+        if stratum == ALL or (stratum.startswith("tag=") and not stratum.startswith(SUITE))
+    }
+    return [
+        {"arm": arm, "tag": None if stratum == ALL else stratum_label(stratum), "questions": row["n"]}
+        | {"gain": row["delta"], "side": results.side(row), "too_few": results.is_too_few(row)}
+        | {key: row[key] for key in ("ci_low", "ci_high", "p_holm")}
+        | {
+            "extra_budget": fmean(
+                spent[arm, task_id] - spent[results.baseline, task_id]
+                for task_id in task_ids
+                if (arm, task_id) in spent and (results.baseline, task_id) in spent
+            )
+        }
+        for arm in results.ranked_arms
+        for stratum, task_ids in strata.items()
+        if (row := results.comparison(arm, stratum=stratum)) and not results.failure_in(row)
+    ]
+
+
 def sweep(results: QuestionResults) -> list[Row]:
-    """For each agent and budget, the mean of each metric."""
+    """The mean of each metric, for each agent and budget."""
     rows = [
         {"arm": arm, "budget_allowed": int(budget), **means}
         for (arm, budget), means in _means(_trials(results, "budget")).items()
@@ -44,7 +76,8 @@ def _trials(results: QuestionResults, experiment: str) -> pa.Table:
 
 
 def _means(trials: pa.Table) -> dict[tuple[str, str], Row]:
-    grouped = trials.group_by(list(_KEYS), use_threads=False).aggregate([("value", "list")])
+    """The number of questions and the mean of each metric, by arm and setting."""
+    grouped = trials.group_by(["arm", "setting", "metric"], use_threads=False).aggregate([("value", "list")])
     means: dict[tuple[str, str], Row] = {}
     for row in grouped.to_pylist():
         own = means.setdefault((row["arm"], row["setting"]), {"questions": len(row["value_list"])})
@@ -53,7 +86,7 @@ def _means(trials: pa.Table) -> dict[tuple[str, str], Row]:
 
 
 def _against(results: QuestionResults, trials: pa.Table, base: str | None) -> list[Row]:
-    """Means, and the paired difference in the primary metric from `base`, or else from the trial's agent."""
+    """Each trial's means, and its paired difference from `base` or else from its own agent."""
     means = _means(trials)
     if not means:
         return []
@@ -73,6 +106,8 @@ def _against(results: QuestionResults, trials: pa.Table, base: str | None) -> li
 
 
 def _compared(results: QuestionResults, scores: Iterable[Row], bases: dict[str, str]) -> dict[str, Row]:
+    from goldtrace.score.compare.stage import compare  # loads pandas
+
     arms = [*dict.fromkeys(bases.values()), *bases]
     settings = replace(CompareSettings(**results.config["compare"]), baseline=arms[0], variants=bases)
     tasks = [task | _ONE_STRATUM for task in results.tasks]

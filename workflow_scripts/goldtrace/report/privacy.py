@@ -1,11 +1,21 @@
-"""The names that users chose for repositories, corpora, suites, tags and variants, as they are published."""
+"""The privacy boundary of `goldtrace publish`.
+
+A published table holds numbers, and text only in the columns that it declares safe. Names that users chose
+go through `PublishedNames`.
+"""
 
 import json
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
+from goldtrace.io.parquet import Row
 from goldtrace.report.results import SUITE, Results
 
+DECIMALS = 4
 # A task file may name a repository by its path, and a tag can be any text. Such names are always numbered.
 _OWNER_AND_NAME = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 _WORDS = re.compile(r"\w[\w :+-]{0,59}")
@@ -13,7 +23,42 @@ _PLAIN_VALUE = re.compile(r'([\w",:\[\]{}+-]|(?<=\d)\.(?=\d))*')  # as JSON: wor
 _SUITE_TAG = SUITE.removeprefix("tag=")
 
 
+@dataclass(frozen=True)
+class PublishedTable:
+    """A table that is published as NAME.csv. Text in any column but `text_columns` is an error."""
+
+    name: str
+    about: str
+    rows: list[Row]
+    text_columns: Sequence[str] = ()
+    """Each may hold only goldtrace's own words, an arm's name, or a name from `PublishedNames`."""
+
+    def cells(self, names: "PublishedNames") -> list[dict[str, str]]:
+        """The rows as text, each with every column."""
+        columns = list(dict.fromkeys(chain(*self.rows)))
+        return [
+            {column: self._cell(column, row.get(column), names) for column in columns} for row in self.rows
+        ]
+
+    def _cell(self, column: str, value: object, names: "PublishedNames") -> str:
+        if value is None:
+            return ""
+        if isinstance(value, str) and column in self.text_columns:
+            return names.with_arms(value)
+        if isinstance(value, int):
+            return str(value).lower()
+        if not isinstance(value, float):
+            raise TypeError(f"the column {column} of {self.name}.csv may hold only numbers")
+        if math.isinf(value):
+            return "inf"
+        if column in ("p", "p_holm"):
+            value = max(value, 10**-DECIMALS)  # a p is never zero
+        return f"{round(value, DECIMALS) + 0.0:.{DECIMALS}f}".rstrip("0").rstrip(".")
+
+
 class PublishedNames:
+    """Safe forms of the names of repositories, corpora, suites, tags and variants."""
+
     def __init__(self, results: Results, is_anonymous: bool) -> None:
         def aliases(names: Iterable[str], plain: re.Pattern[str], prefix: str) -> dict[str, str]:
             found = sorted(set(names))
@@ -42,7 +87,7 @@ class PublishedNames:
 
 
 def _is_named_from_text(results: Results, variant: str) -> bool:
-    """A sweep names each variant after its values, and one of those may be a path or a command."""
+    """Whether a sweep named the variant after a value that may be a path or a command."""
     varied = results.variants[variant]
     sweeps = results.config.get("sweeps", {}).get(varied, {}).values()
     if any(variant == f"{varied}.{name}" for values in sweeps if isinstance(values, dict) for name in values):
@@ -50,3 +95,17 @@ def _is_named_from_text(results: Results, variant: str) -> bool:
     changed = list(results.changed_settings(variant).values())
     is_plain = _PLAIN_VALUE.fullmatch(json.dumps(changed, separators=(",", ":")))
     return variant.startswith(f"{varied}.") and not is_plain
+
+
+class Publication(NamedTuple):
+    """What a section needs to publish one track."""
+
+    names: PublishedNames
+    facts: Row
+    """The manifest's description of the track, which is safe to show."""
+    is_full: bool
+    has_timings: bool
+
+
+def picked(row: Row, *columns: str) -> Row:
+    return {column: row[column] for column in columns}

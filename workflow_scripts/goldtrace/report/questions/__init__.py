@@ -1,1 +1,0 @@
-"""The report's part on questions: the Documents section and its files."""
