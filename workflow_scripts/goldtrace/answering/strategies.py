@@ -28,6 +28,8 @@ class NoSettings:
 
 
 class Scripted:
+    """The base class of the scripted answerers, which have no settings."""
+
     def __init__(self, settings: NoSettings) -> None:
         pass
 

@@ -79,7 +79,7 @@ class Settings(Prices, ProgramSettings):
 
 
 def _command(words: Sequence[str]) -> tuple[str, ...]:
-    """A lone word is a whole command line, unless it is a file's name with spaces in it."""
+    """Split a lone word as a command line, unless it is a file's name with spaces in it."""
     is_line = len(words) == 1 and not Path(words[0]).is_file()
     program, *rest = (shlex.split(words[0]) or [""]) if is_line else words
     return absolute_path(program), *rest
@@ -173,7 +173,7 @@ class Arm(ProgramAgent):
         return self._priced(super().read(assignment, log))
 
     def searches_in(self, trace: Trace) -> list[RecordedSearch] | None:
-        """A program may also reach the retriever from its shell, or log no such call."""
+        """The log's searches, or None if the program may have searched from its shell or unlogged."""
         if any(f"{STATE}/mcp" in step.input for step in trace.steps):
             return None
         searches = super().searches_in(trace)
@@ -185,7 +185,7 @@ class Arm(ProgramAgent):
         return trace
 
     def _api_failure(self, done: Exit, trace: Trace) -> str | None:
-        """The cause, if the program's last words blame the API for a run that did not end well."""
+        """The cause, if the program's last output blames the API for a run that did not end well."""
         if done.status == _TEMPORARY_FAILURE:
             return self.ending(done)
         is_empty = not (trace.steps or trace.final_text)

@@ -1,4 +1,4 @@
-"""What the agents that are programs share: their settings, their sandbox and their stored logs."""
+"""The base of agents that are programs: their settings, their sandbox and their stored logs."""
 
 import json
 import math
@@ -65,7 +65,7 @@ class ProgramSettings(PaidSettings):
 
 
 def absolute_path(program: str) -> str:
-    """A path in full, since jobs run in another folder. A bare name is left for PATH."""
+    """Make a path absolute, since jobs run in another folder. A bare name is left for PATH."""
     return str(Path(program).expanduser().absolute()) if "/" in program else program
 
 
@@ -105,6 +105,8 @@ def stored_trace(log: Path, log_format: str | None) -> Trace:
 
 
 class ProgramAgent:
+    """A paid agent that runs a program in a sandbox."""
+
     def __init__(self, settings: ProgramSettings, context: AgentContext, log_format: str | None) -> None:
         self._shared, self._context, self._format = settings, context, log_format
         self._sandboxes: set[AgentSandbox] = set()
@@ -132,7 +134,7 @@ class ProgramAgent:
     def searcher(
         self, assignment: Assignment, on_main: OnMain, sandbox: AgentSandbox, log: Path
     ) -> ArmSearcher | None:
-        """It records its searches beside `log`."""
+        """The run's searcher, if it has a retriever. It records its searches beside `log`."""
         if not (ask := self._context.search):
             return None
         (searches := log.with_name(SEARCHES)).write_bytes(b"")
