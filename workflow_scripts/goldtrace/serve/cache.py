@@ -38,12 +38,22 @@ def digest(*parts: bytes) -> str:
 def code_stamp() -> str:
     """The format version, and a hash of the source and the parsers' versions that shape an index."""
     package = Path(__file__).parent.parent
-    sources = [file.read_bytes() for name in _PACKAGES for file in sorted((package / name).rglob("*.py"))]
+    sources = [source for name in _PACKAGES for source in _sources(package / name)]
     # The names of their .dist-info folders: importlib.metadata is too slow to import.
     parser = find_spec("tree_sitter")
     site = Path(parser.origin).parent.parent if parser and parser.origin else package
     libraries = sorted(entry.name for entry in site.iterdir() if entry.name.lower().startswith(_LIBRARIES))
     return f"{FORMAT_VERSION}-{digest(*sources, *map(os.fsencode, libraries))}"
+
+
+def _sources(folder: Path | os.DirEntry[str]) -> Iterator[bytes]:
+    """The Python files below a folder. Every search reads them, and pathlib would take twice as long."""
+    for entry in sorted(os.scandir(folder), key=os.fspath):
+        if entry.name.endswith(".py"):
+            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
+                yield file.read()
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _sources(entry)
 
 
 class IndexCache:
