@@ -95,8 +95,12 @@ def test_the_figures_are_the_runs_own(private_run, tmp_path):
     assert float(row["mean"]) == pytest.approx(np.mean(values), abs=1e-4)
     assert (float(row["ci_low"]), float(row["ci_high"])) == pytest.approx((low, high), abs=0.03)
 
-    sure = {row["task_id"]: row["confidence"] or 0 for row in read_rows(out / "outcomes" / "bm25.parquet")}
-    sides = [[sure[task] for task in sure if task.startswith(CANARY) == side] for side in (False, True)]
+    confidence = {
+        row["task_id"]: row["confidence"] or 0 for row in read_rows(out / "outcomes" / "bm25.parquet")
+    }
+    sides = [
+        [confidence[task] for task in confidence if task.startswith(CANARY) == side] for side in (False, True)
+    ]
     (row,) = rows_of(files["abstention.csv"], arm="bm25")
     area = mannwhitneyu(*sides).statistic / len(sides[0]) / len(sides[1])
     assert float(row["roc_area"]) == pytest.approx(area, abs=1e-4)

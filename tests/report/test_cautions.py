@@ -6,8 +6,8 @@ import pytest
 
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows, write_table
-from goldtrace.report.funnel import incidents
 from goldtrace.report.results import Results
+from goldtrace.report.sections.incidents import incidents
 from goldtrace.report.terminal import closing_words
 from goldtrace.workflow.jobs import page, summarise
 from goldtrace.workflow.jobs.job import Job

@@ -12,7 +12,7 @@ from goldtrace.agents.paid.spending import Charge, Ledger
 from goldtrace.agents.protocol import CannotPay
 from goldtrace.agents.settings import Prices
 from goldtrace.agents.traces.records import Usage
-from goldtrace.report.spending import spending
+from goldtrace.report.sections.spending import spending
 from support.chat_server import Answer, calls, in_order, refuses, says, turn_of
 
 READ, SUBMIT = calls("read_file", path="shop/cart.py"), calls("submit", paths=["shop/cart.py"])

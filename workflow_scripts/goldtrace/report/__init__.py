@@ -1,1 +1,1 @@
-"""The leaderboard, summaries, figures and report.html."""
+"""The report: sections computed from a run's tables, and their four forms. Start with blocks.py."""

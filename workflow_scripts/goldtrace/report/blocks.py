@@ -51,7 +51,7 @@ class Subheading(Sentences):
     """A heading inside a section."""
 
 
-class Lead(Sentences):
+class KeyResult(Sentences):
     """A paragraph that states a section's main result."""
 
 

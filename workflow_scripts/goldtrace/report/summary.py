@@ -27,8 +27,6 @@ from goldtrace.report.sections import (
 )
 from goldtrace.report.wording import as_csv
 
-scope_sentence = verdict.scope_sentence
-
 SECTIONS: list[ReportSection[Any]] = [
     verdict.SECTION,
     leaderboard.SECTION,

@@ -27,7 +27,7 @@ _MEANINGS = {
     "acc": "whether the top {k} hold as many right files as they could",
     "precision": "the share of the top {k} that are right files",
     "f0.5": "precision and recall of the top {k} combined, with precision weighing more",
-    "bcy": "the share of the right files that reach a {k}-token context packed in rank order",
+    "bcy": "the share of the right files that reach a context of {k} tokens, packed in rank order",
     "oracle_mrr": "the MRR of the arm's own files in a perfect order",
     "tokens": "tokens handed over within a budget of {k}; lower is better",
     "duplicate_rate": "the share of the top {k} that nearly repeat a higher result; lower is better",

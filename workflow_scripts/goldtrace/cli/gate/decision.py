@@ -17,7 +17,7 @@ from goldtrace.io.parquet import Row
 from goldtrace.io.retry import RETRY_NAME, Retry
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.results import Results
-from goldtrace.report.summary import scope_sentence
+from goldtrace.report.sections.verdict import scope_sentence
 from goldtrace.report.wording import counted
 from goldtrace.score.compare.statistics import TIE, groups_needed
 from goldtrace.workflow.folder import claim_folder

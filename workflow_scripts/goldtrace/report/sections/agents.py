@@ -19,7 +19,7 @@ from goldtrace.report.blocks import (
     Findings,
     Folded,
     Footnote,
-    Lead,
+    KeyResult,
     Plot,
     ReportSection,
     Sentences,
@@ -142,7 +142,7 @@ def _blocks(facts: Row) -> Iterator[Block]:
         return
     yield Sentences(" ".join([agents["headline"], *agents["notes"]]), shows=TERMINAL)
     yield TextTable(agents["table"], shows=TERMINAL)
-    yield Lead(agents["headline"])
+    yield KeyResult(agents["headline"])
     yield Cautions(agents["notes"])
     findings = [
         row | {"claim": ""} if row["claim"] == agents["headline"] else row for row in agents["findings"]
@@ -172,7 +172,7 @@ def _published(results: Results, _: Publication) -> Iterator[Block | PublishedTa
     if not results.agents:
         return
     findings = tokens_to_gold.findings(results)
-    yield from (Lead(tokens_to_gold.headline(results, findings)), _FOUND)
+    yield from (KeyResult(tokens_to_gold.headline(results, findings)), _FOUND)
     rows = [_published_row(results, row) for row in agent_rows(results)]
     yield PublishedTable(
         "agents", "Medians, in which inf is never, and means per task", rows, ["arm", "seed"]

@@ -1,4 +1,4 @@
-"""The section on documents: the two halves, budgets, tools, controls and failures on the questions."""
+"""The section that only questions have: dev and test halves, budgets, tools, controls and failures."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

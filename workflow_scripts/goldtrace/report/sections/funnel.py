@@ -27,7 +27,7 @@ def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
         return
     dropped, remaining = funnel(results)
     rows = [
-        ["Reason", *dropped.columns],
+        ["Reason", *(kind.replace("2", "2\u200b") for kind in dropped.columns)],  # may wrap after the 2
         *(
             [_MEANINGS[reason], *(f"{n:,}" if n else "" for n in counts)]
             for reason, *counts in dropped.itertuples()

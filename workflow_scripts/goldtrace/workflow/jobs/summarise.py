@@ -5,7 +5,7 @@ import json
 from goldtrace.io.atomic import write_text
 from goldtrace.report.results import run_results
 from goldtrace.report.sections.ablations import ABLATIONS, ablation_rows
-from goldtrace.report.spending import spending
+from goldtrace.report.sections.spending import spending
 from goldtrace.report.summary import summarise, summary_files
 from goldtrace.workflow.jobs.job import Job
 from goldtrace.workflow.jobs.report_spec import ReportSpec, remove_stale
