@@ -54,7 +54,7 @@ def test_a_folder_needs_weights_and_its_own_code_needs_trust(folder):
     (folder / "modules.json").write_text(json.dumps([{"type": "own.Layer"}]))
     with pytest.raises(InputError, match="trust_remote_code: true"):
         planned(folder, arm={})
-    assert planned(folder, arm={"trust_remote_code": True}).arms["arm"]["spec"]["recipe"]["trust_remote_code"]
+    assert planned(folder, arm={"trust_remote_code": True}).arms["arm"].recipe["trust_remote_code"]
     (folder / "model.safetensors").unlink()
     with pytest.raises(InputError, match="holds no weights"):
         planned(folder, arm={})
