@@ -122,7 +122,7 @@ def record_scoring(file: Path, scored: Set[str], runs: Sequence[str], run_hashes
         samples = read_set(file.parent).samples
         if any(sample["split"] == "test" and sample["id"] in scored for sample in samples):
             entry = {"key": stable_id(*run_hashes), "split": "test", "arms": list(runs), "command": "score"}
-            record_use({"test_use": {"folder": file.parent, "entry": entry}})
+            record_use({"folder": file.parent, "entry": entry})
 
 
 def split_by_quota(tasks: Sequence[Row], dev: int, test: int) -> dict[str, str]:
