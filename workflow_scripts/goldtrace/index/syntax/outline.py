@@ -2,15 +2,15 @@
 
 from codecs import BOM_UTF8
 from functools import cache
-from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from goldtrace.index.languages import TEXT, languages
+from goldtrace.index.languages import TEXT, Comments, languages
 from goldtrace.index.syntax import markdown
 from goldtrace.index.syntax.chunks import chunk_code, chunk_sections
 from goldtrace.index.syntax.grammar import SCOPE, DefinitionNode, Grammar, bare_name, field
-from goldtrace.index.syntax.records import Chunk, Definition, Outline
+from goldtrace.index.syntax.records import Definition, Outline
+from goldtrace.io.text import split_lines
 
 MAX_BYTES = 8_000_000
 # A minified file exceeds MINIFIED_BYTES, and its mean line exceeds MINIFIED_LINE_BYTES.
@@ -24,8 +24,6 @@ MAX_DEPTH = 250
 # The share of a file's bytes inside error nodes above which the outline is called incomplete.
 MAX_ERROR_SHARE = 0.3
 
-__all__ = ["Chunk", "Definition", "Outline", "outline"]
-
 
 def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
     """The fallback reason for a file that is not worth parsing or not safe to parse, or ""."""
@@ -37,15 +35,8 @@ def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
     return "deep_nesting" if grammar and grammar.overflows_scanner(source, lines) else ""
 
 
-class Symbols(NamedTuple):
-    definitions: list[Definition]
-    references: list[str]
-    imports: list[str]
-    fallback: str
-
-
-def extract(source: bytes, grammar: Grammar, line_count: int) -> Symbols:
-    """The symbols of `source`, including those recovered around syntax errors."""
+def _parsed(source: bytes, lines: list[bytes], grammar: Grammar, comments: Comments) -> Outline:
+    """The outline of `source`, with the symbols that are recovered around syntax errors."""
     prepared = grammar.prepare(source)
     language, query = _compiled(grammar)
     root = Parser(language).parse(prepared).root_node
@@ -68,8 +59,9 @@ def extract(source: bytes, grammar: Grammar, line_count: int) -> Symbols:
     references.discard("")
 
     broken = _error_bytes(root) > MAX_ERROR_SHARE * len(prepared)
-    fallback = "syntax_errors" if broken else ""
-    return Symbols(_nest(sites, line_count), sorted(references), list(imports), fallback)
+    definitions = _nest(sites, len(lines))
+    chunks = chunk_code(lines, definitions, comments.leading)
+    return Outline(definitions, sorted(references), list(imports), chunks, "syntax_errors" if broken else "")
 
 
 @cache
@@ -127,9 +119,7 @@ def _error_bytes(root: Node) -> int:
 
 def outline(source: bytes, language: str) -> Outline:
     """Outline UTF-8 `source`. A language that is not Markdown and has no grammar is plain text."""
-    lines = source.split(b"\n")
-    if not lines[-1]:
-        lines.pop()
+    lines = split_lines(source)
     if source.startswith(BOM_UTF8):
         source, lines[0] = source.removeprefix(BOM_UTF8), lines[0].removeprefix(BOM_UTF8)
 
@@ -141,8 +131,4 @@ def outline(source: bytes, language: str) -> Outline:
         return Outline([], [], [], chunk_sections(lines, []), "")
     if reason := reason_to_skip(source, lines, language):
         return Outline([], [], [], chunk_sections(lines, []), reason)
-
-    grammar = rules.grammar.dialect(source) or rules.grammar
-    symbols = extract(source, grammar, len(lines))
-    chunks = chunk_code(lines, symbols.definitions, rules.comments.leading)
-    return Outline(symbols.definitions, symbols.references, symbols.imports, chunks, symbols.fallback)
+    return _parsed(source, lines, rules.grammar.dialect(source) or rules.grammar, rules.comments)

@@ -1,6 +1,12 @@
 """The records of a file's outline. Lines are 1-based, inclusive and split on LF only."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+# Every search imports the languages' modules, which name this type; only parsing should load tree-sitter.
+if TYPE_CHECKING:
+    from tree_sitter import Node as Node
+else:
+    Node = object
 
 
 class Definition(NamedTuple):

@@ -1,10 +1,7 @@
 """C and C++. Prototypes, forward declarations and namespaces are not definitions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     path_keys,
@@ -12,9 +9,7 @@ from goldtrace.index.imports import (
 )
 from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 _C_PATTERNS = """
 [(function_definition) (type_definition) (preproc_def) (preproc_function_def)] @definition

@@ -1,9 +1,6 @@
 """C#."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     package_keys,
@@ -11,9 +8,7 @@ from goldtrace.index.imports import (
 )
 from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, field, path_text, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 # The grammar has no node for a type's name, so types are recognised by the field that holds them.
 _TYPED = (

@@ -1,18 +1,13 @@
 """Go."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     suffix_keys,
 )
 from goldtrace.index.languages import ImportRules, Language, split_name
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 _PATTERNS = """
 [(function_declaration) (method_elem)] @function

@@ -1,9 +1,6 @@
 """Java."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     package_keys,
@@ -11,9 +8,7 @@ from goldtrace.index.imports import (
 )
 from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 _PATTERNS = """
 [(class_declaration) (record_declaration)] @class

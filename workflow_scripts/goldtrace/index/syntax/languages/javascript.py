@@ -1,10 +1,7 @@
 """JavaScript, TypeScript and TSX, whose grammars share most node types."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     join_path,
@@ -12,9 +9,7 @@ from goldtrace.index.imports import (
 )
 from goldtrace.index.languages import ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, first_decoration, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _CALLABLE = "[(arrow_function) (function_expression) (generator_function) (class)]"

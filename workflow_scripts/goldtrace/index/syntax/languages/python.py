@@ -1,11 +1,8 @@
 """Python."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     join_path,
@@ -14,9 +11,7 @@ from goldtrace.index.imports import (
 )
 from goldtrace.index.languages import HASH_COMMENTS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 # The scanner saves its state in 1,024 bytes, and crashes the process at 384 levels of indentation.
 MAX_INDENTS = 300

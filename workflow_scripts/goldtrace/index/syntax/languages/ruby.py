@@ -1,10 +1,7 @@
 """Ruby."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     module_keys,
@@ -12,9 +9,7 @@ from goldtrace.index.imports import (
 )
 from goldtrace.index.languages import HASH_COMMENTS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, field, path_text, text
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 # The scanner saves its state in 1,024 bytes, and crashes the process when open heredocs fill them.
 MAX_HEREDOC_BYTES = 500

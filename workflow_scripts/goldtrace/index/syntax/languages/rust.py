@@ -1,10 +1,7 @@
 """Rust."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from goldtrace.index.imports import (
     join_path,
@@ -21,9 +18,7 @@ from goldtrace.index.syntax.grammar import (
     first_decoration,
     path_text,
 )
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from goldtrace.index.syntax.records import Node
 
 _FOLDER_STEMS = ("mod", "lib", "main")
 _KINDS = {
