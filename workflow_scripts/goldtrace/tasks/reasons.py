@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 DROPPED_IN_AUDIT = "dropped_in_audit"
+KEPT = "kept"
 
-_COMMON: dict[str, dict[str, str]] = {
+STEPS: dict[str, dict[str, str]] = {
     "In the dates and paths": {
         "root_commit": "The first commit has nothing before it",
         "outside_dates": "Outside the date window",
@@ -13,6 +14,9 @@ _COMMON: dict[str, dict[str, str]] = {
         "empty_change": "Changes no file",
         "skipped_path": "Touches a path whose commits are skipped",
         "outside_paths": "Touches nothing in the included paths",
+        "nothing_in_dates": "The forge has nothing merged or closed in the date window",
+        "not_in_history": "Belongs to another branch, or lies beyond the mined revision",
+        "pull_commits_missing": "The clone lacks the pull request's own commits",
     },
     "Message says something": {
         "bot": "Written by a bot",
@@ -25,10 +29,19 @@ _COMMON: dict[str, dict[str, str]] = {
         "housekeeping": "Typos, lint, CI or a sweep, which could be anywhere",
         "vague_message": "The message names nothing to search for",
         "repeated_subject": "An earlier change has the same subject",
+        "no_closing_issue": "The pull request closes no issue",
+        "issue_not_readable": "Its issue is in another tracker, or hidden from the token",
+        "repeated_issue": "An earlier fix has the same issue or commit",
+        "no_fix_commit": "The tracker's row names no fix commit",
+        "several_fixes": "The tracker's row names several commits",
+        "no_review_comment": "The pull request has no review comment",
+        "not_a_review": "A reply, or a comment by the pull request's author",
+        "duplicate_issue": "Closed as a duplicate",
     },
     "Small enough": {
         "too_many_files": "Touches too many files",
         "too_many_lines": "Changes too many lines",
+        "too_many_commits": "Rebased, with over 100 commits",
     },
     "Fits the kind": {
         "no_source_file": "Changes the code of no existing source file",
@@ -39,10 +52,17 @@ _COMMON: dict[str, dict[str, str]] = {
         "answer_may_exist": "The wrong repository has a file named like the borrowed query's gold",
         "no_snapshot_to_ask": "The wrong repository has no task whose snapshot could be used",
         "missing_blob": "The clone lacks one of its files",
+        "no_change_after_comment": "Nothing was committed after the comment",
+        "rewritten_after_comment": "A rebase or a merge hides what was changed in answer",
+        "answer_unclear": "The files changed may answer another comment",
+        "fixed_here": "A commit or pull request of this repository may have fixed it",
+        "no_outside_evidence": "No maintainer's label or words point elsewhere",
+        "no_test_to_run": "Adds or edits no test file of the test runner",
     },
     "Sampled": {
         "not_sampled": "The kind's quota was full, so its diff was never read",
         "already_imported": "The same task came from a task file",
+        "not_attempted": "As many changes as allowed had been tested",
     },
     "Verified and run": {
         "hunk_mismatch": "A hunk does not match the base snapshot",
@@ -56,11 +76,22 @@ _COMMON: dict[str, dict[str, str]] = {
         "hunks_differ_at_snapshot": "Its given files' hunks do not match the one shared snapshot",
         DROPPED_IN_AUDIT: "Marked drop in the audit",
         "other_split": "In the split that was not run",
+        "passes_without_fix": "Its tests pass at the base commit",
+        "fails_with_fix": "Its tests fail with the fix too",
+        "missing_dependency": "Its tests need a tool, a library or the network",
+        "needs_new_file": "Its tests miss what is in a file that the fix adds, which no search could find",
+        "silent_failure": "Its tests fail without printing anything",
+        "flaky_test": "Its tests failed once and passed once at the base commit",
+        "unstable_output": "Its tests print something else each time",
+        "test_timeout": "Its tests ran out of time",
+        "test_out_of_memory": "Its tests ran out of memory",
+        "test_output_too_long": "Its tests printed too much",
     },
 }
 
-_COMMON_REMEDIES = {
-    "outside_dates": "widen mine.since and mine.until",
+_WIDEN = "widen mine.since and mine.until"
+_REMEDIES = {
+    "outside_dates": _WIDEN,
     "outside_paths": "check --path and the config's paths",
     "gold_outside_paths": "check --path and the config's paths",
     "skipped_path": "check mine.skip_commits_touching",
@@ -71,39 +102,6 @@ _COMMON_REMEDIES = {
     "gold_not_at_base": "give gold paths from the repository's root, as they are at base_commit",
     "gold_differs_at_snapshot": "narrow the dates with mine.since, or leave out --one-snapshot",
     "other_split": "run the other split, or --split all",
-}
-
-_FORGE: dict[str, dict[str, str]] = {
-    "In the dates and paths": {
-        "nothing_in_dates": "The forge has nothing merged or closed in the date window",
-        "not_in_history": "Belongs to another branch, or lies beyond the mined revision",
-        "pull_commits_missing": "The clone lacks the pull request's own commits",
-    },
-    "Message says something": {
-        "no_closing_issue": "The pull request closes no issue",
-        "issue_not_readable": "Its issue is in another tracker, or hidden from the token",
-        "repeated_issue": "An earlier fix has the same issue or commit",
-        "no_fix_commit": "The tracker's row names no fix commit",
-        "several_fixes": "The tracker's row names several commits",
-        "no_review_comment": "The pull request has no review comment",
-        "not_a_review": "A reply, or a comment by the pull request's author",
-        "duplicate_issue": "Closed as a duplicate",
-    },
-    "Small enough": {
-        "too_many_commits": "Rebased, with over 100 commits",
-    },
-    "Fits the kind": {
-        "no_change_after_comment": "Nothing was committed after the comment",
-        "rewritten_after_comment": "A rebase or a merge hides what was changed in answer",
-        "answer_unclear": "The files changed may answer another comment",
-        "fixed_here": "A commit or pull request of this repository may have fixed it",
-        "no_outside_evidence": "No maintainer's label or words point elsewhere",
-    },
-}
-
-_WIDEN = "widen mine.since and mine.until"
-
-_FORGE_REMEDIES: dict[str, str] = {
     "nothing_in_dates": f"{_WIDEN}, and check that forge.project is the project itself and not a fork",
     "not_in_history": "fetch the clone, and mine the branch that fixes are merged into, as in REPO@main",
     "pull_commits_missing": "run `git fetch origin '+refs/pull/*/head:refs/pull/*/head'` in the clone",
@@ -118,30 +116,6 @@ _FORGE_REMEDIES: dict[str, str] = {
     "answer_unclear": f"{_WIDEN}, or choose other --kinds",
     "no_outside_evidence": f"add the project's own labels to forge.outside_labels, or {_WIDEN}",
     "fixed_here": _WIDEN,
-}
-
-_REPRODUCTION: dict[str, dict[str, str]] = {
-    "Fits the kind": {
-        "no_test_to_run": "Adds or edits no test file of the test runner",
-    },
-    "Sampled": {
-        "not_attempted": "As many changes as allowed had been tested",
-    },
-    "Verified and run": {
-        "passes_without_fix": "Its tests pass at the base commit",
-        "fails_with_fix": "Its tests fail with the fix too",
-        "missing_dependency": "Its tests need a tool, a library or the network",
-        "needs_new_file": "Its tests miss what is in a file that the fix adds, which no search could find",
-        "silent_failure": "Its tests fail without printing anything",
-        "flaky_test": "Its tests failed once and passed once at the base commit",
-        "unstable_output": "Its tests print something else each time",
-        "test_timeout": "Its tests ran out of time",
-        "test_out_of_memory": "Its tests ran out of memory",
-        "test_output_too_long": "Its tests printed too much",
-    },
-}
-
-_REPRODUCTION_REMEDIES = {
     "no_test_to_run": "trace2code needs changes to both source and test files, so check reproduce.preset",
     "not_attempted": "raise reproduce.max_attempts",
     "passes_without_fix": "check that the command tests the checkout, not an installed copy",
@@ -155,13 +129,6 @@ _REPRODUCTION_REMEDIES = {
     "test_out_of_memory": "raise reproduce.memory_mb",
     "test_output_too_long": "raise reproduce.max_output_bytes",
 }
-
-KEPT = "kept"
-STEPS = {
-    step: reasons | _FORGE.get(step, {}) | _REPRODUCTION.get(step, {}) for step, reasons in _COMMON.items()
-}
-
-_REMEDIES = _COMMON_REMEDIES | _FORGE_REMEDIES | _REPRODUCTION_REMEDIES
 
 
 def remedy(reasons: Iterable[str]) -> str:
