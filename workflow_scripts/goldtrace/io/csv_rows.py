@@ -27,24 +27,18 @@ class _Record(NamedTuple):
     cells: list[str]
 
 
-def read_csv_rows(path: Path, required: Sequence[Sequence[str]] = ()) -> Iterator[tuple[int, dict[str, str]]]:
+def read_csv_rows(
+    path: Path,
+    required: Sequence[Sequence[str]] = (),
+    on_error: Callable[[InputError], None] = stop,
+    as_written: bool = False,
+) -> Iterator[tuple[int, dict[str, str]]]:
     """The non-empty rows of a CSV file, with line numbers. Keys are snake_case, and cells are stripped.
 
     `required` has the accepted names of each needed column. They tell the header from any title
     above it, and the delimiter. A row has a key for every column, under the name that the file uses.
-    """
-    return checked_csv_rows(path, required, stop)
-
-
-def checked_csv_rows(
-    path: Path,
-    required: Sequence[Sequence[str]],
-    on_error: Callable[[InputError], None],
-    as_written: bool = False,
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Read rows like `read_csv_rows`, but pass each bad row to `on_error` and go on if that returns.
-
-    With `as_written`, keys are the header's own cells, made distinct.
+    With `as_written`, keys are the header's own cells, made distinct. A bad row goes to `on_error`, and
+    reading goes on if that returns.
     """
     text, delimiters = read_spreadsheet_text(path), _DELIMITERS
     if declared := _SEP_LINE.match(text):

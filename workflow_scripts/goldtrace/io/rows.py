@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from goldtrace.errors import InputError
-from goldtrace.io.csv_rows import checked_csv_rows, snake_case
+from goldtrace.io.csv_rows import read_csv_rows, snake_case
 from goldtrace.io.json_rows import json_rows, storable
 from goldtrace.io.parquet import open_parquet
 from goldtrace.io.text import printable
@@ -46,7 +46,7 @@ def read_rows(
     text = read_text(path)
     if path.suffix.lower() in _JSON_SUFFIXES or is_json(text):
         return json_rows(path, text, on_error)
-    return checked_csv_rows(path, csv_columns, on_error, as_written=True)
+    return read_csv_rows(path, csv_columns, on_error, as_written=True)
 
 
 def is_parquet(path: Path) -> bool:

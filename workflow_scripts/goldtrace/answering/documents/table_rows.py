@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goldtrace.answering.documents.records import Passage, Problem
 from goldtrace.errors import InputError
-from goldtrace.io.csv_rows import checked_csv_rows
+from goldtrace.io.csv_rows import read_csv_rows
 
 _NUMBER = r"[^\w,.]{{0,2}}{}(?: ?[^\d,.]{{1,8}})?"  # with a sign or a unit
 # Each can be read in one way only. `1,234` and `1.234` can be read in two.
@@ -25,7 +25,7 @@ def row_passage(path: str, line: int, heading: str, columns: Sequence[str], cell
 def read_table_rows(file: Path, path: str) -> tuple[list[Passage], list[Problem]]:
     errors: list[InputError] = []
     try:
-        rows = list(checked_csv_rows(file, (), errors.append, as_written=True))
+        rows = list(read_csv_rows(file, (), errors.append, as_written=True))
     except InputError as error:
         rows, errors = [], [error]
     columns = list(rows[0][1]) if rows else []
