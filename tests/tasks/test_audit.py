@@ -4,7 +4,7 @@ import io
 import pytest
 
 from goldtrace.errors import InputError
-from goldtrace.tasks.audit import audit_sheet, read_marks
+from goldtrace.tasks.audit import audit_csv, read_marks
 from goldtrace.tasks.frozen import split_by_quota
 
 TASKS = [
@@ -22,7 +22,7 @@ TASKS = [
 
 
 def sheet_rows():
-    return list(csv.reader(io.StringIO(audit_sheet(TASKS, [])[1:], newline="")))
+    return list(csv.reader(io.StringIO(audit_csv(TASKS, [])[1:], newline="")))
 
 
 def test_no_cell_of_the_sheet_is_a_formula_or_a_number():

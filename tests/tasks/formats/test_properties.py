@@ -17,7 +17,7 @@ from goldtrace.io.csv_rows import read_csv_rows
 from goldtrace.io.parquet import from_rows
 from goldtrace.io.unified_diff import parse_patch, placed
 from goldtrace.score.external import RunFile, gold_table, task_table
-from goldtrace.tasks.audit import audit_sheet, read_marks
+from goldtrace.tasks.audit import audit_csv, read_marks
 from goldtrace.tasks.candidate import Candidate, query_text
 from goldtrace.tasks.formats import trec
 from goldtrace.tasks.formats.run_files import read_run
@@ -224,10 +224,10 @@ def test_a_damaged_run_is_refused_by_name_or_can_be_stored(saved, content):
 
 @given(st.lists(st.text('=+-@\t\r\n a,;"', max_size=6), min_size=4, max_size=4))
 @example(texts=["", "", "", "\n="])
-def test_no_cell_of_an_audit_sheet_is_a_formula_and_its_marks_come_back(saved, texts):
+def test_no_cell_of_an_audit_csv_is_a_formula_and_its_marks_come_back(saved, texts):
     repo, query, first, second = texts
     task = {"task_id": "=1", "repo": repo, "kind": "k", "split": "dev", "query": query, "change": None}
-    sheet = audit_sheet([task | {"given": [first]}], [{"task_id": "=1", "path": second}])
+    sheet = audit_csv([task | {"given": [first]}], [{"task_id": "=1", "path": second}])
     header, row = csv.reader(io.StringIO(sheet, newline=""))
     assert not any(cell.strip().startswith(tuple("=+-@")) for cell in row)
     (mark,) = read_marks(saved(sheet.replace("id:=1,", "id:=1,drop", 1).encode()))

@@ -7,7 +7,7 @@ from pathlib import Path
 from goldtrace.cli.finished import on_code, read_finished
 from goldtrace.errors import InputError
 from goldtrace.io.atomic import write_text
-from goldtrace.tasks.audit import audit_sheet
+from goldtrace.tasks.audit import audit_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +28,6 @@ def execute(arguments: argparse.Namespace) -> int:
     run = run._replace(tasks=on_code(run.tasks, Path(arguments.folder)))
     if os.path.lexists(target):
         raise InputError(f"{target}: already exists and may hold verdicts; choose another --to")
-    write_text(target, audit_sheet(run.tasks, run.gold))
+    write_text(target, audit_csv(run.tasks, run.gold))
     print(f"Wrote {len(run.tasks):,} tasks to {target}. Mark them keep or drop, then pass it with --audit.")
     return 0

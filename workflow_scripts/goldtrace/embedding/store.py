@@ -10,13 +10,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from goldtrace.embedding.encoder import Encoder, Rows, unit_length
+from goldtrace.io import schemas
 from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow, to_numpy
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import DamagedTable, concatenate, read_table, write_table
 
-VECTORS = pa.schema(
-    [("key", pa.string()), ("vector", pa.large_list(pa.float32())), ("truncated", pa.bool_())]
-)
+VECTORS = schemas.table(key=pa.string(), vector=pa.large_list(pa.float32()), truncated=pa.bool_())
 """A vector of unit length for each passage's key."""
 
 

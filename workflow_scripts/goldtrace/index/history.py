@@ -14,24 +14,23 @@ from goldtrace.io.arrow import from_columns
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import ABSENT, FileChange, differences
 from goldtrace.io.parquet import Row, from_rows
+from goldtrace.io.schemas import table
 from goldtrace.io.text import decode
 
 _NUMBERS = pa.list_(pa.int32())
 
-COMMITS = pa.schema(
-    {
-        "commit": pa.string(),
-        "time": pa.int64(),
-        "message": pa.string(),
-        "changed": _NUMBERS,
-        "added": _NUMBERS,
-        "moved_from": _NUMBERS,
-        "moved_to": _NUMBERS,
-    }
+COMMITS = table(
+    commit=pa.string(),
+    time=pa.int64(),
+    message=pa.string(),
+    changed=_NUMBERS,
+    added=_NUMBERS,
+    moved_from=_NUMBERS,
+    moved_to=_NUMBERS,
 )
 """Newest first. Files are rows of PATHS."""
-PATHS = pa.schema({"path": pa.string()})
-ANCESTORS = pa.schema({"commit": pa.string(), "commits": _NUMBERS})
+PATHS = table(path=pa.string())
+ANCESTORS = table(commit=pa.string(), commits=_NUMBERS)
 """For each snapshot, the rows of COMMITS that it may see."""
 
 DEPTH = 5000  # how many of a snapshot's newest ancestors it sees

@@ -6,17 +6,17 @@ _TEXT, _INT, _REAL, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
 _TEXTS, _INTS = pa.list_(_TEXT), pa.list_(_INT)
 
 
-def _table(**columns: pa.DataType) -> pa.Schema:
+def table(**columns: pa.DataType) -> pa.Schema:
     return pa.schema(list(columns.items()))
 
 
-def _records(**fields: pa.DataType) -> pa.DataType:
+def records(**fields: pa.DataType) -> pa.DataType:
     return pa.list_(pa.struct(list(fields.items())))
 
 
 # Mine and import
 
-CANDIDATES = _table(
+CANDIDATES = table(
     task_id=_TEXT,
     group_id=_TEXT,
     repo=_TEXT,
@@ -28,7 +28,7 @@ CANDIDATES = _table(
     diff=_TEXT,
     given=_TEXTS,
     change=_TEXT,
-    spans=_records(path=_TEXT, start_line=_INT, end_line=_INT, definitions=_TEXTS),
+    spans=records(path=_TEXT, start_line=_INT, end_line=_INT, definitions=_TEXTS),
     split=_TEXT,
     tags=_TEXTS,
     no_gold=_TEXT,
@@ -36,12 +36,12 @@ CANDIDATES = _table(
     source_query=_TEXT,
     truncated=_FLAG,
 )
-HUNKS = _table(task_id=_TEXT, path=_TEXT, old_start=_INT, lines=pa.list_(pa.binary()))
-REJECTS = _table(repo=_TEXT, change=_TEXT, kind=_TEXT, reason=_TEXT)
+HUNKS = table(task_id=_TEXT, path=_TEXT, old_start=_INT, lines=pa.list_(pa.binary()))
+REJECTS = table(repo=_TEXT, change=_TEXT, kind=_TEXT, reason=_TEXT)
 
 # Validate
 
-TASKS = _table(
+TASKS = table(
     task_id=_TEXT,
     group_id=_TEXT,
     repo=_TEXT,
@@ -64,16 +64,16 @@ TASKS = _table(
     truncated=_FLAG,
     source_query=_TEXT,
 )
-GOLD = _table(task_id=_TEXT, path=_TEXT, start_line=_INT, end_line=_INT, definition=_TEXT)
-REQUESTS = _table(
+GOLD = table(task_id=_TEXT, path=_TEXT, start_line=_INT, end_line=_INT, definition=_TEXT)
+REQUESTS = table(
     task_id=_TEXT, base_commit=_TEXT, title=_TEXT, body=_TEXT, diff=_TEXT, given=_TEXTS, want=_TEXT
 )
-DEV_FILES = _table(base_commit=_TEXT, path=_TEXT)
+DEV_FILES = table(base_commit=_TEXT, path=_TEXT)
 
 # Index
 
-_DEFINITIONS = _records(name=_TEXT, qualified=_TEXT, kind=_TEXT, start_line=_INT, end_line=_INT)
-PARSED_BLOBS = _table(
+_DEFINITIONS = records(name=_TEXT, qualified=_TEXT, kind=_TEXT, start_line=_INT, end_line=_INT)
+PARSED_BLOBS = table(
     blob=_TEXT,
     language=_TEXT,
     skipped=_TEXT,
@@ -81,35 +81,35 @@ PARSED_BLOBS = _table(
     definitions=_DEFINITIONS,
     references=_TEXTS,
     imports=_TEXTS,
-    chunks=_records(start_line=_INT, end_line=_INT, definition=_TEXT, words=_TEXTS, counts=_INTS),
+    chunks=records(start_line=_INT, end_line=_INT, definition=_TEXT, words=_TEXTS, counts=_INTS),
 )
-BLOBS = _table(
+BLOBS = table(
     blob=_TEXT, language=_TEXT, definitions=_DEFINITIONS, defines=_INTS, references=_INTS, imports=_TEXTS
 )
-CHUNKS = _table(blob=_INT, start_line=_INT, end_line=_INT, definition=_TEXT, words=_INTS, counts=_INTS)
-FILES = _table(path=_TEXT, blob=_INT, role=_TEXT, path_words=_INTS, name_words=_INTS)
-WORDS = _table(word=_TEXT, terms=_INTS)
-TERMS = _table(term=_TEXT)
-SNAPSHOTS = _table(commit=_TEXT, files=_INTS)
-LINKS = _table(file=_INT, relation=_TEXT, statement=_INT, key=_INT)
-NOTES = _table(repo=_TEXT, event=_TEXT, reason=_TEXT, count=_INT)
-TIMINGS = _table(repo=_TEXT, arm=_TEXT, step=_TEXT, ms=_REAL)
+CHUNKS = table(blob=_INT, start_line=_INT, end_line=_INT, definition=_TEXT, words=_INTS, counts=_INTS)
+FILES = table(path=_TEXT, blob=_INT, role=_TEXT, path_words=_INTS, name_words=_INTS)
+WORDS = table(word=_TEXT, terms=_INTS)
+TERMS = table(term=_TEXT)
+SNAPSHOTS = table(commit=_TEXT, files=_INTS)
+LINKS = table(file=_INT, relation=_TEXT, statement=_INT, key=_INT)
+NOTES = table(repo=_TEXT, event=_TEXT, reason=_TEXT, count=_INT)
+TIMINGS = table(repo=_TEXT, arm=_TEXT, step=_TEXT, ms=_REAL)
 
 # Run
 
-RANKINGS = _table(
+RANKINGS = table(
     task_id=_TEXT,
     arm=_TEXT,
     rank=_INT,
     path=_TEXT,
     score=_REAL,
-    spans=_records(start_line=_INT, end_line=_INT),
+    spans=records(start_line=_INT, end_line=_INT),
 )
-OUTCOMES = _table(
+OUTCOMES = table(
     task_id=_TEXT, arm=_TEXT, status=_TEXT, error=_TEXT, confidence=_REAL, ms=_REAL, unknown=_INT
 )
-SEEDS = _table(task_id=_TEXT, path=_TEXT)
-STEPS = _table(
+SEEDS = table(task_id=_TEXT, path=_TEXT)
+STEPS = table(
     task_id=_TEXT,
     arm=_TEXT,
     repeat=_INT,
@@ -118,7 +118,7 @@ STEPS = _table(
     action=_TEXT,
     input=_TEXT,
     output=_TEXT,
-    refs=_records(path=_TEXT, shown=_TEXT, start_line=_INT, end_line=_INT),
+    refs=records(path=_TEXT, shown=_TEXT, start_line=_INT, end_line=_INT),
     reason=_TEXT,
     cost=_REAL,
     tokens=_INT,
@@ -127,7 +127,7 @@ STEPS = _table(
     is_retriever=_FLAG,
     is_attributed=_FLAG,
 )
-RUNS = _table(
+RUNS = table(
     task_id=_TEXT,
     arm=_TEXT,
     repeat=_INT,
@@ -143,9 +143,9 @@ RUNS = _table(
 
 # Score and compare
 
-SCORES = _table(task_id=_TEXT, arm=_TEXT, metric=_TEXT, value=_REAL)
-MEANS = _table(arm=_TEXT, stratum=_TEXT, metric=_TEXT, n=_INT, mean=_REAL)
-COMPARISONS = _table(
+SCORES = table(task_id=_TEXT, arm=_TEXT, metric=_TEXT, value=_REAL)
+MEANS = table(arm=_TEXT, stratum=_TEXT, metric=_TEXT, n=_INT, mean=_REAL)
+COMPARISONS = table(
     arm=_TEXT,
     baseline=_TEXT,
     stratum=_TEXT,
@@ -166,4 +166,4 @@ COMPARISONS = _table(
 
 # Report
 
-FUNNEL = _table(repo=_TEXT, kind=_TEXT, reason=_TEXT, count=_INT)
+FUNNEL = table(repo=_TEXT, kind=_TEXT, reason=_TEXT, count=_INT)

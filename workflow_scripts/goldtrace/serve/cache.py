@@ -22,8 +22,7 @@ _LIBRARIES = ("tree_sitter", "pystemmer")
 
 
 def cache_folder() -> Path:
-    cache = default_cache()
-    return Path(cache).expanduser().resolve() / "search"
+    return Path(default_cache()).expanduser().resolve() / "search"
 
 
 def digest(*parts: bytes) -> str:

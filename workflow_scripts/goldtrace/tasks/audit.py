@@ -19,14 +19,14 @@ _DROPS = {"keep": False, "k": False, "drop": True, "d": True}
 
 class Mark(NamedTuple):
     task_id: str
-    """In lower case, as a sheet may have changed it."""
+    """In lower case, as a spreadsheet may have changed it."""
     repo: str
     drop: bool
     note: str
     line: int
 
 
-def audit_sheet(tasks: Sequence[Row], gold: Sequence[Row]) -> str:
+def audit_csv(tasks: Sequence[Row], gold: Sequence[Row]) -> str:
     """The tasks as CSV text, with a byte order mark so that Excel reads it as UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)

@@ -3,22 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle
 from typing import NamedTuple
-
-import pyarrow as pa
 
 from goldtrace.index.languages import language_of
 from goldtrace.index.roles import role_of
 from goldtrace.index.words import terms
-from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import TreeEntry, walk_trees
 from goldtrace.io.ids import stable_id
-from goldtrace.io.parquet import Row, from_rows
+from goldtrace.io.parquet import Row
 from goldtrace.tasks.candidate import NO_GOLD, Candidate
-from goldtrace.tasks.kinds import KINDS
+from goldtrace.tasks.kinds import KINDS, Shape
 from goldtrace.tasks.mine.messages import fault_of
+from goldtrace.tasks.mine.stage import Mined, MinedRows
 
 _SHARED_SOURCE = 0.5  # of the smaller one's source paths; past this they are one project, or a fork
 
@@ -99,12 +98,7 @@ class Side(NamedTuple):
     candidates: Sequence[Row]
 
 
-class Paired(NamedTuple):
-    candidates: pa.Table
-    rejects: pa.Table
-
-
-def pair(target: Side, donor: Side, quota: int) -> Paired:
+def counterfactual_tasks(target: Side, donor: Side, quota: int) -> Mined:
     """Make no-gold tasks for `target` out of the queries of `donor`.
 
     The tasks borrow the bases of the target's own tasks, so no snapshot marks them out or costs more.
@@ -113,35 +107,22 @@ def pair(target: Side, donor: Side, quota: int) -> Paired:
     bases = _bases(target.candidates)
     redact = Redactor(donor.name, _all_paths(donor.repository, _bases(queries)))
     own_files = {path.rpartition("/")[2] for path in _all_paths(target.repository, bases)}
-    candidates: list[Candidate] = []
-    rejects, next_base = [], cycle(bases)
+    rows, next_base = MinedRows(target.name), cycle(bases)
     for query in queries:
         title, body = redact(query["title"]), redact(query["body"])
         reason = (
             ("no_snapshot_to_ask" if not bases else None)
             or ("answer_may_exist" if any(p.rpartition("/")[2] in own_files for p in query["gold"]) else None)
             or ("vague_message" if fault_of(f"{title} {body}") == "vague_message" else None)
-            or ("not_sampled" if len(candidates) >= quota else None)
+            or ("not_sampled" if len(rows.candidates) >= quota else None)
         )
         if reason:
-            change = query["change"] or query["task_id"]
-            rejects.append({"repo": target.name, "change": change, "kind": NO_GOLD, "reason": reason})
-            continue
-        task_id = stable_id(target.name, query["task_id"], NO_GOLD)
-        candidates.append(
-            Candidate(
-                task_id,
-                task_id,
-                target.name,
-                NO_GOLD,
-                next(next_base),
-                [],
-                title,
-                body,
-                no_gold="counterfactual",
-            )
-        )
-    return Paired(from_rows(map(vars, candidates), schemas.CANDIDATES), from_rows(rejects, schemas.REJECTS))
+            rows.reject(query["change"] or query["task_id"], NO_GOLD, reason)
+        else:
+            task_id, base = stable_id(target.name, query["task_id"], NO_GOLD), next(next_base)
+            task = Candidate(task_id, task_id, target.name, NO_GOLD, base, [], title, body)
+            rows.accept(replace(task, no_gold="counterfactual"), Shape([]))
+    return rows.tables()
 
 
 def _bases(candidates: Sequence[Row]) -> list[str]:

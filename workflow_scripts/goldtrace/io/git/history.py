@@ -25,6 +25,11 @@ class Commit:
     is_expanded: bool = False
     """Whether it is a merge of several changes, which count in its place."""
 
+    @property
+    def range(self) -> tuple[str, str]:
+        """Its first parent, and itself."""
+        return self.parents[0], self.oid
+
 
 def read_commits(repository: Repository, head: str) -> dict[str, Commit]:
     """`head` and its ancestors, by hash."""

@@ -20,11 +20,11 @@ from goldtrace.index.languages import split_name
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.words import words
 from goldtrace.io.arrow import empty_table
-from goldtrace.io.git.history import Commit
 from goldtrace.io.git.patches import Hunk
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import differences
 from goldtrace.io.parquet import Row, from_rows, group_rows
+from goldtrace.io.schemas import table
 from goldtrace.io.text import decode
 from goldtrace.learning.candidates import find_candidates
 from goldtrace.learning.query import Query
@@ -32,19 +32,17 @@ from goldtrace.learning.statistics_builder import statistics_of
 from goldtrace.tasks.kinds import WANT_BY_KIND, kinds_from
 from goldtrace.tasks.mine.edits import Edit, read_diffs
 
-EXAMPLES = pa.schema(
-    {
-        "task_id": pa.string(),
-        "repo": pa.string(),
-        "kind": pa.string(),
-        "base_commit": pa.string(),
-        "change": pa.string(),
-        "gold_count": pa.int32(),
-        "is_gold": pa.list_(pa.bool_()),
-        "from_tree": pa.list_(pa.bool_()),
-        "signals": pa.list_(pa.string()),
-        "values": pa.large_list(pa.float32()),
-    }
+EXAMPLES = table(
+    task_id=pa.string(),
+    repo=pa.string(),
+    kind=pa.string(),
+    base_commit=pa.string(),
+    change=pa.string(),
+    gold_count=pa.int32(),
+    is_gold=pa.list_(pa.bool_()),
+    from_tree=pa.list_(pa.bool_()),
+    signals=pa.list_(pa.string()),
+    values=pa.large_list(pa.float32()),
 )
 """One row for each way that a task is asked. `values` holds each candidate's signals in turn."""
 
@@ -122,15 +120,8 @@ def _changes(
     )
     if not pairs:
         return {}
-    files = differences(repository, pairs)
-    commits = [
-        Commit(oid, [base], 0, "", "", changed) for (base, oid), changed in zip(pairs, files, strict=True)
-    ]
-    return {
-        commit.oid: (_description(repository, commit.oid), diff.edits)
-        for commit, diff in zip(commits, read_diffs(repository, commits, max_bytes), strict=True)
-        if diff
-    }
+    diffs = read_diffs(repository, dict(zip(pairs, differences(repository, pairs), strict=True)), max_bytes)
+    return {oid: (_description(repository, oid), diff.edits) for (_, oid), diff in diffs.items()}
 
 
 def _description(repository: Repository, commit: str) -> str:

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from goldtrace.index.scope import Scope
-from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row
-from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.forges.merges import Lineage, Range
 from goldtrace.tasks.forges.proposals import Dropped, Proposal, cleaned, has_hash, is_vague
 from goldtrace.tasks.forges.schemas import Window
 from goldtrace.tasks.forges.tracker import Ticket
 from goldtrace.tasks.mine.limits import fit
 from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.mine.stage import change_task
 
 KIND = "issue2code"
 
@@ -86,18 +85,8 @@ class Fixes:
             "issue_opened_after_fix": any(issue["opened"] > pull["opened"] for issue in issues),
             "several_issues": len(issues) > 1,
         }
-        task = Candidate(
-            task_id=stable_id(self.repo, landing.end, KIND),
-            group_id=landing.end,
-            repo=self.repo,
-            kind=KIND,
-            base_commit=landing.base,
-            gold=[],
-            title=title,
-            body=body,
-            change=landing.end,
-            tags=[tag for tag, holds in flags.items() if holds],
-        )
+        task = change_task(self.repo, KIND, *landing, title, body)
+        task.tags = [tag for tag, holds in flags.items() if holds]
         evidence = [{"source": "issue", "url": issue["url"], "text": issue["title"]} for issue in issues]
         shape = partial(fit, KIND, settings=self.settings, scope=self.scope)
         return Proposal(pull["label"], pull["merged"], task, evidence, landing.end, shape)

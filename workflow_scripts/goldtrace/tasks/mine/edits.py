@@ -1,7 +1,7 @@
 """The edits that a change made to files that could be gold: not generated, vendored or only reformatted."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -19,7 +19,6 @@ from goldtrace.index.languages import (
 )
 from goldtrace.index.roles import NEVER_GOLD, Role, role_of
 from goldtrace.index.scope import matches
-from goldtrace.io.git.history import Commit
 from goldtrace.io.git.patches import Hunk, diffable, hunks_between, read_hunks
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import ABSENT, SUBMODULE, FileChange, differences
@@ -106,22 +105,25 @@ class Diff:
     """Files in which only the layout changed."""
 
 
-def read_diffs(repository: Repository, commits: Sequence[Commit], max_bytes: int) -> list[Diff | None]:
-    """Each commit's diff against its first parent, or None where the clone lacks a blob of it."""
-    present = repository.describe(blob for commit in commits for blob in _blobs(commit))
-    whole = [commit for commit in commits if all(blob in present for blob in _blobs(commit))]
-    pairs = [(commit.parents[0], commit.oid) for commit in whole]
+def read_diffs(
+    repository: Repository, changed: Mapping[tuple[str, str], Sequence[FileChange]], max_bytes: int
+) -> dict[tuple[str, str], Diff]:
+    """The diff of each (old, new) pair of commits in `changed`, unless the clone lacks a blob of it."""
+    if not changed:
+        return {}
+    present = repository.describe(blob for files in changed.values() for blob in _blobs(files))
+    pairs = [pair for pair, files in changed.items() if all(blob in present for blob in _blobs(files))]
     hunks = read_hunks(repository, pairs, max_bytes)
     diffs = {}
-    for commit, changes in zip(whole, differences(repository, pairs, renames=True), strict=True):
-        attributes = repository.read(f"{commit.parents[0]}:.gitattributes") or b""
-        diff = diffs[commit.oid] = Diff()
+    for pair, changes in zip(pairs, differences(repository, pairs, renames=True), strict=True):
+        attributes = repository.read(f"{pair[0]}:.gitattributes") or b""
+        diff = diffs[pair] = Diff()
         for change in changes:
             if role_of(change.path) not in NEVER_GOLD and not marked_generated(attributes, change.path):
                 blobs = change.old.blob, change.new.blob
                 fits = all(present[blob].size <= max_bytes for blob in blobs if blob in present)
                 _record(diff, repository, change, hunks.get(blobs) or ([] if fits else None))
-    return [diffs.get(commit.oid) for commit in commits]
+    return diffs
 
 
 def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[Hunk] | None) -> None:
@@ -155,8 +157,8 @@ def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[
         diff.edits.append(edit)
 
 
-def _blobs(commit: Commit) -> list[str]:
-    entries = (entry for change in commit.files for entry in (change.old, change.new))
+def _blobs(files: Sequence[FileChange]) -> list[str]:
+    entries = (entry for change in files for entry in (change.old, change.new))
     return [entry.blob for entry in entries if entry.mode not in (ABSENT, SUBMODULE)]
 
 

@@ -1,10 +1,7 @@
 """Whether a diff is small and focused enough to make a task. Every miner applies the same limits."""
 
-from collections.abc import Iterable
-
 from goldtrace.index.roles import Role
 from goldtrace.index.scope import Scope
-from goldtrace.io.parquet import Row
 from goldtrace.tasks.kinds import SHAPES, Shape
 from goldtrace.tasks.mine.edits import Diff, Edit
 from goldtrace.tasks.mine.settings import MineSettings
@@ -35,15 +32,6 @@ def fit(kind: str, diff: Diff | None, settings: MineSettings, scope: Scope) -> S
     if _lines(diff.additions, "source") > bar:
         return "mostly_new_code"
     return "mostly_config" if _lines(diff.edits + diff.additions, "config") > bar else shape
-
-
-def hunk_rows(task_id: str, edits: Iterable[Edit]) -> list[Row]:
-    """Rows of the HUNKS table."""
-    return [
-        {"task_id": task_id, "path": edit.path, "old_start": hunk.old_start, "lines": hunk.lines}
-        for edit in edits
-        for hunk in edit.hunks
-    ]
 
 
 def _lines(edits: list[Edit], role: Role) -> int:

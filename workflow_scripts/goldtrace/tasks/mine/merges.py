@@ -70,8 +70,7 @@ def changes_until(repository: Repository, repo: str, head: str) -> list[Commit]:
         if unclaimed.pop(commit.oid, None):  # the branches of an octopus merge may share commits
             changes.append(commit)
     compared = [commit for commit in changes if commit.parents and not commit.is_expanded]
-    pairs = [(commit.parents[0], commit.oid) for commit in compared]
-    for commit, files in zip(compared, differences(repository, pairs), strict=True):
+    for commit, files in zip(compared, differences(repository, [c.range for c in compared]), strict=True):
         commit.files = files
     return changes
 

@@ -9,7 +9,7 @@ from goldtrace.index.roles import NEVER_GOLD, role_of
 from goldtrace.index.scope import Scope, matches
 from goldtrace.io.git.history import Commit
 from goldtrace.io.git.repository import Repository
-from goldtrace.io.git.trees import ABSENT
+from goldtrace.io.git.trees import ABSENT, FileChange
 from goldtrace.io.ids import stable_id
 from goldtrace.tasks.mine.merges import changes_until
 from goldtrace.tasks.mine.messages import MAX_TITLE_CHARS, fault_of, is_by_bot, subject_key, title_of
@@ -66,13 +66,16 @@ def _placement_fault(commit: Commit, settings: MineSettings, scope: Scope) -> st
         return "root_commit"
     if (settings.since and day < settings.since) or (settings.until and day > settings.until):
         return "outside_dates"
-    if commit.is_expanded:
-        return "merge_of_changes"
-    if not commit.files:
+    return "merge_of_changes" if commit.is_expanded else paths_fault(commit.files, settings, scope)
+
+
+def paths_fault(files: Sequence[FileChange], settings: MineSettings, scope: Scope) -> str | None:
+    """Why a change of these files makes no task, going by their paths alone."""
+    if not files:
         return "empty_change"
-    if any(matches(settings.skip_commits_touching, change.path) for change in commit.files):
+    if any(matches(settings.skip_commits_touching, file.path) for file in files):
         return "skipped_path"
-    return None if any(change.path in scope for change in commit.files) else "outside_paths"
+    return None if any(file.path in scope for file in files) else "outside_paths"
 
 
 def _fewest_files(commit: Commit) -> int:

@@ -18,15 +18,13 @@ from goldtrace.index.scope import Scope
 from goldtrace.io import schemas
 from goldtrace.io.git.checkout import Tree, with_changes
 from goldtrace.io.git.trees import FileChange, list_tree
-from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.io.text import decode
-from goldtrace.tasks.candidate import Candidate
-from goldtrace.tasks.kinds import Shape
 from goldtrace.tasks.mine.edits import Edit, read_diffs
-from goldtrace.tasks.mine.limits import fit, hunk_rows
+from goldtrace.tasks.mine.limits import fit
 from goldtrace.tasks.mine.screening import Change, changes_in_sampling_order
 from goldtrace.tasks.mine.settings import MineSettings
+from goldtrace.tasks.mine.stage import MinedRows, change_task
 from goldtrace.tasks.queries import without_change
 from goldtrace.tasks.reasons import remedy
 from goldtrace.tasks.reproduce.output import bounded, unknown_names
@@ -66,8 +64,6 @@ class Reproducer:
     scope: Scope
     max_file_bytes: int
     verdicts: list[TrialOutcome] = field(default_factory=list)
-    _candidates: list[Candidate] = field(default_factory=list)
-    _hunks: list[Row] = field(default_factory=list)
     _attempts: list[Row] = field(default_factory=list)
 
     @property
@@ -77,25 +73,18 @@ class Reproducer:
     def reproduce(self, head: str, progress: Callable[[Sequence[TrialOutcome]], object] = len) -> Reproduced:
         """Try the changes that led to `head`, and call `progress` after each attempt."""
         changes = changes_in_sampling_order(self.runs.repository, self.repo, head, self.mining, self.scope)
-        rejects = []
+        rows = MinedRows(self.repo)
         for change in changes:
             tested = len(self.verdicts)
-            reason = self._early_fault(change) or self._take(change)
+            reason = self._early_fault(change, rows) or self._attempt(change, rows)
             if len(self.verdicts) > tested:
                 progress(self.verdicts)
             if reason:
-                rejects.append(
-                    {"repo": self.repo, "change": change.commit.oid, "kind": KIND, "reason": reason}
-                )
-        return Reproduced(
-            from_rows(map(vars, self._candidates), schemas.CANDIDATES),
-            from_rows(self._hunks, schemas.HUNKS),
-            from_rows(rejects, schemas.REJECTS),
-            from_rows(self._notes(), schemas.NOTES),
-            from_rows(self._attempts, ATTEMPTS),
-        )
+                rows.reject(change.commit.oid, KIND, reason)
+        notes = from_rows(self._notes(), schemas.NOTES)
+        return Reproduced(*rows.tables(), notes, from_rows(self._attempts, ATTEMPTS))
 
-    def _early_fault(self, change: Change) -> str | None:
+    def _early_fault(self, change: Change, rows: MinedRows) -> str | None:
         files = change.commit.files
         if change.fault not in _IGNORED_FAULTS:
             return change.fault
@@ -103,17 +92,9 @@ class Reproducer:
             return "no_source_file"
         if not self._tests_among(files):
             return "no_test_to_run"
-        if len(self._candidates) >= self.mining.per_kind:
+        if len(rows.candidates) >= self.mining.per_kind:
             return "not_sampled"
         return "not_attempted" if len(self.verdicts) >= self.settings.max_attempts else None
-
-    def _take(self, change: Change) -> str | None:
-        (diff,) = read_diffs(self.runs.repository, [change.commit], self.max_file_bytes)
-        shape = fit(KIND, diff, self.mining, self.scope)
-        if isinstance(shape, str):
-            return shape
-        assert diff
-        return self._attempt(change, shape, [edit for edit in diff.additions if edit.role == "source"])
 
     def _tests_among(self, files: Sequence[FileChange]) -> list[str]:
         """The changed test files that the runner can be given.
@@ -123,8 +104,14 @@ class Reproducer:
         paths = (f.path for f in files if f.new.is_file and role_of(f.path) == "test" and f.path[0] != "-")
         return sorted(path for path in paths if not self._preset or self._preset.runs(path))
 
-    def _attempt(self, change: Change, shape: Shape, new_files: Sequence[Edit]) -> str | None:
+    def _attempt(self, change: Change, rows: MinedRows) -> str | None:
+        """Add the change's task to `rows`, or give the reason that it makes none."""
         commit = change.commit
+        diffs = read_diffs(self.runs.repository, {commit.range: commit.files}, self.max_file_bytes)
+        shape = fit(KIND, diffs.get(commit.range), self.mining, self.scope)
+        if isinstance(shape, str):
+            return shape
+        new_files = [edit for edit in diffs[commit.range].additions if edit.role == "source"]
         base = list_tree(self.runs.repository, commit.parents[0])
         broken = with_changes(base, [file for file in commit.files if _belongs_to_tests(file.path)])
         fixed = with_changes(base, commit.files)
@@ -149,21 +136,9 @@ class Reproducer:
             }
         )
         if not verdict.reason:
-            task = Candidate(
-                task_id=stable_id(self.repo, commit.oid, KIND),
-                group_id=commit.oid,
-                repo=self.repo,
-                kind=KIND,
-                base_commit=commit.parents[0],
-                gold=sorted(edit.path for edit in shape.gold),
-                title=title,
-                body=body,
-                change=commit.oid,
-                tags=[NEW_API] if in_gold else [],
-                truncated=body != output,
-            )
-            self._candidates.append(task)
-            self._hunks += hunk_rows(task.task_id, shape.gold)
+            task = change_task(self.repo, KIND, *commit.range, title, body)
+            task.tags, task.truncated = [NEW_API] if in_gold else [], body != output
+            rows.accept(task, shape)
         return verdict.reason
 
     def _command(self, tests: list[str], base: Tree, fixed: Tree) -> list[str]:

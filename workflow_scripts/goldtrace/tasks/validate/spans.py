@@ -59,23 +59,16 @@ def _around_insertion(
 ) -> str | None:
     # Where blocks have no closing line, lines added after a definition's last belong to it if indented.
     indent = next((_indent(text[1:]) for text in inserted if text[1:].strip()), 0)
-    return _innermost(
-        [
-            d
-            for d in definitions
-            if d["start_line"] <= above < d["end_line"]
-            or (
-                above == d["end_line"]
-                and (d["kind"] == "heading" or indent > _indent(base[d["start_line"] - 1]))
-            )
-        ]
+    around = (
+        d
+        for d in reversed(definitions)
+        if d["start_line"] <= above < d["end_line"]
+        or (
+            above == d["end_line"] and (d["kind"] == "heading" or indent > _indent(base[d["start_line"] - 1]))
+        )
     )
-
-
-def _innermost(definitions: Sequence[Row]) -> str | None:
-    if not definitions:
-        return None
-    return str(min(reversed(definitions), key=lambda d: d["end_line"] - d["start_line"])["qualified"])
+    innermost = min(around, key=lambda d: d["end_line"] - d["start_line"], default=None)
+    return str(innermost["qualified"]) if innermost else None
 
 
 def _indent(line: bytes) -> int:

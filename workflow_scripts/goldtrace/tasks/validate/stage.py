@@ -72,13 +72,12 @@ def verify(
             for path, key in files.items()
             if key is None or key in unusable
         }
-        result.blobs[task.task_id] = {
-            path: key.blob for path, key in files.items() if key and path not in lost
-        }
+        usable = {path: key for path, key in files.items() if key and path not in lost}
+        result.blobs[task.task_id] = {path: key.blob for path, key in usable.items()}
         if task.kind != NO_GOLD and lost and (task.origin == "mined" or len(lost) == len(files)):
             result.faults[task.task_id] = f"gold_{min(lost.values())}"
             continue
-        outlines = {path: definitions[key] for path, key in files.items() if key and path not in lost}
+        outlines = {path: definitions[key] for path, key in usable.items()}
         try:
             result.gold[task.task_id] = list(_gold_rows(task, entries[task.task_id], outlines, hunks, store))
         except _Mismatch:

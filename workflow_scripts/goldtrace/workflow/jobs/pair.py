@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
-from goldtrace.tasks.counterfactual import Side, pair
+from goldtrace.tasks.counterfactual import Side, counterfactual_tasks
 from goldtrace.workflow.jobs.job import Job, Repo
 
 
@@ -19,5 +19,6 @@ def run(job: Job[PairSpec]) -> None:
     spec = job.spec
     own, donated = (job.read_all(name, schemas.CANDIDATES).to_pylist() for name in ("own", "donated"))
     with Repository(spec.repo.location) as here, Repository(spec.donor.location) as there:
-        paired = pair(Side(spec.repo.name, here, own), Side(spec.donor.name, there, donated), spec.quota)
-    job.write(paired._asdict())
+        target, donor = Side(spec.repo.name, here, own), Side(spec.donor.name, there, donated)
+        mined = counterfactual_tasks(target, donor, spec.quota)
+    job.write({"candidates": mined.candidates, "rejects": mined.rejects})

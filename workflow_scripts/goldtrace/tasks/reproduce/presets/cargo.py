@@ -36,8 +36,7 @@ def runs(path: str) -> bool:
 
 def command(change: TestChange) -> list[str]:
     """The command that tests one package: that of the first file."""
-    package = change.project_of(change.paths[0], "Cargo.toml")
-    paths = [path for path in change.paths if change.project_of(path, "Cargo.toml") == package]
+    package, paths = change.first_project("Cargo.toml")
     targets = sorted({_target(change, package, path) for path in paths})
     manifest = ["--manifest-path", f"./{package}/Cargo.toml"] if package.parts else []
     return ["cargo", "test", *manifest, *(["--tests"] if "--tests" in targets else targets)]

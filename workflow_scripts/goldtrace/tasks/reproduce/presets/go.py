@@ -35,8 +35,7 @@ def runs(path: str) -> bool:
 
 def command(change: TestChange) -> list[str]:
     """The command that tests one module: that of the first file."""
-    module = change.project_of(change.paths[0], "go.mod")
-    paths = [path for path in change.paths if change.project_of(path, "go.mod") == module]
+    module, paths = change.first_project("go.mod")
     folders = {PurePosixPath(path).parent.relative_to(module) for path in paths}
     packages = sorted(f"./{folder}" if folder.parts else "." for folder in folders)
     names = sorted({name for path in paths for name in _touched(*change.texts(path))})

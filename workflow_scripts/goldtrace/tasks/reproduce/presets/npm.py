@@ -32,8 +32,7 @@ def runs(path: str) -> bool:
 
 def command(change: TestChange) -> list[str]:
     """The command that tests one package: that of the first file."""
-    package = change.project_of(change.paths[0], "package.json")
-    paths = [path for path in change.paths if change.project_of(path, "package.json") == package]
+    package, paths = change.first_project("package.json")
     prefix = ["--prefix", f"./{package}"] if package.parts else []
     return ["npm", *prefix, "test", "--", *(str(PurePosixPath(path).relative_to(package)) for path in paths)]
 

@@ -22,10 +22,15 @@ class TestChange(NamedTuple):
     texts: Callable[[str], tuple[str, str]]
     """A file's text before and after the fix."""
 
-    def project_of(self, path: str, manifest: str) -> PurePosixPath:
-        """The nearest folder above `path` that has `manifest`, or else the root."""
-        folders = PurePosixPath(path).parents
-        return next((folder for folder in folders if str(folder / manifest) in self.tree), folders[-1])
+    def first_project(self, manifest: str) -> tuple[PurePosixPath, list[str]]:
+        """The nearest folder above the first file that has `manifest`, or else the root; and its `paths`."""
+
+        def project_of(path: str) -> PurePosixPath:
+            folders = PurePosixPath(path).parents
+            return next((folder for folder in folders if str(folder / manifest) in self.tree), folders[-1])
+
+        first = project_of(self.paths[0])
+        return first, [path for path in self.paths if project_of(path) == first]
 
 
 @dataclass
