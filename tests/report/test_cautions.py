@@ -71,4 +71,5 @@ def test_a_variant_shows_only_notes_that_differ_from_those_of_the_arm_it_varies(
     results = Results({}, {"config": {"compare": compare}, "arms": ["a", "same", "more"]}, {})
     results.rows, results.outcomes = lambda table: [], {}
     results.arm_notes = {"a": [note], "same": [note], "more": [note, note]}
-    assert incidents(results) == [("a: cut", "long", 1), ("more: cut", "long", 2)]
+    found = [tuple(row.values()) for row in incidents(results)["incidents"]]
+    assert found == [("a: cut", "long", 1), ("more: cut", "long", 2)]

@@ -157,11 +157,13 @@ class ShownSection(NamedTuple):
 
 
 def flattened(blocks: Iterable[Block], form: Form) -> Iterator[Block]:
-    """The blocks that show in a form which has no columns and cannot fold."""
+    """The blocks that show in a form which has no columns, cannot fold, and lists findings as bullets."""
     for block in (block for block in blocks if form in block.shows):
         if isinstance(block, Columns):
             yield from flattened([*block.left, *block.right], form)
         elif isinstance(block, Folded):
             yield from (Subheading(block.summary), *flattened(block.blocks, form))
+        elif isinstance(block, Findings):
+            yield Bullets([f"{row['claim']} {row['evidence']}" for row in block.rows])
         else:
             yield block

@@ -192,10 +192,9 @@ def _recall(results: Results) -> Figure:
 
     def recall(arm: str) -> list[float]:
         gained = np.zeros(depth)
-        asked = sizes.keys() - {outcome["task_id"] for outcome in results.not_run(arm)}
         for task_id, ranks in results.gold_ranks(arm).items():
             gained[[rank - 1 for rank in ranks.values()]] += 1 / sizes[task_id]
-        return list(gained.cumsum() / max(len(asked), 1))
+        return list(gained.cumsum() / max(len(results.first_ranks(arm)), 1))
 
     ticks = {k: str(k) for power in range(6) for k in (10**power, 2 * 10**power, 5 * 10**power) if k <= depth}
     figure, axes = _curves(results, list(range(1, depth + 1)), recall, ticks)
@@ -257,10 +256,8 @@ def _sweep(results: Results) -> Figure:
     rows = sweep(results) if isinstance(results, QuestionResults) else []
     if not rows:
         return _blank("No agent was asked under other budgets")
-    by_arm, ticks = (
-        group_rows(rows, "arm"),
-        {budget: str(budget) for budget in group_rows(rows, "budget_allowed")},
-    )
+    by_arm = group_rows(rows, "arm")
+    ticks = {row["budget_allowed"]: str(row["budget_allowed"]) for row in rows}
     figure, axes = _curves(
         results, list(ticks), lambda arm: [row[results.primary] for row in by_arm.get(arm, [])], ticks
     )

@@ -9,7 +9,6 @@ from goldtrace.report.blocks import (
     Block,
     Bullets,
     Cautions,
-    Findings,
     Headline,
     Sentences,
     ShownSection,
@@ -39,8 +38,6 @@ def _rendered(block: Block) -> str:
             return "\n\n".join(f"> {escaped(item)}" for item in block.items)
         case Bullets():
             return "\n".join(f"- {escaped(item)}" for item in block.items)
-        case Findings():
-            return _rendered(Bullets([f"{row['claim']} {row['evidence']}" for row in block.rows]))
         case TextTable() if block.rows:
             return markdown_table(block.rows)
     return ""

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from goldtrace.io.parquet import Row, group_rows
+from goldtrace.io.parquet import Row
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.markdown import escaped, markdown_table
+from goldtrace.report.privacy import picked
 from goldtrace.report.results import QuestionResults
 from goldtrace.report.task_view import answer_in_words, answer_view, gold_answer_in_words, question_view
 from goldtrace.report.wording import as_csv, shortened
@@ -38,11 +39,9 @@ def _json_lines(rows: Iterable[Row]) -> str:
 
 
 def _traces(results: QuestionResults) -> Iterator[Row]:
-    for arm, runs in results.runs.items():
-        steps = group_rows(results.of_agent("steps", arm).to_pylist(), "task_id")
-        for run in runs:
-            own = (step for step in steps.get(run["task_id"], []) if step["repeat"] == run["repeat"])
-            yield {key: run[key] for key in _OF_RUN} | {"steps": [{k: s[k] for k in _OF_STEP} for s in own]}
+    for arm in results.agents:
+        for run in results.runs_with_steps(arm, results.questions):
+            yield picked(run, *_OF_RUN) | {"steps": [picked(step, *_OF_STEP) for step in run["steps"]]}
 
 
 def _failure_analysis(results: QuestionResults, facts: Row) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
@@ -14,6 +14,7 @@ from goldtrace.agents.traces.records import CENSORED
 from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
 from goldtrace.report.limits import MAX_COLUMNS
 from goldtrace.report.steps import chosen_run, marked_steps, run_in_words
+from goldtrace.report.wording import counted
 from goldtrace.score.catalog import run_directions
 from goldtrace.score.compare.settings import variants_among
 from goldtrace.score.compare.statistics import groups_needed
@@ -123,14 +124,28 @@ class Results:
         return rows
 
     def of_arm(self, table: str, arm: str, columns: Sequence[str] | None = None) -> pa.Table:
-        return read_table(Path(self._files[table][self.all_arms.index(arm)]), columns)
+        arms = self.agents if table in ("steps", "runs") else self.all_arms
+        return read_table(Path(self._files[table][arms.index(arm)]), columns)
 
-    def of_agent(self, table: str, arm: str, columns: Sequence[str] | None = None) -> pa.Table:
-        return read_table(Path(self._files[table][self.agents.index(arm)]), columns)
+    def by_arm(self, table: str) -> dict[str, list[Row]]:
+        """Each arm's rows, or nothing if the run lacks the table."""
+        return {arm: self.of_arm(table, arm).to_pylist() for arm in self.all_arms if table in self._files}
 
     @cached_property
     def runs(self) -> dict[str, list[Row]]:
-        return {arm: self.of_agent("runs", arm).to_pylist() for arm in self.agents}
+        return {arm: self.of_arm("runs", arm).to_pylist() for arm in self.agents}
+
+    def runs_with_steps(
+        self, arm: str, task_ids: Collection[str], columns: Sequence[str] | None = None
+    ) -> list[Row]:
+        """An agent's runs on these tasks, each with its `steps`."""
+        wanted = pc.field("task_id").isin(pa.array(list(task_ids), pa.string()))
+        steps = group_rows(self.of_arm("steps", arm, columns).filter(wanted).to_pylist(), "task_id")
+        return [
+            run
+            | {"steps": [step for step in steps.get(run["task_id"], []) if step["repeat"] == run["repeat"]]}
+            for run in self.of_arm("runs", arm).filter(wanted).to_pylist()
+        ]
 
     def trace_values(self, arm: str, metric: str) -> dict[str, float]:
         """An agent's `seed_tokens` or censored metric by task, infinite where the event never happened."""
@@ -163,14 +178,12 @@ class Results:
 
     @cached_property
     def outcomes(self) -> dict[str, list[Row]]:
-        arms = self.all_arms if "outcomes" in self._files else []
-        return {arm: self.of_arm("outcomes", arm).to_pylist() for arm in arms}
+        return self.by_arm("outcomes")
 
     @cached_property
     def arm_notes(self) -> dict[str, list[Row]]:
         """Each arm's notes. Rankings from `goldtrace score` have none."""
-        arms = self.all_arms if "arm_notes" in self._files else []
-        return {arm: self.of_arm("arm_notes", arm).to_pylist() for arm in arms}
+        return self.by_arm("arm_notes")
 
     @cached_property
     def means(self) -> dict[tuple[str, str, str], Row]:
@@ -182,7 +195,10 @@ class Results:
 
     @cached_property
     def strata(self) -> list[str]:
-        return list(dict.fromkeys(stratum for _, stratum, _ in self.means))
+        return list(dict.fromkeys(stratum for _, stratum, _ in self.means if self.shows(stratum)))
+
+    def shows(self, stratum: str) -> bool:
+        return not (self.is_questions and stratum.startswith(_SAME_FOR_ALL))
 
     @cached_property
     def metrics(self) -> list[str]:
@@ -246,12 +262,18 @@ class Results:
         """How many arms a comparison's p is corrected for."""
         return self._family_sizes[self._family(comparison)]
 
-    def groups_needed(self, comparison: Row) -> int:
-        return groups_needed(self.rivals(comparison), self.alpha)
-
     def is_too_few(self, comparison: Row) -> bool:
         """Whether a comparison has too few tasks for any outcome to be significant."""
-        return comparison["groups"] < self.groups_needed(comparison) and not self.tested_side(comparison)
+        needed = groups_needed(self.rivals(comparison), self.alpha)
+        return comparison["groups"] < needed and not self.tested_side(comparison)
+
+    def too_few_evidence(self, comparison: Row) -> str:
+        rivals = self.rivals(comparison)
+        corrected = f"with the correction for {rivals} arms, " * (rivals > 1)
+        return (
+            f"They come from {counted(comparison['groups'], self.unit)}; "
+            f"{corrected}a verdict needs at least {groups_needed(rivals, self.alpha)}."
+        )
 
     @cached_property
     def _family_sizes(self) -> Counter[tuple[Any, ...]]:
@@ -288,6 +310,15 @@ class Results:
                 ranks[task_id][path] = rank
         return self._gold_ranks[arm]
 
+    def first_ranks(self, arm: str) -> dict[str, float]:
+        """The rank of the first gold file on each task that was put to the arm. A miss is infinite."""
+        left_out = {outcome["task_id"] for outcome in self.not_run(arm)}
+        return {
+            task: min(ranks.values(), default=math.inf)
+            for task, ranks in self.gold_ranks(arm).items()
+            if task not in left_out
+        }
+
 
 class QuestionResults(Results):
     """The results of the questions on documents."""
@@ -310,14 +341,6 @@ class QuestionResults(Results):
         )
 
     @cached_property
-    def strata(self) -> list[str]:
-        found = dict.fromkeys(stratum for _, stratum, _ in self.means)
-        return [stratum for stratum in found if self.shows(stratum)]
-
-    def shows(self, stratum: str) -> bool:
-        return not stratum.startswith(_SAME_FOR_ALL)
-
-    @cached_property
     def metrics(self) -> list[str]:
         found = {metric for _, _, metric in self.means}
         return [metric for metric in DIRECTIONS if metric in found]
@@ -330,9 +353,9 @@ class QuestionResults(Results):
                 row | {"status": "ok", "error": None}
                 if row["status"] == "failed" and self.answer(arm, row["task_id"])["end"] != "failed"
                 else row
-                for row in self.of_arm("outcomes", arm).to_pylist()
+                for row in rows
             ]
-            for arm in self.all_arms
+            for arm, rows in self.by_arm("outcomes").items()
         }
 
     @cached_property
@@ -347,7 +370,7 @@ class QuestionResults(Results):
     @cached_property
     def answers(self) -> dict[str, dict[str, list[Row]]]:
         """The answers by agent and question, one for each repeat."""
-        return {arm: group_rows(self.of_arm("answers", arm).to_pylist(), "task_id") for arm in self.all_arms}
+        return {arm: group_rows(rows, "task_id") for arm, rows in self.by_arm("answers").items()}
 
     def answer(self, arm: str, task_id: str) -> Row:
         return chosen_run(self.answers[arm][task_id])

@@ -36,7 +36,7 @@ def arm_view(results: Results, task_id: str, arm: str, repeat: int | None = None
         "files": files,
         "gold_ranks": {path: at for at, path in enumerate(files, start=1) if path in gold},
     }
-    runs = _rows(results.of_agent("runs", arm), task_id) if arm in results.agents else []
+    runs = results.runs_with_steps(arm, [task_id]) if arm in results.agents else []
     repeats = [run["repeat"] for run in runs]
     if repeat is not None and repeat not in repeats:
         remedy = f"choose from {listed(list(map(str, repeats)))}" if runs else "leave out --repeat"
@@ -44,16 +44,8 @@ def arm_view(results: Results, task_id: str, arm: str, repeat: int | None = None
     if not runs:
         return view
     run = chosen_run(runs) if repeat is None else runs[repeats.index(repeat)]
-    steps = [
-        step for step in _rows(results.of_agent("steps", arm), task_id) if step["repeat"] == run["repeat"]
-    ]
-    marked = results.marked(task_id, steps)
-    return view | {
-        "repeats": repeats,
-        "run": run,
-        "said": results.in_words(run, marked),
-        "steps": marked,
-    }
+    marked = results.marked(task_id, run.pop("steps"))
+    return view | {"repeats": repeats, "run": run, "said": results.in_words(run, marked), "steps": marked}
 
 
 def _gold(results: Results, task_id: str) -> list[str]:
@@ -69,13 +61,9 @@ def first_runs(
     results: Results, arm: str, task_ids: Collection[str], columns: Sequence[str] | None = None
 ) -> Iterator[tuple[Row, list[Row], int]]:
     """An agent's first run on each task, with its marked steps and the number of repeats."""
-    table = results.of_agent("steps", arm, columns)
-    table = table.filter(pc.is_in(table["task_id"], pa.array(list(task_ids), pa.string())))
-    steps, runs = group_rows(table.to_pylist(), "task_id"), group_rows(results.runs[arm], "task_id")
-    for task_id in filter(runs.__contains__, task_ids):
-        run = chosen_run(runs[task_id])
-        own = [step for step in steps.get(task_id, []) if step["repeat"] == run["repeat"]]
-        yield run, results.marked(task_id, own), len(runs[task_id])
+    for task_id, runs in group_rows(results.runs_with_steps(arm, task_ids, columns), "task_id").items():
+        run = chosen_run(runs)
+        yield run, results.marked(task_id, run["steps"]), len(runs)
 
 
 def question_view(results: QuestionResults, task_id: str) -> Row:

@@ -15,7 +15,6 @@ from goldtrace.report.blocks import (
     TERMINAL,
     Block,
     Bullets,
-    Findings,
     Headline,
     Sentences,
     Subheading,
@@ -45,8 +44,6 @@ def _rendered(block: Block) -> str:
             parts = [wrapped(block.text)]
         case Bullets():
             parts = list(map(wrapped, block.items))
-        case Findings():
-            parts = [wrapped(f"{row['claim']} {row['evidence']}") for row in block.rows]
         case TextTable():
             parts = [text_table(block.rows)]
         case _:

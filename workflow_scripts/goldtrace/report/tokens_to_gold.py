@@ -10,10 +10,8 @@ from numpy.typing import NDArray
 
 from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
-from goldtrace.report.wording import UNDEFINED, amount, counted, listed, p_clause, too_few_evidence
-from goldtrace.score.compare.statistics import MIN_GROUPS, Floats
-
-_CELLS_PER_BLOCK = 2_000_000
+from goldtrace.report.wording import UNDEFINED, amount, counted, listed, p_clause
+from goldtrace.score.compare.statistics import MIN_GROUPS, Floats, bootstrap_counts
 
 TESTED = "log_tokens_to_gold"
 _OUTCOMES = {1: "better", 0: "inconclusive", -1: "worse"}
@@ -50,26 +48,21 @@ def ratio_of_medians(
     names, group = np.unique(groups, return_inverse=True)
     if len(names) < MIN_GROUPS:
         return Ratio(top, bottom, top / bottom, None, None)
-    random, step, drawn = np.random.default_rng([seed, 2]), max(_CELLS_PER_BLOCK // len(own), 1), []
-    for start in range(0, resamples, step):
-        rows = min(step, resamples - start)
-        picks = random.integers(len(names), size=(rows, len(names))) + len(names) * np.arange(rows)[:, None]
-        counts = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            drawn.append(_medians(np.array(own), group, counts) / _medians(np.array(other), group, counts))
-    ratios = np.concatenate(drawn)
+    draws = bootstrap_counts(len(names), resamples, np.random.default_rng([seed, 2]), width=len(own))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratios = np.concatenate([_medians(own, group, n) / _medians(other, group, n) for n in draws])
     # A draw in which neither side has a median could be anything, so it widens both ends.
     low = np.percentile(np.where(np.isnan(ratios), 0, ratios), 2.5, method="lower")
     high = np.percentile(np.where(np.isnan(ratios), np.inf, ratios), 97.5, method="higher")
     return Ratio(top, bottom, top / bottom, float(low), float(high))
 
 
-def _medians(values: Floats, group: NDArray[np.intp], counts: NDArray[np.intp]) -> Floats:
+def _medians(values: Sequence[float], group: NDArray[np.intp], counts: Floats) -> Floats:
     """The median of each bootstrap draw. A row of `counts` says how often each group was drawn."""
     order = np.argsort(values)
     reached = counts[:, group[order]].cumsum(axis=1)
     total = reached[:, -1:]
-    lower, upper = (values[order][(reached > at).argmax(axis=1)] for at in ((total - 1) // 2, total // 2))
+    lower, upper = (np.sort(values)[(reached > at).argmax(axis=1)] for at in ((total - 1) // 2, total // 2))
     return np.asarray((lower + upper) / 2)
 
 
@@ -151,16 +144,19 @@ def _finding(results: Results, row: Row) -> Row:
     return found | {"claim": f"{claim}.", "evidence": _evidence(results, row)}
 
 
+def or_never(median: float | None) -> float:
+    """A median from summary.json, where null stands for "never"."""
+    return math.inf if median is None else median
+
+
 def _against(finding: Row) -> str:
-    own, other = (
-        amount(math.inf if finding[key] is None else finding[key]) for key in ("median", "baseline_median")
-    )
+    own, other = (amount(or_never(finding[key])) for key in ("median", "baseline_median"))
     return f"median tokens to gold {own} against {other}"
 
 
 def _evidence(results: Results, row: Row) -> str:
     if results.is_too_few(row):
-        return too_few_evidence(row["groups"], results.groups_needed(row), results.rivals(row), results.unit)
+        return results.too_few_evidence(row)
     mean, low, high = (2 ** row[key] for key in ("delta", "ci_low", "ci_high"))
     return (
         f"Task by task, {results.label(row['arm'])} takes {mean:.2f} times the tokens "

@@ -13,6 +13,7 @@ UNDEFINED = "undefined"
 MISSING = "–"
 """Shown where an arm has no value of a metric."""
 MARKS = {1: " ▲", 0: "", -1: " ▼"}
+COMPARED_HEADINGS = ("Difference", "95% interval", "p (Holm)")
 
 _CAPITALS = {"mrr": "MRR", "map": "MAP", "ndcg": "nDCG", "bcy": "BCY", "oracle_mrr": "Oracle MRR"}
 _CAPITALS |= {"usd": "Money, USD", "answer_f1": "Answer F1", "log_tokens_to_gold": "Log2 tokens to gold"}
@@ -119,15 +120,19 @@ def p_value(p: float | None) -> str:
     return UNDEFINED if p is None else "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def compared_cells(comparison: Row, side: int = 0) -> list[str]:
+    """A comparison's cells under `COMPARED_HEADINGS`."""
+    return [
+        number(comparison["delta"], "+") + MARKS[side],
+        interval(comparison),
+        p_value(comparison["p_holm"]),
+    ]
+
+
 def p_clause(p: float) -> str:
     """A p-value for use in a sentence, such as "p < 0.001"."""
     shown = p_value(p)
     return f"p < {shown[1:]}" if shown[0] == "<" else f"p = {shown}"
-
-
-def too_few_evidence(groups: int, needed: int, rivals: int, unit: str) -> str:
-    corrected = f"with the correction for {rivals} arms, " * (rivals > 1)
-    return f"They come from {counted(groups, unit)}; {corrected}a verdict needs at least {needed}."
 
 
 def shortened(text: str, max_chars: int) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from goldtrace.io import schemas
-from goldtrace.io.parquet import Row
+from goldtrace.io.parquet import Row, from_rows
 from goldtrace.report import limits
 from goldtrace.report.blocks import (
     HTML,
@@ -23,7 +23,16 @@ from goldtrace.report.blocks import (
 from goldtrace.report.privacy import Publication, PublishedTable
 from goldtrace.report.results import Results
 from goldtrace.report.sections.leaderboard import published_comparisons
-from goldtrace.report.wording import MARKS, counted, interval, metric_label, number, p_value, stratum_label
+from goldtrace.report.wording import (
+    COMPARED_HEADINGS,
+    MARKS,
+    UNDEFINED,
+    compared_cells,
+    counted,
+    metric_label,
+    number,
+    stratum_label,
+)
 from goldtrace.score.compare.strata import ALL
 
 ORACLE = "oracle_mrr"
@@ -50,16 +59,10 @@ def _facts(results: Results) -> Row:
         for stratum in results.strata
         if stratum.partition("=")[0] in _FACETS_SHOWN and 0 < _count(results, stratum) < _count(results, ALL)
     ]
-    tables = []
-    for arm in dict.fromkeys(results.variants.values()):
-        variants = [variant for variant, varied in results.variants.items() if varied == arm]
-        tables.append(
-            {
-                "arm": arm,
-                "table": _overall(results, arm, variants),
-                "strata": _by_stratum(results, arm, variants, strata) if strata else [],
-            }
-        )
+    tables = [
+        {"arm": arm, "table": _overall(results, arm), "strata": _by_stratum(results, arm, strata)}
+        for arm in dict.fromkeys(results.variants.values())
+    ]
     return {"ablations": tables}
 
 
@@ -83,16 +86,8 @@ def _blocks(facts: Row) -> Iterator[Block]:
 
 
 def _published(results: Results, publication: Publication) -> Iterator[PublishedTable]:
-    rows = [
-        row
-        | {
-            "mean": results.mean(arm, metric, stratum),
-            "baseline_mean": results.mean(row["baseline"], metric, stratum),
-        }
-        for (arm, stratum, metric), row in published_comparisons(
-            results, publication, results.variants
-        ).items()
-    ]
+    compared = published_comparisons(results, publication, results.variants)
+    rows = [row | _both_means(results, results.comparisons[key]) for key, row in compared.items()]
     about = "Paired differences of each variant from the arm that it varies"
     yield PublishedTable("ablations", about, rows, ["arm", "stratum", "metric", "baseline"])
 
@@ -102,48 +97,48 @@ SECTION = ReportSection("ablations", "Ablations", _facts, _blocks, published=_pu
 
 def ablation_rows(results: Results) -> pa.Table:
     """The table ablations.parquet: the variants' comparisons, with both means and both oracle bounds."""
-    if not results.variants:
-        return ABLATIONS.empty_table()
-    rows, means = results.frame("comparisons"), results.frame("means")
-    rows = rows[rows["arm"].isin(results.variants)]
-    rows["change"] = rows["arm"].map({variant: _change(results, variant) for variant in results.variants})
-    mean = means.set_index(["arm", "stratum", "metric"])["mean"]
-    bound = means[means["metric"] == ORACLE].set_index(["arm", "stratum"])["mean"]
-    for prefix, whose in (("", "arm"), ("baseline_", "baseline")):
-        rows = rows.join(mean.rename(f"{prefix}mean"), on=[whose, "stratum", "metric"])
-        rows = rows.join(bound.rename(prefix + ORACLE), on=[whose, "stratum"])
-    return pa.Table.from_pandas(rows, ABLATIONS, preserve_index=False, nthreads=1)
+    rows = [
+        row
+        | _both_means(results, row)
+        | {"change": _change(results, arm), ORACLE: results.mean(arm, ORACLE, stratum)}
+        | {f"baseline_{ORACLE}": results.mean(row["baseline"], ORACLE, stratum)}
+        for (arm, stratum, _), row in results.comparisons.items()
+        if arm in results.variants
+    ]
+    return from_rows(rows, ABLATIONS)
 
 
-def _overall(results: Results, arm: str, variants: list[str]) -> list[list[str]]:
-    heading = ["Arm", metric_label(results.primary), "Difference", "95% interval", "p (Holm)"]
+def _both_means(results: Results, comparison: Row) -> Row:
+    where = comparison["metric"], comparison["stratum"]
+    return {
+        "mean": results.mean(comparison["arm"], *where),
+        "baseline_mean": results.mean(comparison["baseline"], *where),
+    }
+
+
+def _overall(results: Results, arm: str) -> list[list[str]]:
     table = [
-        [*heading, metric_label(ORACLE), "Change"],
+        ["Arm", metric_label(results.primary), *COMPARED_HEADINGS, metric_label(ORACLE), "Change"],
         [results.label(arm), number(results.mean(arm)), "", "", "", number(results.mean(arm, ORACLE)), ""],
     ]
-    for variant in variants:
-        row = results.comparison(variant) or {"ci_low": None, "p_holm": None}
-        table.append(
-            [
-                results.label(variant),
-                number(results.mean(variant)),
-                _difference(results, variant, ALL),
-                interval(row),
-                p_value(row["p_holm"]),
-                number(results.mean(variant, ORACLE)),
-                _change(results, variant),
-            ]
-        )
+    for variant in (variant for variant, varied in results.variants.items() if varied == arm):
+        row = results.comparison(variant)
+        compared = compared_cells(row, results.side(row)) if row else [UNDEFINED] * len(COMPARED_HEADINGS)
+        mean, bound = number(results.mean(variant)), number(results.mean(variant, ORACLE))
+        table.append([results.label(variant), mean, *compared, bound, _change(results, variant)])
     return table
 
 
-def _by_stratum(results: Results, arm: str, variants: list[str], strata: list[str]) -> list[list[str]]:
+def _by_stratum(results: Results, arm: str, strata: list[str]) -> list[list[str]]:
+    if not strata:
+        return []
     return [
         ["Arm", *(f"{stratum_label(stratum)} ({_count(results, stratum):,})" for stratum in strata)],
         [results.label(arm), *(number(results.mean(arm, stratum=stratum)) for stratum in strata)],
         *(
             [results.label(variant), *(_difference(results, variant, stratum) for stratum in strata)]
-            for variant in variants
+            for variant, varied in results.variants.items()
+            if varied == arm
         ),
     ]
 

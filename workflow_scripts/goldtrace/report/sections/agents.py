@@ -1,7 +1,6 @@
 """The Agents section: tokens to gold, cost and conduct, and each agent beside each retriever."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from statistics import fmean
@@ -9,7 +8,7 @@ from statistics import fmean
 import pyarrow.compute as pc
 
 from goldtrace.agents.traces.records import CENSORED, HOOK
-from goldtrace.io.parquet import Row
+from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report import tokens_to_gold
 from goldtrace.report.blocks import (
     TERMINAL,
@@ -30,7 +29,7 @@ from goldtrace.report.privacy import Publication, PublishedTable, picked
 from goldtrace.report.results import Results, data_frame, is_of_traces
 from goldtrace.report.steps import reads_gold
 from goldtrace.report.task_view import first_runs
-from goldtrace.report.tokens_to_gold import TESTED, median_of, ratio_interval
+from goldtrace.report.tokens_to_gold import TESTED, median_of, or_never, ratio_interval
 from goldtrace.report.wording import (
     MARKS,
     MISSING,
@@ -62,44 +61,6 @@ _CELLS = {
     (False, True): "agent_only",
     (False, False): "neither",
 }
-_CAPTIONS = {
-    "medians": (
-        "Median tokens before gold is seen",
-        "Tokens received until a gold file is first named, glimpsed (any line of it) or read (five lines in"
-        " a row), and until a changed line is shown; then turns until it is read. A miss ranks last, so "
-        '"never" means that half of the tasks or more were missed. Found@B is the share read within B '
-        "tokens.",
-    ),
-    "cost": (
-        "Cost and answer quality",
-        "Means per task. Tokens received are those of tool results, hooks and seeds. The answer is the "
-        "files that the agent gave at the end, which are also its ranking in the leaderboard.",
-    ),
-    "savings": (
-        "Saved per task",
-        "Mean savings with 95% intervals, on the tasks that both ran; a negative one is a loss. ▲ and ▼ "
-        "mark clearly better and worse, and an oracle gets neither. Tokens to gold are capped at "
-        "{budget:,}, which is what a miss counts as.{money}",
-    ),
-    "conduct": (
-        "Use of the retriever, limits and attribution",
-        "The share of runs in which the agent itself called the retriever, and its calls per run; what a "
-        "hook hands over is not counted as use. A step is unattributed if its output may show a file that "
-        "could not be identified, so a high share can hide gold that was read.",
-    ),
-    "seeds": (
-        "Seed experiment",
-        "The agent starts with some files already in its context. Seed and other tokens are means; tokens "
-        "to gold are medians, with the seed counted and without. An oracle is given the answer: it shows "
-        "what perfect retrieval would be worth, and is no result.",
-    ),
-    "join": (
-        "Retriever by agent",
-        "Tasks on which the retriever has a gold file in its top {k}, the agent reads one, both or neither."
-        " PES@k is the mean number of calls before the agent's first gold read, which the retriever's top k"
-        " could have spared; it counts zero where either missed.",
-    ),
-}
 _SAVINGS = {
     "Tokens to gold": ("capped_tokens_to_gold", amount),
     "Tokens received": ("tokens_received", amount),
@@ -115,6 +76,10 @@ def _facts(results: Results) -> Row:
     if not results.agents:
         return {}
     rows, findings, join = agent_rows(results), tokens_to_gold.findings(results), _retriever_by_agent(results)
+    tables = [
+        make(results, rows)
+        for make in (_medians_table, _cost_table, _savings_table, _conduct_table, _seed_table)
+    ]
     facts = {
         "baseline": results.agent_baseline,
         "headline": tokens_to_gold.headline(results, findings),
@@ -125,7 +90,7 @@ def _facts(results: Results) -> Row:
         "retriever_by_agent": join,
         "flagged": _flagged(results),
         "table": _brief_table(results, rows, findings),
-        "tables": [table for table in _tables(results, rows, join) if table["table"]],
+        "tables": [table for table in (*tables, _join_table(join)) if table["table"]],
     }
     return {"agents": facts}
 
@@ -203,7 +168,7 @@ def _row(results: Results, arm: str) -> Row:
     medians = {metric: median_of(results.trace_values(arm, metric).values()) for metric in CENSORED}
     medians["tokens_to_gold_after_seed"] = median_of([max(spent[task] - seeded[task], 0) for task in spent])
     runs = [run for run in results.runs[arm] if run["end"] != "not_run" and run["task_id"] in spent]
-    hooks = results.of_agent("steps", arm, ["task_id", "action"]).filter(pc.field("action") == HOOK)
+    hooks = results.of_arm("steps", arm, ["task_id", "action"]).filter(pc.field("action") == HOOK)
     means = {metric: results.mean(arm, metric) for metric in results.metrics if is_of_traces(metric)}
     means |= {
         "found": fmean(tokens < math.inf for tokens in spent.values()),
@@ -227,7 +192,7 @@ def _retriever_by_agent(results: Results) -> list[Row]:
     agents = [arm for arm in results.agents if arm in results.arms and not results.is_oracle(arm)]
     retrievers = [arm for arm in results.ranked_arms if arm not in results.agents] if agents else []
     steps = {arm: results.trace_values(arm, "steps_to_gold") for arm in agents}
-    by_task = data_frame(steps | {arm: _first_ranks(results, arm) for arm in retrievers})
+    by_task = data_frame(steps | {arm: results.first_ranks(arm) for arm in retrievers})
     rows = []
     for agent, retriever, k in product(agents, retrievers, _CUTOFFS):
         if len(both_ran := by_task[[agent, retriever]].dropna()):
@@ -241,25 +206,16 @@ def _retriever_by_agent(results: Results) -> list[Row]:
     return rows
 
 
-def _first_ranks(results: Results, arm: str) -> dict[str, float]:
-    left_out = {outcome["task_id"] for outcome in results.not_run(arm)}
-    return {
-        task: min(ranks.values(), default=math.inf)
-        for task, ranks in results.gold_ranks(arm).items()
-        if task not in left_out
-    }
-
-
 def _flagged(results: Results) -> list[Row]:
     found = []
     for arm, runs in results.runs.items():
         made = [run for run in runs if run["end"] != "not_run"]
-        marks = [
-            (flag, run["task_id"]) for run in made for flag in {*run["flags"], *{run["end"]} & {"cut_off"}}
-        ]
-        for flag, count in sorted(Counter(flag for flag, _ in marks).items()):
-            tasks = list(dict.fromkeys(task for mark, task in marks if mark == flag))
-            found.append({"arm": arm, "flag": flag, "runs": count, "of": len(made), "task_ids": tasks})
+        marks = (
+            run | {"flag": flag} for run in made for flag in {*run["flags"], *{run["end"]} & {"cut_off"}}
+        )
+        for flag, own in sorted(group_rows(marks, "flag").items()):
+            tasks = list(group_rows(own, "task_id"))
+            found.append({"arm": arm, "flag": flag, "runs": len(own), "of": len(made), "task_ids": tasks})
     return found
 
 
@@ -286,29 +242,11 @@ def _notes(results: Results) -> list[str]:
     return [f"{listed(named)} {what}, with no model: a model may search quite differently."]
 
 
-def _tables(results: Results, rows: list[Row], join: list[Row]) -> list[Row]:
-    priced = {row["arm"] for row in rows if "usd" in row["means"]}
-    remedy = " To compare money, make a paid agent the compare.agent_baseline."
-    values = {
-        "budget": max(results.config["score"]["budgets"]),
-        "k": _CUTOFFS[0],
-        "money": remedy if len(priced) > 1 and results.agent_baseline not in priced else "",
-    }
-    tables = {
-        "medians": _medians_table(results, rows),
-        "cost": _cost_table(results, rows),
-        "savings": _savings_table(results, rows),
-        "conduct": _conduct_table(results, rows),
-        "seeds": _seed_table(results, rows),
-        "join": _join_table(join),
-    }
-    return [
-        {"name": name, "title": title, "table": tables[name], "note": note.format(**values)}
-        for name, (title, note) in _CAPTIONS.items()
-    ]
+def _captioned(name: str, title: str, table: Cells, note: str) -> Row:
+    return {"name": name, "title": title, "table": table, "note": note}
 
 
-def _medians_table(results: Results, rows: list[Row]) -> Cells:
+def _medians_table(results: Results, rows: list[Row]) -> Row:
     budgets = map(budget_label, sorted(results.config["score"]["budgets"]))
     columns = {
         "Named": _median("tokens_to_named"),
@@ -318,10 +256,16 @@ def _medians_table(results: Results, rows: list[Row]) -> Cells:
         "Turns": _median("turns_to_gold"),
     }
     columns |= {f"Found@{at}": _mean(f"found@{at}", percent) for at in budgets}
-    return _table(results, rows, columns | {"Tasks": lambda row: amount(row["tasks"])})
+    columns["Tasks"] = lambda row: amount(row["tasks"])
+    note = (
+        "Tokens received until a gold file is first named, glimpsed (any line of it) or read (five lines in"
+        " a row), and until a changed line is shown; then turns until it is read. A miss ranks last, so "
+        '"never" means that half of the tasks or more were missed. Found@B is the share read within B tokens.'
+    )
+    return _captioned("medians", "Median tokens before gold is seen", _table(results, rows, columns), note)
 
 
-def _cost_table(results: Results, rows: list[Row]) -> Cells:
+def _cost_table(results: Results, rows: list[Row]) -> Row:
     columns = {
         "Calls": _mean("tool_calls", "{:.1f}".format),
         "Tokens received": _mean("tokens_received", amount),
@@ -332,10 +276,14 @@ def _cost_table(results: Results, rows: list[Row]) -> Cells:
         "Answer recall": _mean("answer_recall", number),
         "Answer F1": _mean("answer_f1", number),
     }
-    return _table(results, rows, columns)
+    note = (
+        "Means per task. Tokens received are those of tool results, hooks and seeds. The answer is the "
+        "files that the agent gave at the end, which are also its ranking in the leaderboard."
+    )
+    return _captioned("cost", "Cost and answer quality", _table(results, rows, columns), note)
 
 
-def _savings_table(results: Results, rows: list[Row]) -> Cells:
+def _savings_table(results: Results, rows: list[Row]) -> Row:
     bases = {
         row["arm"]: found["baseline"] for row in rows if (found := results.comparison(row["arm"], TESTED))
     }
@@ -352,10 +300,19 @@ def _savings_table(results: Results, rows: list[Row]) -> Cells:
 
     columns = {heading: saved(*how) for heading, how in _SAVINGS.items()}
     columns["Against"] = lambda row: results.label(bases[row["arm"]])
-    return _table(results, [row for row in rows if row["arm"] in bases], columns)
+    note = (
+        "Mean savings with 95% intervals, on the tasks that both ran; a negative one is a loss. ▲ and ▼ "
+        "mark clearly better and worse, and an oracle gets neither. Tokens to gold are capped at "
+        f"{max(results.config['score']['budgets']):,}, which is what a miss counts as."
+    )
+    priced = {row["arm"] for row in rows if "usd" in row["means"]}
+    if len(priced) > 1 and results.agent_baseline not in priced:
+        note += " To compare money, make a paid agent the compare.agent_baseline."
+    table = _table(results, [row for row in rows if row["arm"] in bases], columns)
+    return _captioned("savings", "Saved per task", table, note)
 
 
-def _conduct_table(results: Results, rows: list[Row]) -> Cells:
+def _conduct_table(results: Results, rows: list[Row]) -> Row:
     columns = {
         "Used the retriever": _mean("used_retriever", percent),
         "Retriever calls": _mean("retriever_calls", "{:.1f}".format),
@@ -363,12 +320,17 @@ def _conduct_table(results: Results, rows: list[Row]) -> Cells:
     if any(row["means"]["hook_steps"] for row in rows):
         columns["Hook messages"] = _mean("hook_steps", "{:.1f}".format)
     columns["Reached a limit"] = _mean("reached_limit", percent)
-    return _table(
-        results, rows, columns | {"Unattributed steps": _mean("unattributed_share", "{:.1%}".format)}
+    columns["Unattributed steps"] = _mean("unattributed_share", "{:.1%}".format)
+    note = (
+        "The share of runs in which the agent itself called the retriever, and its calls per run; what a "
+        "hook hands over is not counted as use. A step is unattributed if its output may show a file that "
+        "could not be identified, so a high share can hide gold that was read."
     )
+    table = _table(results, rows, columns)
+    return _captioned("conduct", "Use of the retriever, limits and attribution", table, note)
 
 
-def _seed_table(results: Results, rows: list[Row]) -> Cells:
+def _seed_table(results: Results, rows: list[Row]) -> Row:
     seeded = {row["arm"] for row in rows if row["seed"] != "none"}
     shown = seeded | {results.variants.get(arm, results.agent_baseline) for arm in seeded}
 
@@ -390,10 +352,16 @@ def _seed_table(results: Results, rows: list[Row]) -> Cells:
         "Found": _mean("found", percent),
         "Answer F1": _mean("answer_f1", number),
     }
-    return _table(results, [row for row in rows if row["arm"] in shown], columns)
+    note = (
+        "The agent starts with some files already in its context. Seed and other tokens are means; tokens "
+        "to gold are medians, with the seed counted and without. An oracle is given the answer: it shows "
+        "what perfect retrieval would be worth, and is no result."
+    )
+    table = _table(results, [row for row in rows if row["arm"] in shown], columns)
+    return _captioned("seeds", "Seed experiment", table, note)
 
 
-def _join_table(joined: list[Row]) -> Cells:
+def _join_table(joined: list[Row]) -> Row:
     pes = {(row["agent"], row["retriever"], row["k"]): row["pes"] for row in joined}
     body = [
         [row["agent"], row["retriever"], *(amount(row[cell]) for cell in _CELLS.values())]
@@ -402,7 +370,13 @@ def _join_table(joined: list[Row]) -> Cells:
         if row["k"] == _CUTOFFS[0]
     ]
     cells = (cell.replace("_", " ").capitalize() for cell in _CELLS.values())
-    return [["Agent", "Retriever", *cells, *(f"PES@{k}" for k in _CUTOFFS)], *body] if body else []
+    table = [["Agent", "Retriever", *cells, *(f"PES@{k}" for k in _CUTOFFS)], *body] if body else []
+    note = (
+        f"Tasks on which the retriever has a gold file in its top {_CUTOFFS[0]}, the agent reads one, both "
+        "or neither. PES@k is the mean number of calls before the agent's first gold read, which the "
+        "retriever's top k could have spared; it counts zero where either missed."
+    )
+    return _captioned("join", "Retriever by agent", table, note)
 
 
 def _brief_table(results: Results, rows: list[Row], findings: list[Row]) -> Cells:
@@ -428,7 +402,7 @@ def _median(metric: str) -> Column:
     def cell(row: Row) -> str:
         if metric not in row["medians"]:
             return MISSING
-        value = math.inf if row["medians"][metric] is None else row["medians"][metric]
+        value = or_never(row["medians"][metric])
         return f"{value:g}" if value < 100 else amount(value)  # a median of turns can be 2.5
 
     return cell
@@ -447,7 +421,7 @@ def _table(results: Results, rows: list[Row], columns: Mapping[str, Column]) -> 
 
 
 def _published_row(results: Results, row: Row) -> Row:
-    medians = {name: math.inf if value is None else value for name, value in row["medians"].items()}
+    medians = {name: or_never(value) for name, value in row["medians"].items()}
     return (
         picked(row, "arm", "is_oracle", "tasks", "runs")
         | {"seed": row["seed"] if row["seed"] in _SEEDS else None}
@@ -471,12 +445,11 @@ def _first_read(results: Results, arm: str) -> Row:
 
 def _published_ratio(results: Results, finding: Row) -> Row:
     tested = results.comparisons[finding["arm"], ALL, TESTED]
-    medians = picked(finding, "median", "baseline_median")
     geometric = {"geometric_ratio": "delta", "geometric_low": "ci_low", "geometric_high": "ci_high"}
     is_unbounded = finding["ratio_low"] is not None and finding["ratio_high"] is None
     return (
         picked(finding, "arm", "baseline", "outcome", "tasks")
-        | {name: math.inf if value is None else value for name, value in medians.items()}
+        | {name: or_never(finding[name]) for name in ("median", "baseline_median")}
         | picked(finding, "ratio", "ratio_low")
         | {"ratio_high": math.inf if is_unbounded else finding["ratio_high"]}
         | {name: None if tested[key] is None else 2 ** tested[key] for name, key in geometric.items()}

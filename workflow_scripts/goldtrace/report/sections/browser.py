@@ -8,16 +8,10 @@ import pyarrow.compute as pc
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report import limits
 from goldtrace.report.blocks import Block, ReportSection, Widget
-from goldtrace.report.privacy import Publication, PublishedTable
+from goldtrace.report.privacy import Publication, PublishedTable, picked
 from goldtrace.report.results import QuestionResults, Results, RunResults, data_frame, records
 from goldtrace.report.steps import gold_in_words, reads_gold, step_remarks
-from goldtrace.report.task_view import (
-    answer_in_words,
-    answer_view,
-    first_runs,
-    gold_answer_in_words,
-    question_view,
-)
+from goldtrace.report.task_view import answer_in_words, answer_view, first_runs, gold_answer_in_words
 from goldtrace.report.wording import number, shortened
 from goldtrace.score.compare.strata import strata_of
 
@@ -94,7 +88,7 @@ def _tasks(results: Results, tasks: list[Row]) -> Iterator[tuple[Row, list[str]]
             paths.append(path)
         return numbers[path]
 
-    answers = [_answers(results, arm, [task["task_id"] for task in tasks]) for arm in results.shown_arms]
+    answers = [_answers(results, arm) for arm in results.shown_arms]
     kept = min(MAX_QUERY_CHARS, ALL_QUERY_CHARS // max(len(tasks), 1))
     for task in tasks:
         task_id, query, known = task["task_id"], task["query"], len(paths)
@@ -116,20 +110,13 @@ def _tasks(results: Results, tasks: list[Row]) -> Iterator[tuple[Row, list[str]]
         yield shown, paths[known:]
 
 
-def _answers(
-    results: Results, arm: str, task_ids: list[str]
-) -> dict[str, tuple[list[str], dict[str, int], str]]:
+def _answers(results: Results, arm: str) -> dict[str, tuple[list[str], dict[str, int], str]]:
     """The arm's top files, its gold ranks and any error, by task."""
-    rankings = results.of_arm("rankings", arm, ["task_id", "rank", "path"])
-    best = rankings.filter(pc.less_equal(rankings["rank"], TOP_FILES)).select(["task_id", "path"])
-    top: dict[str, list[str]] = {task_id: [] for task_id in task_ids}
-    for task_id, path in zip(*best.to_pydict().values(), strict=True):
-        top.get(task_id, []).append(path)
-    ranks = results.gold_ranks(arm)
+    best = results.of_arm("rankings", arm, ["task_id", "rank", "path"]).filter(pc.field("rank") <= TOP_FILES)
+    top, ranks = group_rows(best.to_pylist(), "task_id"), results.gold_ranks(arm)
     return {
-        task_id: (top[task_id], ranks.get(task_id, {}), _problem(outcome))
-        for outcome in results.outcomes[arm]
-        if (task_id := outcome["task_id"]) in top
+        task_id: ([row["path"] for row in top.get(task_id, [])], ranks.get(task_id, {}), _problem(outcome))
+        for task_id, (outcome, *_) in group_rows(results.outcomes[arm], "task_id").items()
     }
 
 
@@ -179,35 +166,28 @@ def _views(results: Results, arm: str, task_ids: Sequence[str]) -> dict[str, Row
 
 
 def _step(step: Row, cost: str, has_output: bool) -> list[Any]:
-    texts = (
-        step["action"],
-        step["input"],
-        step["reason"],
-        step["output"] if has_output else "",
-        gold_in_words(step),
-    )
-    short = [shortened(text, MAX_STEP_CHARS) for text in (*texts, "; ".join(step_remarks(step)))]
+    output, remarks = step["output"] if has_output else "", "; ".join(step_remarks(step))
+    texts = (step["action"], step["input"], step["reason"], output, gold_in_words(step), remarks)
+    short = [shortened(text, MAX_STEP_CHARS) for text in texts]
     return [step[cost] or 0, step["total"], int(reads_gold(step)), *short]
 
 
 def _question_data(results: QuestionResults, max_bytes: int) -> Row:
-    tasks = []
-    for task in results.tasks:
-        view = question_view(results, task_id := task["task_id"])
-        tasks.append(
-            {"id": task_id, "query": view["question"], "answer": gold_answer_in_words(view["gold"])}
-            | {"strata": list(filter(results.shows, strata_of(task)))}
-            | {key: view["gold"][key] for key in ("evidence", "forbidden")}
-            | {
-                "arms": [
-                    _short_answer(results, answer_view(results, task_id, arm)) for arm in results.shown_arms
-                ]
-            }
-        )
+    tasks = limits.fitting((_question(results, task) for task in results.tasks), max_bytes)
+    return {"arms": results.shown_arms, "baseline": results.baseline, "tasks": tasks}
+
+
+def _question(results: QuestionResults, task: Row) -> Row:
+    question = results.questions[task["task_id"]]
     return {
-        "arms": results.shown_arms,
-        "baseline": results.baseline,
-        "tasks": limits.fitting(tasks, max_bytes),
+        "id": task["task_id"],
+        "query": question["question"],
+        "answer": gold_answer_in_words(question),
+        "strata": list(filter(results.shows, strata_of(task))),
+        **picked(question, "evidence", "forbidden"),
+        "arms": [
+            _short_answer(results, answer_view(results, task["task_id"], arm)) for arm in results.shown_arms
+        ],
     }
 
 

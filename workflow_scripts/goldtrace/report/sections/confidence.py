@@ -23,8 +23,7 @@ def _published(results: Results, _: Publication) -> Iterator[PublishedTable]:
         answered = [row for row in results.outcomes[arm] if row["status"] in ("ok", "abstained")]
         if any(row["confidence"] is not None for row in answered):
             confidence = {row["task_id"]: row["confidence"] or 0.0 for row in answered}
-            ranks = results.gold_ranks(arm)
-            first = {task: min(ranks[task].values(), default=np.inf) for task in confidence if task in ranks}
+            first = {task: rank for task, rank in results.first_ranks(arm).items() if task in confidence}
             quarters += ({"arm": arm} | row for row in _quarters(confidence, first))
             abstention += _abstention(results, arm, confidence, first)
     yield PublishedTable(

@@ -1,6 +1,6 @@
 """The section that only questions have: dev and test halves, budgets, tools, controls and failures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from goldtrace.io.parquet import Row, group_rows
@@ -23,7 +23,16 @@ from goldtrace.report.blocks import (
 from goldtrace.report.privacy import Publication, PublishedTable, picked
 from goldtrace.report.results import QuestionResults, data_frame, records
 from goldtrace.report.sections.leaderboard import leaderboard, short_table
-from goldtrace.report.wording import MARKS, MISSING, interval, listed, metric_label, number, p_value
+from goldtrace.report.wording import (
+    COMPARED_HEADINGS,
+    MARKS,
+    MISSING,
+    compared_cells,
+    listed,
+    metric_label,
+    number,
+    p_value,
+)
 from goldtrace.score.compare.strata import ALL
 from goldtrace.score.grading.failures import FAILURES
 
@@ -31,7 +40,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _UP_TO_P = 5  # columns of the leaderboard
-_COMPARED = ("Difference", "95% interval", "p (Holm)")
 _OF_TRIALS = ("evidence", "answer", "citation_f1", "abstention_accuracy", "budget_used")
 _CAPTIONS = {
     "halves": (
@@ -101,7 +109,7 @@ def _facts(results: QuestionResults) -> Row:
         },
         "tool_tables": [
             {"arm": arm, "sentence": _tools_in_words(arm, own)}
-            | {"table": _without_tools_table(results, arm, own)}
+            | {"table": _trials_table(results, "Without", "nothing", own)}
             for arm, own in group_rows(ablated, "arm").items()
         ],
     }
@@ -198,7 +206,7 @@ def _failures_table(results: QuestionResults) -> Cells:
 
 
 def _halves_table(results: QuestionResults) -> Cells:
-    table = [["Agent, half", "Questions", metric_label(results.primary), *_COMPARED, "p (alone)"]]
+    table = [["Agent, half", "Questions", metric_label(results.primary), *COMPARED_HEADINGS, "p (alone)"]]
     present = [half for half in ("dev", "test") if f"split={half}" in results.strata]
     if len(present) < 2 and not any(corpus["synthetic"] for corpus in results.plan["corpora"]):
         return []
@@ -206,7 +214,7 @@ def _halves_table(results: QuestionResults) -> Cells:
         for arm in results.ranked_arms:
             if mean := results.means.get((arm, f"split={half}", results.primary)):
                 row = results.comparison(arm, stratum=f"split={half}")
-                rest = [*_compared(row | {"side": results.side(row)}), p_value(row["p"])] if row else []
+                rest = [*compared_cells(row, results.side(row)), p_value(row["p"])] if row else []
                 alone = ["baseline" if arm == results.baseline else MISSING, "", "", ""]
                 table.append([f"{arm}, {half}", f"{mean['n']:,}", number(mean["mean"]), *(rest or alone)])
     return table
@@ -236,36 +244,29 @@ def _sweep_table(results: QuestionResults, rows: list[Row]) -> Cells:
     return [heading, *body] if rows else []
 
 
-def _without_tools_table(results: QuestionResults, arm: str, rows: list[Row]) -> Cells:
-    return [
-        ["Without", metric_label(results.primary), *_COMPARED, *map(metric_label, _OF_TRIALS)],
-        _reference(results, arm, "nothing"),
-        *(_trial(results, row["setting"], row) for row in rows),
-    ]
-
-
 def _controls_table(results: QuestionResults, rows: list[Row]) -> Cells:
     # The oracle is handed the gold, so it gets no mark for being better.
-    body = [
-        _trial(results, "oracle (given the gold)", row | {"side": 0})
-        if row["arm"] == "oracle"
-        else _trial(results, row["arm"], row)
-        for row in rows
+    oracle = {"setting": "oracle (given the gold)", "side": 0}
+    shown = [row | oracle if row["arm"] == "oracle" else row for row in rows]
+    return _trials_table(results, "Control", results.baseline, shown) if rows else []
+
+
+def _trials_table(results: QuestionResults, title: str, reference: str, rows: list[Row]) -> Cells:
+    """A row for each trial, under one named `reference` for the agent that they are compared with."""
+    metrics = (results.primary, *_OF_TRIALS)
+
+    def line(name: str, values: Iterable[str], compared: Iterable[str]) -> list[str]:
+        primary, *others = values
+        return [name, primary, *compared, *others]
+
+    return [
+        line(title, map(metric_label, metrics), COMPARED_HEADINGS),
+        line(reference, (number(results.mean(rows[0]["baseline"], m)) for m in metrics), ["", "", ""]),
+        *(
+            line(row["setting"], (number(row[m]) for m in metrics), compared_cells(row, row["side"]))
+            for row in rows
+        ),
     ]
-    heading = ["Control", metric_label(results.primary), *_COMPARED, *map(metric_label, _OF_TRIALS)]
-    return [heading, _reference(results, results.baseline, results.baseline), *body] if rows else []
-
-
-def _compared(row: Row) -> list[str]:
-    return [number(row["delta"], "+") + MARKS[row["side"]], interval(row), p_value(row["p_holm"])]
-
-
-def _reference(results: QuestionResults, arm: str, label: str) -> list[str]:
-    return [label, number(results.mean(arm)), "", "", "", *(number(results.mean(arm, m)) for m in _OF_TRIALS)]
-
-
-def _trial(results: QuestionResults, label: str, row: Row) -> list[str]:
-    return [label, number(row[results.primary]), *_compared(row), *(number(row[m]) for m in _OF_TRIALS)]
 
 
 def _payoff_in_words(rows: list[Row], baseline: str) -> str:

@@ -19,12 +19,6 @@ _CAUSES_SHOWN = 5
 _PLAIN_EVENT = re.compile(r"[a-z]+(_[a-z]+)*")
 
 
-def _facts(results: Results) -> Row:
-    return {
-        "incidents": [{"what": what, "why": why, "count": count} for what, why, count in incidents(results)]
-    }
-
-
 def _blocks(facts: Row) -> Iterator[Block]:
     if found := facts["incidents"]:
         yield Footnote("What was skipped, cut, failed or worked around, and how often.")
@@ -47,11 +41,8 @@ def _published(results: Results, _: Publication) -> Iterator[PublishedTable]:
     yield PublishedTable("notes", about, rows, ["arm", "event"])
 
 
-SECTION = ReportSection("incidents", "Incidents", _facts, _blocks, published=_published)
-
-
-def incidents(results: Results) -> list[tuple[str, str, int]]:
-    """Every incident as (what, why, how often)."""
+def incidents(results: Results) -> Row:
+    """The key `incidents` of summary.json: what happened, why, and how often."""
     counts: Counter[tuple[str, str]] = Counter()
     for arm, outcomes in results.outcomes.items():
         for status, fate in (("failed", "failed"), ("not_run", "was not run")):
@@ -77,4 +68,7 @@ def incidents(results: Results) -> list[tuple[str, str, int]]:
     for arm, run in results.scored_runs.items():
         for kind, count in run.get("unread", {}).items():
             counts[f"{arm}: log events not understood", kind] += count
-    return [(what, why, count) for (what, why), count in counts.items() if count]
+    return {"incidents": [{"what": what, "why": why, "count": n} for (what, why), n in counts.items() if n]}
+
+
+SECTION = ReportSection("incidents", "Incidents", incidents, _blocks, published=_published)

@@ -1,7 +1,6 @@
 """The leaderboard: each arm's means, its difference from the baseline and its speed, best first."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 
 import numpy as np
@@ -13,17 +12,17 @@ from goldtrace.report.privacy import Publication, PublishedTable, picked
 from goldtrace.report.results import Results, is_of_traces
 from goldtrace.report.sections.agents import agent_rows
 from goldtrace.report.wording import (
+    COMPARED_HEADINGS,
     MARKS,
     MISSING,
-    interval,
+    compared_cells,
     metric_label,
     metric_meaning,
     number,
-    p_value,
     shortened,
 )
 from goldtrace.score.compare.settings import CompareSettings
-from goldtrace.score.compare.strata import ALL
+from goldtrace.score.compare.strata import ALL, Key
 
 _COMPARED = ("delta", "ci_low", "ci_high", "p", "p_holm", "wins", "ties", "losses", "detectable")
 _HEADLINE_METRICS = (
@@ -41,12 +40,8 @@ _HEADLINE_METRICS = (
 _PERCENTILES = (50, 95, 99)
 _BY_KIND_AND_REPO = ("mrr", "recall@20", "bcy@8k")
 _OF_VARIANTS = (*_BY_KIND_AND_REPO, "oracle_mrr", "duplicate_rate@10", "log_tokens_to_gold")
-_PAIRED = ("n", "groups", "delta", "ci_low", "ci_high", "p", "p_holm", "wins", "ties", "losses", "detectable")
 _SHORT = {"Abstention accuracy": "Abstention", "Forbidden source": "Forbidden", "Current source": "Current"}
 _OUTCOME_MARKS = {"better": MARKS[1], "worse": MARKS[-1]}
-
-Key = tuple[str, str, str]
-"""An arm, a stratum and a metric."""
 
 
 def _facts(results: Results) -> Row:
@@ -131,7 +126,6 @@ def leaderboard(results: Results) -> list[Row]:
     rows = []
     for rank, arm in enumerate(results.ranked_arms, start=1):
         outcomes = results.outcomes[arm]
-        statuses = Counter(outcome["status"] for outcome in outcomes)
         times = [outcome["ms"] for outcome in outcomes if outcome["ms"] is not None]
         comparison = results.comparison(arm) or {}
         index_ms = sum(timing["ms"] for timing in timings if timing["arm"] in (None, arm))
@@ -140,20 +134,20 @@ def leaderboard(results: Results) -> list[Row]:
             | {results.primary: results.mean(arm)}
             | {name: comparison.get(name) for name in _COMPARED}
             | {metric: results.mean(arm, metric) for metric in results.metrics}
-            | {"failed": statuses["failed"], "abstained": statuses["abstained"]}
-            | {"not_run": statuses["not_run"]}
+            | _ends(outcomes)
             | ({"is_oracle": results.is_oracle(arm)} if any(map(results.is_oracle, results.arms)) else {})
             | {
                 f"latency_p{at}_ms": round(float(np.percentile(times, at)), 3) if times else None
                 for at in _PERCENTILES
             }
-            | (
-                {}
-                if results.is_questions
-                else {"index_ms": None if results.scored_runs else round(index_ms, 3)}
-            )
         )
+        if not results.is_questions:
+            rows[-1]["index_ms"] = None if results.scored_runs else round(index_ms, 3)
     return rows
+
+
+def _ends(outcomes: list[Row]) -> Row:
+    return {end: sum(row["status"] == end for row in outcomes) for end in ("failed", "abstained", "not_run")}
 
 
 def short_table(results: Results, rows: list[Row]) -> list[list[str]]:
@@ -161,22 +155,15 @@ def short_table(results: Results, rows: list[Row]) -> list[list[str]]:
     others = [
         metric for metric in _HEADLINE_METRICS if metric in results.metrics and metric != results.primary
     ]
-    heading = ["Arm", metric_label(results.primary), "Difference", "95% interval", "p (Holm)"]
-    table = [[*heading, *map(metric_label, others), "Failed"]]
+    table = [["Arm", metric_label(results.primary), *COMPARED_HEADINGS, *map(metric_label, others), "Failed"]]
     for row in rows:
-        compared = [number(row["delta"], "+"), interval(row), p_value(row["p_holm"])]
         if absence := results.absence(row["arm"]):
-            table.append([results.label(row["arm"]), absence, *[""] * (len(table[0]) - 2)])
-            continue
-        table.append(
-            [
-                results.label(row["arm"]),
-                number(row[results.primary]),
-                *(["baseline", "", ""] if row["arm"] == results.baseline else compared),
-                *(number(row[metric]) for metric in others),
-                str(row["failed"]),
-            ]
-        )
+            cells = [absence, *[""] * (len(table[0]) - 2)]
+        else:
+            compared = ["baseline", "", ""] if row["arm"] == results.baseline else compared_cells(row)
+            means = (number(row[metric]) for metric in others)
+            cells = [number(row[results.primary]), *compared, *means, str(row["failed"])]
+        table.append([results.label(row["arm"]), *cells])
     return table
 
 
@@ -227,7 +214,7 @@ def published_comparisons(
     """The published rows of these arms' paired comparisons."""
     return {
         key: _named(key, publication)
-        | picked(row, "baseline", *_PAIRED, "exploratory")
+        | picked(row, "baseline", "n", "groups", *_COMPARED, "exploratory")
         | {"side": results.side(row)}
         for key in _published_keys(results, publication)
         if key[0] in arms and (row := results.comparisons.get(key))
@@ -268,9 +255,8 @@ def _is_main_comparison(results: Results, key: Key) -> bool:
 
 def _arms(results: Results) -> Iterator[Row]:
     for arm in (*results.ranked_arms, *results.variants):
-        ends = Counter(outcome["status"] for outcome in results.outcomes[arm])
-        row = {"arm": arm, "is_oracle": results.is_oracle(arm), "tasks": ends.total()}
-        row |= {end: ends[end] for end in ("failed", "abstained", "not_run")}
+        outcomes = results.outcomes[arm]
+        row = {"arm": arm, "is_oracle": results.is_oracle(arm), "tasks": len(outcomes)} | _ends(outcomes)
         if arm in results.variants:
             row |= {"baseline": results.variants[arm], "change": _change(results, arm)}
         yield row

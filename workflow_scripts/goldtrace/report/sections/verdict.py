@@ -20,16 +20,7 @@ from goldtrace.report.blocks import (
 from goldtrace.report.privacy import Publication
 from goldtrace.report.results import ArmFailure, QuestionResults, Results
 from goldtrace.report.sections.agents import flag_cautions
-from goldtrace.report.wording import (
-    counted,
-    interval,
-    listed,
-    metric_label,
-    metric_meaning,
-    number,
-    p_clause,
-    too_few_evidence,
-)
+from goldtrace.report.wording import counted, interval, listed, metric_label, metric_meaning, number, p_clause
 from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
 
 _MAX_NAMED_REPOSITORIES = 6
@@ -265,12 +256,8 @@ def _finding(results: Results, row: Row, with_errors: bool) -> Finding:
         claim = f"{whose} {_failed(results, failure, with_errors)}, so it is not compared with {other}."
         return Finding(arm, "failed", claim, "")
     if results.is_too_few(row):
-        return Finding(
-            arm,
-            "too_few",
-            f"{arm} scores {means}, but there are too few {results.noun}s to tell.",
-            too_few_evidence(row["groups"], results.groups_needed(row), results.rivals(row), results.unit),
-        )
+        claim = f"{arm} scores {means}, but there are too few {results.noun}s to tell."
+        return Finding(arm, "too_few", claim, results.too_few_evidence(row))
     evidence = (
         f"95% interval {interval(row)}, {p_clause(row['p_holm'])}. "
         f"Better on {counted(row['wins'], results.noun)}, worse on {row['losses']:,}."

@@ -23,7 +23,7 @@ function stepsView(prefix, unit) {
   if (!byId(`${prefix}trace-data`)) return () => [];
   let traces, runsByTask;
   return (task) => {
-    traces ??= embedded(`${prefix}trace-data`);  // only now, so that the page opens sooner
+    traces ??= embedded(`${prefix}trace-data`);  // only now, so that the page opens faster
     runsByTask ??= new Map(traces.tasks);
     const runs = runsByTask.get(task.id)?.flatMap((run, arm) => run ? [runOf(traces, unit, task, run, arm)] : []);
     const absent = `Left out to keep this page small. To see them: goldtrace inspect ${task.id} --arm NAME`;

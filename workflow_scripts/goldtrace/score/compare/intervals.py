@@ -10,10 +10,7 @@ from goldtrace.io.parquet import Row
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.stage import ScoreArray, rounded
 from goldtrace.score.compare.statistics import Floats, bootstrap_interval
-from goldtrace.score.compare.strata import MACRO
-
-Key = tuple[str, str, str]
-"""Arm, stratum and metric."""
+from goldtrace.score.compare.strata import MACRO, Key
 
 
 def mean_intervals(

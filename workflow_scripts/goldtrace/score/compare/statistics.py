@@ -25,14 +25,19 @@ def bootstrap_interval(sums: Floats, sizes: Floats, resamples: int, seed: int) -
     groups, width = sums.shape
     if groups < MIN_GROUPS:
         return np.full(width, np.nan), np.full(width, np.nan)
-    random = np.random.default_rng([seed, 0])
-    means = []
-    for rows in _blocks(resamples, groups):
-        picks = random.integers(groups, size=(rows, groups)) + groups * np.arange(rows)[:, None]
-        counts = np.bincount(picks.ravel(), minlength=rows * groups).reshape(rows, groups).astype(float)
-        means.append((sums.T @ counts.T) / (counts @ sizes))
+    draws = bootstrap_counts(groups, resamples, np.random.default_rng([seed, 0]), width=groups)
+    means = [(sums.T @ counts.T) / (counts @ sizes) for counts in draws]
     low, high = np.percentile(np.sort(np.hstack(means)), [2.5, 97.5], axis=1, overwrite_input=True)
     return low, high
+
+
+def bootstrap_counts(
+    groups: int, resamples: int, random: "np.random.Generator", width: int
+) -> Iterator[Floats]:
+    """How often each group is drawn, with a row for each draw, in blocks sized for rows of `width` cells."""
+    for rows in _blocks(resamples, width):
+        picks = random.integers(groups, size=(rows, groups)) + groups * np.arange(rows)[:, None]
+        yield np.bincount(picks.ravel(), minlength=rows * groups).reshape(rows, groups).astype(float)
 
 
 def sign_flip_p(sums: Floats, resamples: int, seed: int) -> Floats:

@@ -10,6 +10,9 @@ MACRO = "macro"
 
 FACETS = ("kind", "repo", "language", "split", "leak_path", "tag")
 
+Key = tuple[str, str, str]
+"""An arm, a stratum and a metric, which name a mean or a comparison."""
+
 
 def strata_of(task: Row) -> list[str]:
     """A task's strata, such as `kind=code2test`, `leak_path=false` and `tag=parser`."""

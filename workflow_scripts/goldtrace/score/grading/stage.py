@@ -66,15 +66,26 @@ def grade(
     libraries: Mapping[str, Library],
     baseline: str,
 ) -> Grades:
-    grader, steps_by_arm = _Grader(questions, libraries), group_rows(steps, "arm")
+    gold, steps_by_arm = {row["task_id"]: row for row in questions}, group_rows(steps, "arm")
+
+    def graded(given: Row) -> Graded:
+        question = gold[given["task_id"]]
+        return Graded(question, given, libraries[question["corpus"]])
+
     made = group_rows((row for row in answers if row["end"] != "not_run"), "arm")
     scores: list[Row] = []
     failures: list[Row] = []
     for arm, rows in made.items():
-        by_task = {task: list(map(grader.graded, own)) for task, own in group_rows(rows, "task_id").items()}
+        by_task = {task: list(map(graded, own)) for task, own in group_rows(rows, "task_id").items()}
         scores += _scores(arm, by_task)
         failures += _failures(arm, by_task, steps_by_arm.get(arm, []))
-    trials = grader.trials([*trial_answers, *grader.controls(made.get(baseline, []))])
+    controls = [
+        given | {"arm": name, "experiment": "control", "setting": name}
+        for own in map(graded, made.get(baseline, []))
+        if not own.given["repeat"]
+        for name, given in control_answers(own.gold, own.given, own.library).items()
+    ]
+    trials = [row for given in (*trial_answers, *controls) for row in _trial_scores(graded(given))]
     return Grades(
         from_rows(scores, schemas.SCORES),
         from_rows(trials, tables.TRIALS),
@@ -82,25 +93,9 @@ def grade(
     )
 
 
-class _Grader:
-    def __init__(self, questions: Sequence[Row], libraries: Mapping[str, Library]) -> None:
-        self._gold, self._libraries = {row["task_id"]: row for row in questions}, libraries
-
-    def graded(self, given: Row) -> Graded:
-        gold = self._gold[given["task_id"]]
-        return Graded(gold, given, self._libraries[gold["corpus"]])
-
-    def controls(self, of_baseline: Sequence[Row]) -> Iterator[Row]:
-        for own in (row for row in of_baseline if not row["repeat"]):
-            gold = self._gold[own["task_id"]]
-            for name, given in control_answers(gold, own, self._libraries[gold["corpus"]]).items():
-                yield given | {"arm": name, "experiment": "control", "setting": name}
-
-    def trials(self, answers: Sequence[Row]) -> Iterator[Row]:
-        for given in answers:
-            names = {key: given[key] for key in ("task_id", "arm", "experiment", "setting")}
-            values = self.graded(given).values
-            yield from (names | {"metric": metric, "value": values[metric]} for metric in _OF_TRIALS)
+def _trial_scores(trial: Graded) -> list[Row]:
+    names = {key: trial.given[key] for key in ("task_id", "arm", "experiment", "setting")}
+    return [names | {"metric": metric, "value": trial.values[metric]} for metric in _OF_TRIALS]
 
 
 def _scores(arm: str, by_task: Mapping[str, Sequence[Graded]]) -> Iterator[Row]:
