@@ -37,7 +37,7 @@ from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import read_rows, read_table
 from goldtrace.rankers import dense
 from goldtrace.score.compare.statistics import bootstrap_interval
-from goldtrace.workflow.wiring import PLAN_KEY
+from goldtrace.workflow.folder import PLAN_KEY
 
 BLOCK = 128  # chunks: a multiple of `encode`'s batch size
 RESAMPLES = 10_000

@@ -14,14 +14,14 @@ from goldtrace.io.parquet import group_rows
 from goldtrace.matching.pagerank import by_row_share, pagerank
 from goldtrace.matching.query import content_terms
 from goldtrace.tasks.sample.build import sample_repository
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
+from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS
 from support.histories import History, shop
 from support.stages import ask, ranked
 
 SEARCHERS = [
     name
     for name in ranker_names()
-    if name not in ("dense", "rerank", "rrf", *OUTSIDE_RANKERS) and track_of(name) == "ranker"
+    if name not in ("dense", "rerank", "rrf", *EXTERNAL_RANKERS) and track_of(name) == "ranker"
 ]
 FILLER = {f"filler/f{n}.txt": f"unrelated text number{n}\n" for n in range(6)}
 

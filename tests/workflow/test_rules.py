@@ -2,9 +2,9 @@
 
 import re
 
+from goldtrace.workflow.folder import save_plan
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import make_config
-from goldtrace.workflow.wiring import save_plan
 from support.running import ROOT, python
 
 

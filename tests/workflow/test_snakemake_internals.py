@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from goldtrace.workflow.snakemake_internals import LOG_START, UP_TO_DATE, LogParser, lock_files
+from goldtrace.workflow.snakemake_internals import LOG_START, STATE_FOLDER, UP_TO_DATE, LogParser, lock_files
 from support.running import ROOT, python
 
 SNAKEFILE = """
@@ -126,6 +126,12 @@ def test_a_job_that_slurm_ends_is_named_with_the_reason():
     ):
         log.read(line)
     assert log.failure() == "could not embed shard 1 with mini for shop (Slurm reports TIMEOUT)"
+
+
+def test_no_other_file_names_the_state_folder():
+    files = (ROOT / "Snakefile", *ROOT.glob("rules/*"), *ROOT.glob("workflow_scripts/**/*.py"))
+    naming = [file.name for file in files if f'"{STATE_FOLDER}' in file.read_text("utf-8")]
+    assert naming == ["snakemake_internals.py"]
 
 
 def test_no_other_file_reads_the_workflow_object():

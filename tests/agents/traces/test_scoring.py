@@ -5,8 +5,10 @@ import json
 import pandas as pd
 import pytest
 
+from goldtrace.arms.settings import RunSettings
 from goldtrace.cli.main import main
-from goldtrace.workflow.plan.agents import log_needs
+from goldtrace.workflow.jobs.run_arm import ArmSpec
+from goldtrace.workflow.plan.agents import with_logs
 from goldtrace.workflow.plan.arms import checked_arm
 from support.histories import SHOP, shop
 from support.running import goldtrace
@@ -88,10 +90,11 @@ def test_logs_are_an_arm(folder):
 
 
 def test_the_arms_version_follows_its_logs_names_and_content(folder):
-    arm = checked_arm("slow", {"slow": {"ranker": "agent_logs", "logs": "slow"}}, "config")
-    versions = [log_needs("slow", arm)["version"] for _ in range(2)]
+    checked = checked_arm("slow", {"slow": {"ranker": "agent_logs", "logs": "slow"}}, "config")
+    arm = ArmSpec("slow", *checked, RunSettings())
+    versions = [with_logs(arm).version for _ in range(2)]
     (folder / "slow" / "t-12").rename(folder / "slow" / "t-13")
-    versions.append(log_needs("slow", arm)["version"])
+    versions.append(with_logs(arm).version)
     write_log(folder / "slow" / "t-1.jsonl", CART)
-    versions.append(log_needs("slow", arm)["version"])
+    versions.append(with_logs(arm).version)
     assert versions[0] == versions[1] and len(set(versions)) == 3

@@ -18,8 +18,8 @@ from goldtrace.cli.gate.versions import Versions
 from goldtrace.cli.main import main
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows, read_rows, write_table
+from goldtrace.workflow.folder import load_plan
 from goldtrace.workflow.jobs.run_arm import RunSpec, opened
-from goldtrace.workflow.wiring import load_plan
 from support.histories import History, shop
 from support.running import ROOT, goldtrace, jobs_run
 

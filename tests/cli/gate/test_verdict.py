@@ -3,8 +3,7 @@ import pytest
 
 from goldtrace.cli.gate.comment import as_markdown, as_text
 from goldtrace.cli.gate.decision import Decision, GateVerdict, VersionFailure, decide, failures_in
-from goldtrace.cli.gate.latency import in_turns
-from goldtrace.cli.gate.measures import Measure
+from goldtrace.cli.gate.measures import Measure, in_turns
 from goldtrace.cli.gate.versions import Versions
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows

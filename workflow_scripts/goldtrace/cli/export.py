@@ -18,10 +18,9 @@ from goldtrace.tasks.formats.arb import sample_lines
 from goldtrace.tasks.formats.beir import write_dataset
 from goldtrace.tasks.formats.trec import qrels_lines, run_lines
 from goldtrace.tasks.frozen import is_part_of_set
-from goldtrace.workflow.folder import readable_version
+from goldtrace.workflow.folder import PLAN_KEY, readable_version
 from goldtrace.workflow.plan.locations import from_source
 from goldtrace.workflow.plan.sources import slug
-from goldtrace.workflow.wiring import PLAN_KEY
 
 
 def export_beir(

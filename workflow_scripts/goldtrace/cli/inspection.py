@@ -3,7 +3,7 @@
 import argparse
 import json
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from goldtrace.cli.finished import read_finished
@@ -65,12 +65,9 @@ def execute(arguments: argparse.Namespace) -> int:
     else:
         view = task_view(results, task)
         lines = _code_lines(results, view, arms, bool(arguments.arm))
-    print(json.dumps(view | {"arms": arms}, indent=1) if arguments.json else _joined(lines))
+    text = (printable(line).rstrip() for line in lines)
+    print(json.dumps(view | {"arms": arms}, indent=1) if arguments.json else "\n".join(text))
     return 0
-
-
-def _joined(lines: Iterable[str]) -> str:
-    return "\n".join(printable(line).rstrip() for line in lines)
 
 
 def _find(tasks: Sequence[Row], start: str) -> Row:
@@ -146,11 +143,11 @@ def _step_lines(steps: Sequence[Row], cost: str) -> Iterator[str]:
         yield from ("", f"  Step {cost.capitalize():>7} {'Total':>8}  (* marks a step that reads gold)")
     for step in steps:
         mark, indent = "*" if reads_gold(step) else " ", " " * 25
-        call = _short(" ".join(f"{step['action']} {step['input']}".split()))
+        call = shortened(" ".join(f"{step['action']} {step['input']}".split()), _LINE_CHARS)
         yield f"{mark} {step['step']:>4} {step[cost] or 0:>7,.0f} {step['total']:>8,.0f}  {call}"
         if step["gold"]:
             yield f"{indent}GOLD: {gold_in_words(step)}"
-        yield from (f"{indent}({_short(remark)})" for remark in step_remarks(step))
+        yield from (f"{indent}({shortened(remark, _LINE_CHARS)})" for remark in step_remarks(step))
         yield from _excerpt(step["reason"], _OUTPUT_LINES, f"{indent}> ")
         yield from _excerpt(step["output"], _OUTPUT_LINES, f"{indent}| ")
 
@@ -168,10 +165,6 @@ def _detail_lines(arm: Row, gold: Sequence[str]) -> Iterator[str]:
 
 def _excerpt(text: str, max_lines: int, margin: str) -> Iterator[str]:
     lines = text.expandtabs(4).splitlines()
-    yield from (margin + _short(line) for line in lines[:max_lines])
+    yield from (margin + shortened(line, _LINE_CHARS) for line in lines[:max_lines])
     if len(lines) > max_lines:
         yield f"{margin}…"
-
-
-def _short(line: str) -> str:
-    return shortened(line, _LINE_CHARS)

@@ -21,8 +21,8 @@ from goldtrace.score.catalog import directions
 from goldtrace.score.grading.metrics import DIRECTIONS
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.traces import trace_directions
+from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS
 from goldtrace.workflow.plan.checking import as_plain
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 
 Rows = Iterator[tuple[str, str]]
 
@@ -52,7 +52,7 @@ def _arms(track: Track) -> Rows:
     for name in (name for name in ranker_names() if track_of(name) == track):
         module = load_arm(name)
         defaults = ", ".join(f"{key}: {value}" for key, value in as_plain(module.Settings()).items())
-        if name in OUTSIDE_RANKERS:
+        if name in EXTERNAL_RANKERS:
             defaults = f"set `{name}` in an arm of your own; docs/own-arm.md has examples"
         if presets := module.presets:
             defaults += f"; presets: {', '.join(presets)}"

@@ -1,12 +1,10 @@
-"""The options of the commands that run the pipeline, and the config and scheduler that they stand for."""
+"""The options of the commands that run the pipeline, and the config that they stand for."""
 
 import argparse
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from goldtrace.cli.scheduler import Scheduler
 from goldtrace.errors import InputError
 from goldtrace.index.scope import subtree
 from goldtrace.workflow.plan.config import Config
@@ -55,13 +53,6 @@ def configured(arguments: argparse.Namespace) -> tuple[Config, str]:
     origin = arguments.config or "the options"
     data = long_form(read_config(Path(arguments.config).expanduser())) if arguments.config else {}
     return make_config(_with_options(data, arguments), origin), origin
-
-
-def scheduler_for(arguments: argparse.Namespace) -> Scheduler:
-    cores = arguments.cores or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    )
-    return Scheduler(cores or 1, arguments.profile, arguments.sdm == "conda")
 
 
 def _with_options(data: dict[str, Any], arguments: argparse.Namespace) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
+from goldtrace.cli.options import add_pipeline_arguments, configured
+from goldtrace.cli.scheduler import Scheduler
 from goldtrace.report.terminal import closing_words
 from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs
 from goldtrace.workflow.plan.build import make_plan
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     config, origin = configured(arguments)
     chosen = None if arguments.arms is None else names_in(arguments.arms)
-    scheduler = scheduler_for(arguments)
+    scheduler = Scheduler(arguments)
     check_outputs(Path(config.out).expanduser().resolve(), COMMON_RESULTS)  # planning may clone
     plan = make_plan(config, origin, chosen)
     if arguments.dry_run:

@@ -1,5 +1,6 @@
 """Run Snakemake on a plan, with the chosen profile and conda options. Its log goes to a file."""
 
+import argparse
 import os
 import shutil
 import signal
@@ -23,14 +24,14 @@ from goldtrace.io.cache import default_cache
 from goldtrace.io.disk import DiskFull, writing_to
 from goldtrace.io.orphans import die_with
 from goldtrace.tasks.frozen import record_use
-from goldtrace.workflow.folder import check_run, claim_folder, run_log, warn_of_damage
+from goldtrace.workflow.folder import check_run, claim_folder, run_log, save_plan, warn_of_damage
+from goldtrace.workflow.jobs.run_paid_agent import PaidAgentSpec
 from goldtrace.workflow.location import workflow_root
 from goldtrace.workflow.plan.forecast import forecast
 from goldtrace.workflow.plan.loading import read_config
 from goldtrace.workflow.plan.paid import paid_arms, requests_file, require_credentials
 from goldtrace.workflow.plan.plan import Plan
 from goldtrace.workflow.snakemake_internals import STATE_FOLDER, UP_TO_DATE, LogParser
-from goldtrace.workflow.wiring import save_plan
 
 _OWN_EXECUTORS = ("local", "dryrun", "touch")
 
@@ -77,11 +78,14 @@ def _find(name: str) -> Path:
 
 
 class Scheduler:
-    def __init__(self, cores: int, profile: str | None, with_conda: bool) -> None:
+    """Snakemake, as the options --cores, --profile and --sdm set it up."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
         # SIGTERM stops a run as Ctrl-C does. Handling SIGINT here also keeps children from inheriting a
         # background shell's order to ignore it.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
+        usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         root = workflow_root()
         self._command = [
             *(sys.executable, "-P", startup.__file__, "snakemake", "--nocolor"),
@@ -91,8 +95,8 @@ class Scheduler:
                 "--workflow-profile",
                 str(root / "profiles" / "default"),
             ),
-            *profile_options(profile, cores),
-            *(conda_options() if with_conda else ()),
+            *profile_options(arguments.profile, arguments.cores or usable or 1),
+            *(conda_options() if arguments.sdm == "conda" else ()),
         ]
 
     def run(self, plan: Plan) -> int:
@@ -129,16 +133,13 @@ class Scheduler:
                 parsed.read(line)
             jobs = [f"  {job}" for job in parsed.running.values()]
             print("\n".join([f"{len(jobs)} jobs would run:", *jobs]) if jobs else UP_TO_DATE, flush=True)
-            if not paid_arms(plan):
+            if not (paid := paid_arms(plan).values()):
                 return 0
             # Runs cannot be counted without their tasks.
-            is_on_code = any(job.rule == "run_agent" for job in paid_arms(plan).values())
+            is_on_code = any(isinstance(spec, PaidAgentSpec) for spec in paid)
             if is_on_code and any(job.split()[0] == "validate" for job in jobs):
-                out, targets = scratch, map(requests_file, plan.repos)
-                if (
-                    _quietly([*self._command_for(replace(plan, out=scratch), out, out), "--", *targets])
-                    is None
-                ):
+                out, command = scratch, self._command_for(replace(plan, out=scratch), scratch, scratch)
+                if _quietly([*command, "--", *map(requests_file, plan.repos)]) is None:
                     return 1
             print("\n".join(forecast(plan, out)))
         return 0

@@ -52,6 +52,7 @@ from goldtrace.workflow.folder import (
 from goldtrace.workflow.plan.arms import ARM_NAME, MAX_NAME_LENGTH
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
+from goldtrace.workflow.snakemake_internals import STATE_FOLDER
 
 Runs = Mapping[str, RunFile | AgentLogs]
 
@@ -132,7 +133,7 @@ def execute(arguments: argparse.Namespace) -> int:
 def _check_folder(out: Path) -> None:
     check_folder(out)
     recorded = provenance_in(out)
-    if (out / ".snakemake").exists() or (recorded and RUNS_KEY not in recorded):
+    if (out / STATE_FOLDER).exists() or (recorded and RUNS_KEY not in recorded):
         raise InputError(f"{out}: holds the results of `goldtrace run`; choose another --out")
     check_outputs(out, COMMON_RESULTS)
 

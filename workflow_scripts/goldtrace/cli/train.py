@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from goldtrace.answering.settings import QuestionSettings
-from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
+from goldtrace.cli.options import add_pipeline_arguments, configured
+from goldtrace.cli.scheduler import Scheduler
 from goldtrace.errors import InputError
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.workflow.plan.build import make_plan
@@ -21,7 +22,7 @@ def execute(arguments: argparse.Namespace) -> int:
     config, origin = configured(arguments)
     if not config.train.models:
         raise InputError(f"{origin}: 'train.models' names no model; add one, or leave the key out")
-    scheduler = scheduler_for(arguments)
+    scheduler = Scheduler(arguments)
     # The config's own arms, its baseline too, may name the very files that are about to be made.
     bare = replace(config, compare=CompareSettings(), questions=QuestionSettings())
     plan = replace(make_plan(bare, origin, ["bm25"]), target="train")

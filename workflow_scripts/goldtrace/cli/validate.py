@@ -67,13 +67,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="*", metavar="FILE", help="a task file, a downloaded folder, a corpus or a suite"
     )
     parser.add_argument("--tasks", action="append", metavar="FILE", help="the same, spelt as for `run`")
-    parser.set_defaults(usage_error=parser.error)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     names = [*arguments.files, *(arguments.tasks or ())]
     if not names:
-        arguments.usage_error("name a task file to check")
+        raise InputError("name a task file to check; see `goldtrace validate --help`")
     documents = [name for name in arguments.files if is_about_documents(name)]
     problems = sum(map(check_documents, documents))
     if task_files := [name for name in names if name not in documents]:

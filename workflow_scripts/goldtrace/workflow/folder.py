@@ -17,12 +17,16 @@ from goldtrace.io.disk import writing_to
 from goldtrace.io.manifest import FOLDER, Manifest, State, require_replaceable, results_manifest
 from goldtrace.io.parquet import is_stamped
 from goldtrace.io.version import FORMAT_VERSION, require_readable
-from goldtrace.workflow.jobs.report_spec import ReportSpec
+from goldtrace.workflow.jobs.job import from_json, to_json
+from goldtrace.workflow.jobs.report_spec import SUMMARIES, ReportSpec
 from goldtrace.workflow.plan.plan import Plan
 from goldtrace.workflow.snakemake_internals import LOG_START, STATE_FOLDER, lock_files
 
 MARKER = ".goldtrace.json"
 JOB_LOG_START = "# goldtrace job log"
+
+PLAN_KEY = "goldtrace_plan"
+"""A config with this key is a finished plan, which is how `goldtrace run` calls the Snakefile."""
 
 RUNS_KEY = "scored_runs"
 """Only the provenance of `goldtrace score` has it."""
@@ -32,13 +36,9 @@ _SUMMARIES = ("leaderboard.csv", "summary.md", "summary.json", "provenance.json"
 COMMON_RESULTS = (*(f"{table}.parquet" for table in _TABLES), *_SUMMARIES)
 """What both `run` and `score` always write."""
 
-_FOLDERS = ("rankings", "outcomes", "steps", "runs", "answers", "figures", "models", "work")
+RESULT_FOLDERS = ("rankings", "outcomes", "steps", "runs", "answers", "figures", "models", "work")
 _FIGURES = ("forest", "recall", "bcy", "funnel")
 _REPORT = re.compile(rf"report\.html|figures/({'|'.join(_FIGURES)}|found|budget_sweep)\.(svg|pdf)")
-_ON_QUESTIONS = (
-    *("per_task_results.jsonl", "traces.jsonl", "budget_sweep.csv"),
-    *("failure_analysis.md", "ablation_report.md"),
-)
 _COPY_S = 0.05  # how far apart the file times in a copied folder may lie
 _LOG = "run.log"
 _PLAN_START = b'{\n "goldtrace_plan"'
@@ -109,9 +109,15 @@ def check_job_log(out: Path, name: str) -> None:
     require_replaceable(out / name, is_ours, "--out")
 
 
-def write_plan(out: Path, text: str) -> Path:
-    _logs(out).write({"plan.json": text}, _starts_as_log)
+def save_plan(plan: Plan, out: Path) -> Path:
+    """Write the plan as a config file for Snakemake."""
+    _logs(out).write({"plan.json": json.dumps({PLAN_KEY: to_json(plan)}, indent=1)}, _starts_as_log)
     return out / "logs" / "plan.json"
+
+
+def load_plan(file: Path) -> Plan:
+    plan: Plan = from_json(Plan, json.loads(file.read_bytes())[PLAN_KEY])
+    return plan
 
 
 @contextmanager
@@ -188,7 +194,7 @@ def warn_of_damage(out: Path) -> None:
 def _clear_leftovers(out: Path) -> None:
     """Remove a dead run's temporary files and locks. With the folder's own lock held, any other is stale."""
     if locks := lock_files(out):
-        nested = ((out / name).rglob(DRAFTS) for name in (FOLDER, *_FOLDERS, "cache", "logs"))
+        nested = ((out / name).rglob(DRAFTS) for name in (FOLDER, *RESULT_FOLDERS, "cache", "logs"))
         for path in chain(out.glob(DRAFTS), *nested, locks):
             path.unlink(missing_ok=True)
 
@@ -198,7 +204,7 @@ def _start_manifest(out: Path) -> None:
     draft = Manifest(out, "draft", keeps_heads=True)
     draft.records.mkdir(parents=True, exist_ok=True)
     if readable_version(out):
-        for path in (*out.iterdir(), *(path for name in _FOLDERS for path in (out / name).rglob("*"))):
+        for path in (*out.iterdir(), *(path for name in RESULT_FOLDERS for path in (out / name).rglob("*"))):
             if path.is_file() and not path.is_symlink() and _predates_manifest(out, path):
                 draft.record(str(path.relative_to(out)))
     draft.records.rename(results_manifest(out).records)
@@ -219,7 +225,7 @@ def _predates_manifest(out: Path, path: Path) -> bool:
             return False
     if _REPORT.fullmatch(name):
         return RUNS_KEY not in provenance or "agents" in provenance
-    return name in _SUMMARIES or (name in _ON_QUESTIONS and "questions" in provenance)
+    return name in _SUMMARIES or (name in SUMMARIES.values() and "questions" in provenance)
 
 
 def _logs(out: Path) -> Manifest:

@@ -16,19 +16,18 @@ from goldtrace.report.terminal import closing_words
 from goldtrace.tasks.frozen import record_use
 from goldtrace.workflow.folder import (
     JOB_LOG_START,
+    PLAN_KEY,
     check_job_log,
     check_run,
     claim_folder,
+    load_plan,
     output_is_whole,
-    write_plan,
+    save_plan,
 )
-from goldtrace.workflow.jobs.job import from_json, to_json
+from goldtrace.workflow.jobs.job import from_json
 from goldtrace.workflow.location import SOURCE_ROOT, is_checkout
 from goldtrace.workflow.plan.plan import Plan, PlannedJob
 from goldtrace.workflow.snakemake_internals import STATE_FOLDER, Engine
-
-PLAN_KEY = "goldtrace_plan"
-"""A config with this key is a finished plan, which is how `goldtrace run` calls the Snakefile."""
 
 JOB = (
     f"echo '{JOB_LOG_START}' > {{log:q}}; "
@@ -143,16 +142,6 @@ class Wiring:
 def _filled(paths: str | Sequence[str], each: Sequence[Mapping[str, str]]) -> list[str]:
     listed = [paths] if isinstance(paths, str) else paths
     return list(dict.fromkeys(str(path).format(**values) for values in each for path in listed))
-
-
-def save_plan(plan: Plan, out: Path) -> Path:
-    """Write the plan as a config file for Snakemake."""
-    return write_plan(out, json.dumps({PLAN_KEY: to_json(plan)}, indent=1))
-
-
-def load_plan(file: Path) -> Plan:
-    plan: Plan = from_json(Plan, json.loads(file.read_bytes())[PLAN_KEY])
-    return plan
 
 
 def host_python() -> list[str]:

@@ -11,7 +11,8 @@ from pathlib import Path
 from goldtrace.cli.gate.comment import as_markdown, as_text
 from goldtrace.cli.gate.decision import EXIT_FAILED, judge
 from goldtrace.cli.gate.versions import build_working_copy, with_base
-from goldtrace.cli.options import add_pipeline_arguments, configured, scheduler_for
+from goldtrace.cli.options import add_pipeline_arguments, configured
+from goldtrace.cli.scheduler import Scheduler
 from goldtrace.errors import InputError
 from goldtrace.io.manifest import Manifest
 from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs
@@ -51,7 +52,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    _check(arguments)
+    for option in ("margin", "latency_tasks"):
+        if not 0 <= (value := getattr(arguments, option)) < math.inf:
+            raise InputError(f"--{option.replace('_', '-')} is {value}; give 0 or more")
     config, origin = configured(arguments)
     if not arguments.out:
         config = replace(config, out=str(Path(config.out) / "gate"))
@@ -63,7 +66,7 @@ def execute(arguments: argparse.Namespace) -> int:
             raise InputError(f"{comment}: is one of the gate's results; choose another --markdown")
         comments.check([comment.name])
     config, versions = with_base(config, origin, arguments.arm, arguments.base)
-    scheduler = scheduler_for(arguments)
+    scheduler = Scheduler(arguments)
     arms = [versions.base_arm, versions.arm]
     if arguments.dry_run:
         return scheduler.dry_run(make_plan(config, origin, arms)) and EXIT_FAILED
@@ -82,9 +85,3 @@ def execute(arguments: argparse.Namespace) -> int:
     else:
         print(f"\n{as_text(decision)}\n\nReport: {report}")
     return decision.exit_status
-
-
-def _check(arguments: argparse.Namespace) -> None:
-    for option in ("margin", "latency_tasks"):
-        if not 0 <= (value := getattr(arguments, option)) < math.inf:
-            raise InputError(f"--{option.replace('_', '-')} is {value}; give 0 or more")

@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goldtrace.arms.runner import is_failure
-from goldtrace.cli.gate.latency import time_afresh
-from goldtrace.cli.gate.measures import Measure, percentiles, scored, timed
+from goldtrace.cli.gate.measures import Measure, percentiles, scored, time_afresh, timed
 from goldtrace.cli.gate.versions import Versions
 from goldtrace.errors import InputError
 from goldtrace.io.parquet import Row
 from goldtrace.io.retry import RETRY_NAME, Retry
 from goldtrace.io.version import FORMAT_VERSION
-from goldtrace.report.results import Results
+from goldtrace.report.results import Results, result_files
 from goldtrace.report.sections.verdict import scope_sentence
 from goldtrace.report.wording import counted
 from goldtrace.score.compare.statistics import TIE, groups_needed
@@ -77,9 +76,6 @@ def failures_in(outcomes: Iterable[Row]) -> list[VersionFailure]:
     return [VersionFailure(*cause, tasks) for cause, tasks in counts.most_common()]
 
 
-_FAILED = GateVerdict("failed")
-
-
 class Decision(NamedTuple):
     versions: Versions
     margin: float
@@ -112,14 +108,15 @@ class Decision(NamedTuple):
 
 
 def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> Decision:
-    out, results = plan.out, _results(plan)
+    out, report = plan.out, plan.spec(ReportSpec, "summarise")
+    results = Results(result_files(out, report.provenance), report.provenance, report.directions)
     with claim_folder(out):
         outcomes = list(chain(*results.outcomes.values()))
         failures = failures_in(outcomes) or _silent(plan, results, versions, margin)
         times = [] if failures or not latency_tasks else time_afresh(plan, latency_tasks)
     scope = scope_sentence(results)
     if failures := failures or failures_in(times):
-        return Decision(versions, margin, _FAILED, failures, [], {}, scope, [])
+        return Decision(versions, margin, GateVerdict("failed"), failures, [], {}, scope, [])
     if not (primary := results.comparison(versions.arm)):
         raise InputError(f"no task has a value of {results.primary}; choose another compare.primary_metric")
     return Decision(
@@ -136,13 +133,6 @@ def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> 
 
 def _verdict(results: Results, primary: Row, margin: float) -> GateVerdict:
     return decide(primary, results.tested_side(primary), margin, results.alpha)
-
-
-def _results(plan: Plan) -> Results:
-    out, report = plan.out, plan.spec(ReportSpec, "summarise")
-    files = {name: [str(out / f"{name}.parquet")] for name in ("tasks", "means", "comparisons")}
-    files["outcomes"] = [str(out / "outcomes" / f"{arm}.parquet") for arm in plan.values("merge_arm", "arm")]
-    return Results(files, report.provenance, report.directions)
 
 
 def _cautions(results: Results, out: Path) -> list[str]:

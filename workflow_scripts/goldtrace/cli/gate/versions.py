@@ -16,9 +16,8 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.git.revisions import is_shallow, resolve_commits
 from goldtrace.io.ids import stable_id
-from goldtrace.workflow.plan.arms import MAX_NAME_LENGTH, checked_arm
+from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS, MAX_NAME_LENGTH, checked_arm, external_ranker
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS, outside_ranker
 from goldtrace.workflow.plan.loading import make_config, parse_config
 
 _SUFFIX = ".base"
@@ -67,11 +66,11 @@ def build_working_copy(config: Config, origin: str, arm: str) -> None:
 
 def _own_settings(config: Config, origin: str, arm: str) -> dict[str, Any]:
     if arm not in config.arms and arm not in ranker_names():
-        own = [name for name, settings in config.arms.items() if outside_ranker(settings)]
+        own = [name for name, settings in config.arms.items() if external_ranker(settings)]
         remedy = nearest(arm, own) if own else "define it in a file, and give that as --config"
         raise InputError(f"unknown arm '{arm}'; {remedy}")
     ranker, settings = checked_arm(arm, config.arms, origin)
-    if ranker not in OUTSIDE_RANKERS or ranker == "run_file":
+    if ranker not in EXTERNAL_RANKERS or ranker == "run_file":
         what = "a stored run file" if ranker == "run_file" else "built in"
         raise InputError(
             f"arm '{arm}' is {what}, so it has no versions; gate an arm that sets python, command, process "

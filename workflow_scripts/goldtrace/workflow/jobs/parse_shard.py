@@ -2,23 +2,18 @@
 
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
 from goldtrace.index.blob_cache import BlobStore
-from goldtrace.index.scope import Scope
 from goldtrace.index.stage import list_snapshots
 from goldtrace.io import schemas
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import from_rows
-from goldtrace.workflow.jobs.job import Job, Repo
+from goldtrace.workflow.jobs.index import IndexSpec
+from goldtrace.workflow.jobs.job import Job
 
 
 @dataclass(frozen=True)
-class ParseSpec:
-    repo: Repo
-    paths: Scope
-    max_file_bytes: int
-    blob_cache: Path
+class ParseSpec(IndexSpec):
     shard: int
     shards: int
 

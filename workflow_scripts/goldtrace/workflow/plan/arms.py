@@ -1,6 +1,7 @@
 """The config's arms, checked and with every setting spelt out."""
 
 import re
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
@@ -8,7 +9,6 @@ from typing import Any, NamedTuple
 from goldtrace.arms.catalog import Track, load_arm, ranker_names, track_of
 from goldtrace.errors import InputError, nearest
 from goldtrace.workflow.plan.checking import as_plain, check
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS, outside_ranker, spelt_out
 
 Defined = Mapping[str, Mapping[str, Any]]
 
@@ -19,6 +19,8 @@ VARIES = "varies"
 """An arm with this key takes the settings of the arm that it names, and is compared with that one."""
 
 ARM_NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_.+-]{{0,{MAX_NAME_LENGTH - 1}}}")
+EXTERNAL_RANKERS = ("python", "command", "process", "mcp", "run_file")
+"""Each has a setting of its own name, and an arm that has that setting need not name the ranker."""
 
 
 class PlannedArm(NamedTuple):
@@ -106,7 +108,7 @@ def checked_arm(
                 f"{origin}: unknown ranker '{ranker}' in {place}; {nearest(ranker, ranker_names())}"
             )
         remedy = nearest(name, {*ranker_names(), *defined} - {name})
-        own = f" (for a name of your own, set arms.{name}.ranker, or one of {', '.join(OUTSIDE_RANKERS)})"
+        own = f" (for a name of your own, set arms.{name}.ranker, or one of {', '.join(EXTERNAL_RANKERS)})"
         raise InputError(f"unknown arm '{name}'; {remedy}{own if settings else ''}")
     if not ARM_NAME.fullmatch(name):
         raise InputError(
@@ -119,14 +121,14 @@ def checked_arm(
                 f"{origin}: unknown preset '{preset}' in {place}; {nearest(str(preset), presets)}"
             )
         settings = {**presets[preset], **settings}
-    if ranker in OUTSIDE_RANKERS:
-        settings = spelt_out(settings, origin, place)
+    if ranker in EXTERNAL_RANKERS:
+        settings = _without_shorthands(settings, origin, place)
     checked = check(module.Settings, settings, origin, place)
     return PlannedArm(ranker, as_plain(checked) if fields(module.Settings) else {})
 
 
 def _implied_ranker(settings: Mapping[str, Any]) -> str | None:
-    return OWN_ANSWERER if "answerer" in settings else outside_ranker(settings)
+    return OWN_ANSWERER if "answerer" in settings else external_ranker(settings)
 
 
 def _inherited(name: str, defined: Defined, origin: str) -> dict[str, Any]:
@@ -150,3 +152,38 @@ def _with_kin(chosen: Sequence[str], varied: Mapping[str, str]) -> list[str]:
         if name not in narrowed:
             names += [variant for variant, arm in varied.items() if arm == name]
     return list(dict.fromkeys(names))
+
+
+def external_ranker(settings: Mapping[str, Any]) -> str | None:
+    return next((ranker for ranker in EXTERNAL_RANKERS if ranker in settings), None)
+
+
+def _without_shorthands(settings: Mapping[str, Any], origin: str, place: str) -> dict[str, Any]:
+    """A command may be one line, and `index` or `status` just a command."""
+    spelt = dict(settings)
+    try:
+        for key in {"command", "process", "mcp", "version"} & spelt.keys():
+            spelt[key] = _words(spelt[key])
+        for key in {"index", "status"} & spelt.keys():
+            call = {"command": spelt[key]} if isinstance(spelt[key], str | list) else spelt[key]
+            if isinstance(call, Mapping) and "command" in call:
+                spelt[key] = {**call, "command": _words(call["command"])}
+    except ValueError as error:
+        raise InputError(
+            f"{origin}: a command in {place} cannot be read ({error}); write it as a list"
+        ) from None
+    if isinstance(arguments := spelt.get("arguments"), Mapping):
+        spelt["arguments"] = {key: _unbraced(value) for key, value in arguments.items()}
+    return spelt
+
+
+def _words(command: Any) -> Any:
+    if isinstance(command, str):
+        return shlex.split(command.replace("\N{NO-BREAK SPACE}", " "))
+    return list(map(_unbraced, command)) if isinstance(command, list) else command
+
+
+def _unbraced(value: Any) -> Any:
+    """Without quotes, `{query}` is a mapping to YAML."""
+    is_placeholder = isinstance(value, Mapping) and list(value.values()) == [None]
+    return f"{{{next(iter(value))}}}" if is_placeholder else value

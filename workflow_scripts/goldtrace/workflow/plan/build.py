@@ -25,33 +25,24 @@ from goldtrace.workflow.fingerprint import fingerprint, library_version, reachab
 from goldtrace.workflow.folder import check_folder
 from goldtrace.workflow.jobs.compare_spec import ComparedArms, CompareSpec
 from goldtrace.workflow.jobs.count_tasks import CountSpec
-from goldtrace.workflow.jobs.job import Repo, from_json
+from goldtrace.workflow.jobs.job import from_json
 from goldtrace.workflow.jobs.report_spec import ReportSpec
 from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec
 from goldtrace.workflow.jobs.score import ScoreSpec
 from goldtrace.workflow.jobs.validate import ValidateSpec
 from goldtrace.workflow.plan.agents import agent_baseline, agent_jobs, with_logs
-from goldtrace.workflow.plan.arms import Lineup, line_up
+from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS, Lineup, line_up
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.embedding import Models, model_jobs, model_needs, plan_models
 from goldtrace.workflow.plan.external import with_external
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from goldtrace.workflow.plan.frozen import expected_counts, standing
 from goldtrace.workflow.plan.locations import refuse_secret
 from goldtrace.workflow.plan.paid import log_folder, paid_agents
-from goldtrace.workflow.plan.plan import (
-    Plan,
-    PlannedJob,
-    Wildcards,
-    content_id,
-    job_modules,
-    planned,
-)
+from goldtrace.workflow.plan.plan import Plan, PlannedJob, Wildcards, job_modules, planned
 from goldtrace.workflow.plan.questions import plan_questions, split_tracks
-from goldtrace.workflow.plan.repo_specs import repo_jobs, repo_of
-from goldtrace.workflow.plan.shards import Split, split_of
-from goldtrace.workflow.plan.sources import SAMPLE, Source, cache_folder, find_sources, slug
+from goldtrace.workflow.plan.repo_specs import Split, repo_jobs, split_of
+from goldtrace.workflow.plan.sources import SAMPLE, Source, cache_folder, find_sources
 from goldtrace.workflow.plan.training import fit_jobs, trained_on, with_model_files
 
 _NO_BEARING_ON_RESULTS = ("out", "cache", "agents", "shards")
@@ -87,8 +78,7 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
 
     # Last, since cloning may take long.
     sources = _sources(config, task_set) if has_code else []
-    repos = {repo.folder: repo for repo in map(repo_of, sources)}
-    jobs = list(_code_jobs(sources, repos, arms, lineup.reported, models, config, out)) if has_code else []
+    jobs = list(_code_jobs(sources, arms, lineup.reported, models, config, out)) if has_code else []
 
     provenance = _provenance(as_plain(spelt_out), lineup, arms, sources, jobs) | {"models": models.provenance}
     if questions:
@@ -112,7 +102,7 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
         planned("draw", report),
         planned("page", report),
     ]
-    return Plan(out, repos, jobs, test_use)
+    return Plan(out, {source.repo.folder: source.repo for source in sources}, jobs, test_use)
 
 
 def _arm_specs(lineup: Lineup, config: Config, out: Path) -> tuple[dict[str, ArmSpec], Models]:
@@ -139,7 +129,6 @@ def _arm_modules(arm: ArmSpec) -> list[str]:
 
 def _code_jobs(
     sources: Sequence[Source],
-    repos: Mapping[str, Repo],
     arms: Mapping[str, ArmSpec],
     reported: Sequence[str],
     models: Models,
@@ -147,25 +136,20 @@ def _code_jobs(
     out: Path,
 ) -> Iterator[PlannedJob]:
     """The jobs on repositories, from mining to scoring."""
-    splits = {slug(source.name): split for source in sources if (split := split_of(source, config))}
-    yield from repo_jobs(sources, repos, splits, config)
-    yield from model_jobs(models, repos.values())
-    scopes = {
-        slug(source.name): content_id(
-            as_plain(source.entry.paths or config.paths), config.index.max_file_bytes
-        )
-        for source in sources
-    }
-    paid, hidden = paid_agents(arms, scopes, config, out), [cache_folder(config), log_folder(config, out)]
-    for (folder, repo), (name, arm) in product(repos.items(), arms.items()):
+    repos = [source.repo for source in sources]
+    splits = {source.repo.folder: split for source in sources if (split := split_of(source, config))}
+    yield from repo_jobs(sources, splits, config)
+    yield from model_jobs(models, repos)
+    paid, hidden = paid_agents(arms, sources, config, out), [cache_folder(config), log_folder(config, out)]
+    for repo, (name, arm) in product(repos, arms.items()):
+        folder = repo.folder
         if is_agent := track_of(arm.ranker) == "agent":
             yield from agent_jobs(arm, arms, repo, out, paid.get(name), hidden)
         else:
             yield from _ranker_jobs(RunSpec(repo, arm), splits.get(folder), models, config.one_snapshot, out)
         if name in reported:
             needs = {"traces": [{"repo": folder, "arm": name}] if is_agent else []}
-            spec = ScoreSpec(repo, config.score)
-            yield planned("score", spec, needs=needs, repo=folder, arm=name)
+            yield planned("score", ScoreSpec(repo, config.score), needs=needs, repo=folder, arm=name)
 
 
 def _ranker_jobs(
@@ -188,7 +172,7 @@ def _ranker_jobs(
         options = models.options[arm.name] | ({"threads": 1} if arm.model.space else {})
         needs |= model_needs([arm.model], repo)
         yield planned("run_model_arm", spec, version=retry(), needs=needs, options=options, **here)
-    elif split and arm.ranker not in OUTSIDE_RANKERS:  # which keep state from one snapshot to the next
+    elif split and arm.ranker not in EXTERNAL_RANKERS:  # which keep state from one snapshot to the next
         for shard in range(1, split.run + 1):
             part, options = replace(spec, shard=shard, shards=split.run), {"mem_mb": split.mem_mb}
             token, own = retry("shards", str(shard)), here | {"shard": str(shard)}

@@ -21,8 +21,8 @@ from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.ids import stable_id
 from goldtrace.tasks.formats.run_files import read_one_run
 from goldtrace.workflow.jobs.run_arm import ArmSpec, ExternalProgram
+from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS
 from goldtrace.workflow.plan.checking import blaming
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from goldtrace.workflow.plan.locations import refuse_secret
 from goldtrace.workflow.plan.user_code import (
     content_digest,
@@ -130,7 +130,7 @@ def with_external(arm: ArmSpec, out: Path, cache: Path, *written: Path) -> ArmSp
 
     `written` are other folders that goldtrace writes in.
     """
-    if arm.ranker not in OUTSIDE_RANKERS:
+    if arm.ranker not in EXTERNAL_RANKERS:
         return arm
     with blaming(f"arm '{arm.name}'"):
         if not arm.settings[arm.ranker]:

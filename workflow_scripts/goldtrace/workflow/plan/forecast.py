@@ -19,13 +19,13 @@ from goldtrace.io.parquet import read_table
 from goldtrace.report.wording import dollars
 from goldtrace.workflow.jobs.run_paid_agent import PaidAgentSpec
 from goldtrace.workflow.plan.arms import PlannedArm
-from goldtrace.workflow.plan.paid import QUESTIONS, paid_arms, paid_spec, requests_file
+from goldtrace.workflow.plan.paid import QUESTIONS, paid_arms, requests_file
 from goldtrace.workflow.plan.plan import Plan
 
 
 def forecast(plan: Plan, mined: Path) -> Iterator[str]:
     """The lines to print. `mined` is a folder that has the plan's tasks. Nothing is written."""
-    arms = {name: paid_spec(job) for name, job in paid_arms(plan).items()}
+    arms = paid_arms(plan)
     shared = next(iter(arms.values())).paid
     store, ledger = LogStore(shared.logs), Ledger(shared.logs)
     counted: set[tuple[str, str]] = set()

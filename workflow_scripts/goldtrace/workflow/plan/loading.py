@@ -14,6 +14,7 @@ from goldtrace.workflow.plan.checking import check
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.frozen import over_frozen_plan
 from goldtrace.workflow.plan.variants import with_variants
+from goldtrace.workflow.snakemake_internals import ConfigSources
 
 MAX_CONFIG_BYTES = 1_000_000
 
@@ -44,14 +45,13 @@ def parse_config(text: str, path: str) -> dict[str, Any]:
     return data or {}
 
 
-def as_written(config: Mapping[str, Any], settings: Any) -> Any:
+def as_written(config: Mapping[str, Any], sources: ConfigSources) -> Any:
     """Snakemake's `config`, with its free-form settings read as `goldtrace run` reads them.
 
-    `settings` is the workflow's `config_settings`. Snakemake takes `1e-3` in a file for text, and so
-    too every number inside a value of `--config`.
+    Snakemake takes `1e-3` in a file for text, and so too every number inside a value of `--config`.
     """
-    written = [read_config(Path(path)) for path in settings.configfiles]
-    for argument in settings.config_args or ():
+    written = [read_config(Path(path)) for path in sources.configfiles]
+    for argument in sources.config_args:
         key, _, value = argument.partition("=")
         with suppress(YamlError):
             written.append({key: load_yaml(value, _FREE_FORM)})

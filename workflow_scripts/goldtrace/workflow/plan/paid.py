@@ -23,9 +23,9 @@ from goldtrace.workflow.jobs.job import from_json
 from goldtrace.workflow.jobs.run_arm import ArmSpec
 from goldtrace.workflow.jobs.run_paid_agent import PaidAgentSpec
 from goldtrace.workflow.plan.agents import retrievers_of
+from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS
 from goldtrace.workflow.plan.checking import as_plain, blaming
 from goldtrace.workflow.plan.config import Config
-from goldtrace.workflow.plan.external_keys import OUTSIDE_RANKERS
 from goldtrace.workflow.plan.first_release import (
     as_text,
     likely_libraries,
@@ -33,11 +33,9 @@ from goldtrace.workflow.plan.first_release import (
     release_plan,
     release_spec,
 )
-from goldtrace.workflow.plan.plan import (
-    Plan,
-    PlannedJob,
-    content_id,
-)
+from goldtrace.workflow.plan.plan import Plan, content_id
+from goldtrace.workflow.plan.sources import Source
+from goldtrace.workflow.snakemake_internals import STATE_FOLDER
 
 Ids = tuple[str, str]
 """The id of an agent with its retriever, and that of its series, which also has the seed."""
@@ -46,16 +44,18 @@ Record = dict[str, Any]
 RankerId = Callable[[str, Mapping[str, Record]], str]
 
 QUESTIONS = "/questions"
-"""In a pilot, a cap and the ledger, all questions count as one repository, which no real one is named as."""
+"""For a pilot, a cap and the spending, all questions count as one repository. No real one has this name."""
 
 _SEED_KEYS = ("seed", "seed_files", "seed_file_tokens")
 _NOT_SHAPING = ("home", "checkout", "watch", "version", "batch_size", "shards")
 
 
 def paid_agents(
-    arms: Mapping[str, ArmSpec], scopes: Mapping[str, str], config: Config, out: Path
+    arms: Mapping[str, ArmSpec], sources: Sequence[Source], config: Config, out: Path
 ) -> dict[str, PaidSpec]:
-    """How each paid agent on code keeps its runs. `scopes` is as in `PaidSpec`."""
+    """How each paid agent on code keeps its runs."""
+    max_bytes = config.index.max_file_bytes
+    scopes = {s.repo.folder: content_id(as_plain(s.entry.paths or config.paths), max_bytes) for s in sources}
     paid = [arm for arm in arms.values() if load_arm(arm.ranker).is_paid]
     requests = {repo: requests_file(repo) for repo in scopes if _is_limited(config)}
     specs = {
@@ -81,29 +81,24 @@ def requests_file(repo: str) -> str:
     return f"work/repos/{repo}/requests.parquet"
 
 
-def paid_arms(plan: Plan) -> dict[str, PlannedJob]:
-    """By paid arm, one of its jobs."""
-    return {job.wildcards["arm"]: job for job in plan.jobs if job.module in ("run_paid_agent", "answer_paid")}
-
-
-def paid_spec(job: PlannedJob) -> PaidAgentSpec | PaidAnswererSpec:
-    spec: PaidAgentSpec | PaidAnswererSpec = from_json(
-        PaidAnswererSpec if job.rule == "answer" else PaidAgentSpec, job.spec
-    )
-    return spec
+def paid_arms(plan: Plan) -> dict[str, PaidAgentSpec | PaidAnswererSpec]:
+    """By paid arm, the spec of one of its jobs."""
+    kinds = {"run_paid_agent": PaidAgentSpec, "answer_paid": PaidAnswererSpec}
+    jobs = {job.wildcards["arm"]: job for job in plan.jobs if job.module in kinds}
+    return {arm: from_json(kinds[job.module], job.spec) for arm, job in jobs.items()}
 
 
 def require_credentials(plan: Plan) -> None:
     """Stop if a paid arm has no API key. It is no part of planning, since a dry run needs none."""
-    for name, job in paid_arms(plan).items():
-        variables = paid_spec(job).paid.credentials
+    for name, spec in paid_arms(plan).items():
+        variables = spec.paid.credentials
         if variables and not any(os.getenv(variable, "").strip() for variable in variables):
             raise InputError(f"arm '{name}' has no key; set {' or '.join(variables)} in the environment")
 
 
 def log_folder(config: Config, out: Path) -> Path:
     logs = Path(config.agents.logs).expanduser().resolve() if config.agents.logs else out / "agent_logs"
-    if logs.is_relative_to(out / "work") or logs.is_relative_to(out / ".snakemake"):
+    if logs.is_relative_to(out / "work") or logs.is_relative_to(out / STATE_FOLDER):
         raise InputError(f"agents.logs is {logs}, where files may be cleared; choose a folder that lasts")
     existing = next(path for path in (logs, *logs.parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
@@ -161,7 +156,7 @@ def _agent_spec(arm: ArmSpec, arms: Mapping[str, ArmSpec], config: Config, out: 
     # Arms' names and the number of repeats shape no run, so `identity` is not shown them.
     neutral = vars(AgentSettings(search=given["search"] and "retriever")) | {"repeats": 1}
     settings = module.Settings(**given)
-    external = [other for other, its in retrievers.items() if its["ranker"] in OUTSIDE_RANKERS]
+    external = [other for other, its in retrievers.items() if its["ranker"] in EXTERNAL_RANKERS]
     with blaming(f"arm '{name}'"):
         identities = _identities(module, given | neutral)
         if unversioned := [other for other in external if not retrievers[other]["version"]]:
@@ -173,7 +168,7 @@ def _agent_spec(arm: ArmSpec, arms: Mapping[str, ArmSpec], config: Config, out: 
     family, ids = _ids(spec, specs, identities[0], _setup_id), [_ids(spec, specs, identities[0], _version_id)]
     for libraries, identity in product(likely_libraries(), identities):
         ids.append(_ids(spec, specs, identity, partial(_release_id, libraries=libraries)))
-    # The release's own plan knows its libraries, and what stood for a retriever from external.
+    # The release's own plan knows its libraries, and what stood for an external retriever.
     if plan := release_plan(out):
         libraries = plan["summarise"]["provenance"]["packages"]
         then = partial(_version_id, code=partial(release_fingerprint, libraries=libraries))

@@ -1,14 +1,15 @@
-"""Plan the jobs that turn each repository into tasks and an index."""
+"""Plan the jobs that turn each repository into tasks and an index, in shards if it is large."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from goldtrace.errors import InputError
-from goldtrace.io.git.partial import lacking
+from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
-from goldtrace.io.ids import stable_id
 from goldtrace.io.rows import warn
 from goldtrace.tasks.audit import read_marks
 from goldtrace.tasks.counterfactual import DONOR_KINDS, Profile, most_alike, profile
@@ -33,10 +34,19 @@ from goldtrace.workflow.plan.plan import (
     planned,
 )
 from goldtrace.workflow.plan.reproduction import reproduction_job
-from goldtrace.workflow.plan.shards import Split
-from goldtrace.workflow.plan.sources import Source, slug
+from goldtrace.workflow.plan.sources import Source
 
 KIND = "counterfactual_no_gold"
+_MAX_AUTOMATIC_SHARDS = 32
+_BASE_MB, _MB_A_FILE = 4000, 0.06  # docs/results.md has the measurements that these leave room above
+
+
+class Split(NamedTuple):
+    """How many jobs parse a repository, how many run each ranker on it, and the memory that they ask for."""
+
+    parse: int
+    run: int
+    mem_mb: int
 
 
 def audited_out(audit: str | None, repos: Sequence[str]) -> dict[str, list[str]]:
@@ -88,33 +98,27 @@ def _profile(source: Source) -> Profile:
         return profile(list_tree(repository, source.head or min(source.base_commits.values())))
 
 
-def repo_of(source: Source) -> Repo:
-    missing = lacking(source.folder, source.commits)
-    return Repo(source.name, slug(source.name), source.folder, stable_id(*missing) if missing else None)
-
-
-def repo_jobs(
-    sources: Sequence[Source], repos: Mapping[str, Repo], splits: Mapping[str, Split], config: Config
-) -> Iterator[PlannedJob]:
-    """The jobs that no arm has a part in. `repos` and `splits` are by folder."""
+def repo_jobs(sources: Sequence[Source], splits: Mapping[str, Split], config: Config) -> Iterator[PlannedJob]:
+    """The jobs that no arm has a part in. `splits` is by folder."""
     if not config.mine.kinds and not any(source.samples for source in sources):
         raise InputError(
             "nothing to run: no kind of task is mined and none is imported; name one with --kinds"
         )
     dropped = audited_out(config.audit, [source.name for source in sources])
     donors = donors_of(sources, config.mine)
-    for source, (folder, repo) in zip(sources, repos.items(), strict=True):
+    for source in sources:
+        repo, folder = source.repo, source.repo.folder
         paths, max_bytes = source.entry.paths or config.paths, config.index.max_file_bytes
         cache = Path("cache", folder, fingerprint("goldtrace.index.blob_cache"))
         tags = {**config.tags, **dict.fromkeys(source.entry.tags, TagRule())}
         validation = ValidateSpec(
             repo, paths, max_bytes, cache, config.splits, tags, config.one_snapshot, dropped[repo.name]
         )
-        yield from _mining_jobs(source, repo, config)
+        yield from _mining_jobs(source, config)
         if source.samples:
             yield planned("import_tasks", import_spec(source, repo), repo=folder)
         if donor := donors.get(source.name):
-            pairing = PairSpec(repo, repos[slug(donor.name)], config.mine.per_kind)
+            pairing = PairSpec(repo, donor.repo, config.mine.per_kind)
             yield planned("pair", pairing, options={"donor": pairing.donor.folder}, repo=folder)
         yield planned("validate", validation, repo=folder)
         yield planned("index", index := IndexSpec(repo, paths, max_bytes, cache), repo=folder)
@@ -129,10 +133,10 @@ def repo_jobs(
             )
 
 
-def _mining_jobs(source: Source, repo: Repo, config: Config) -> Iterator[PlannedJob]:
+def _mining_jobs(source: Source, config: Config) -> Iterator[PlannedJob]:
     if not source.head:
         return
-    entry = source.entry
+    entry, repo = source.entry, source.repo
     skipped = [*config.mine.skip_commits_touching, *entry.skip_commits_touching]
     settings = replace(config.mine, skip_commits_touching=skipped)
     mining = MineSpec(repo, source.head, settings, entry.paths or config.paths, config.index.max_file_bytes)
@@ -141,3 +145,30 @@ def _mining_jobs(source: Source, repo: Repo, config: Config) -> Iterator[Planned
     yield from forge_jobs(source, entry.forge or config.forge, mining, Path(config.out).expanduser())
     if "trace2code" in settings.kinds:
         yield reproduction_job(entry.reproduce or config.reproduce, mining)
+
+
+def split_of(source: Source, config: Config) -> Split | None:
+    settings = config.shards
+    if settings.count == 1:
+        return None
+    files = _count_files(source, config)
+    if not settings.count and files <= settings.files:
+        return None
+    # Tasks are not mined yet, so this is the most that there can be.
+    tasks = len(source.samples) + (config.mine.per_kind * len(config.mine.kinds) if source.head else 0)
+    return Split(
+        parse=settings.count or min(math.ceil(files / settings.files), _MAX_AUTOMATIC_SHARDS),
+        run=settings.count or min(math.ceil(max(tasks, 1) / settings.tasks), _MAX_AUTOMATIC_SHARDS),
+        mem_mb=_BASE_MB + int(_MB_A_FILE * files),
+    )
+
+
+def _count_files(source: Source, config: Config) -> int:
+    """The number of files under study at the mined revision, or else at the last imported task's base."""
+    commit = source.head or [*source.base_commits.values()][-1]
+    try:
+        paths = user_git(source.folder, "ls-tree", "-r", "-z", "--name-only", commit).split("\0")[:-1]
+    except GitError:  # a clone that lacks trees; the job that needs them says so
+        return 0
+    scope = source.entry.paths or config.paths
+    return sum(path in scope for path in paths)

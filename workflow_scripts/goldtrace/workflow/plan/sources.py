@@ -4,19 +4,21 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.cache import default_cache
 from goldtrace.io.disk import stop_if_full
 from goldtrace.io.git import clones
-from goldtrace.io.git.partial import require_trees
+from goldtrace.io.git.partial import lacking, require_trees
 from goldtrace.io.git.process import GitError
 from goldtrace.io.git.revisions import default_head, is_shallow, require_repository, resolve_commits
 from goldtrace.io.ids import stable_id
 from goldtrace.tasks.formats.plain_tasks import UNSTATED
 from goldtrace.tasks.formats.task_files import Sample, read_samples
 from goldtrace.tasks.sample.build import sample_repository
+from goldtrace.workflow.jobs.job import Repo
 from goldtrace.workflow.location import is_checkout, workflow_root
 from goldtrace.workflow.plan.config import DEFAULT_SOURCE, Config, RepoEntry
 from goldtrace.workflow.plan.locations import Location, from_source, is_plain_name, parse_location
@@ -44,6 +46,12 @@ class Source:
     def commits(self) -> list[str]:
         """Those whose files and history the run reads."""
         return sorted({*self.base_commits.values(), *([self.head] if self.head else ())})
+
+    @cached_property
+    def repo(self) -> Repo:
+        """The repository as its jobs know it. Ask only once the source is pinned."""
+        missing = lacking(self.folder, self.commits)
+        return Repo(self.name, slug(self.name), self.folder, stable_id(*missing) if missing else None)
 
 
 def cache_folder(config: Config) -> Path:

@@ -1,6 +1,5 @@
 """Plan the learned rankers: the model files that arms read, and the jobs that train new ones."""
 
-import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,6 +9,7 @@ from pathlib import Path
 from goldtrace.arms.catalog import load_arm
 from goldtrace.errors import InputError
 from goldtrace.io.git.repository import Repository
+from goldtrace.io.manifest import sha256
 from goldtrace.learning.model import read_model, shipped_file
 from goldtrace.learning.ranking import LearnedSettings
 from goldtrace.workflow.jobs.fit import FitSpec
@@ -37,7 +37,7 @@ def with_model_files(arm: ArmSpec) -> ArmSpec:
                 f"{files[-1]}: this model reads git history, which arm '{name}' has none of; "
                 "use the ranker `learned`, or train one without `history`"
             )
-    return replace(arm, settings=settings, model_digests=list(map(_digest, files)))
+    return replace(arm, settings=settings, model_digests=[sha256(file)[:16] for file in files])
 
 
 def trained_on(source: Source, lineup: Lineup) -> list[str]:
@@ -68,7 +68,7 @@ def fit_jobs(config: Config) -> Iterator[PlannedJob]:
                 f"train.models.{name} leaves out signals that the shipped model reads; "
                 "set train.start: nothing"
             )
-        start = _digest(shipped_file("history" not in without)) if train.start == "shipped" else None
+        start = sha256(shipped_file("history" not in without))[:16] if train.start == "shipped" else None
         yield planned("fit", FitSpec(sorted(set(without)), start, train.trees, train.seed), model=name)
 
 
@@ -79,7 +79,3 @@ def _is_learned(ranker: str) -> bool:
 @cache
 def _bases(history: bool) -> list[str]:
     return read_model(shipped_file(history)).bases
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]

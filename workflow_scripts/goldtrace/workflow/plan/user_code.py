@@ -5,7 +5,6 @@
 
 import ast
 import glob
-import hashlib
 import os
 import site
 import subprocess
@@ -20,31 +19,18 @@ from goldtrace.arms.external.templates import arguments
 from goldtrace.arms.external.workspace import anchored, search_path
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.ids import stable_id
-from goldtrace.io.manifest import results_manifest
+from goldtrace.io.manifest import FOLDER, results_manifest, sha256
 from goldtrace.workflow.fingerprint import fingerprint, imported_names, is_own_module, library_version
+from goldtrace.workflow.folder import RESULT_FOLDERS
+from goldtrace.workflow.snakemake_internals import STATE_FOLDER
 
-_NEVER_WATCHED = {".git", "__pycache__", ".snakemake"}
-_OUTPUT_FOLDERS = (
-    ".snakemake",
-    ".goldtrace",
-    "work",
-    "logs",
-    "rankings",
-    "outcomes",
-    "steps",
-    "runs",
-    "answers",
-    "figures",
-)
+_NEVER_WATCHED = {".git", "__pycache__", STATE_FOLDER}
+_OUTPUT_FOLDERS = {STATE_FOLDER, FOLDER, "logs", *RESULT_FOLDERS} - {"models"}
 _VERSION_SECONDS = 60
 
 
 def content_digest(files: Iterable[Path]) -> str:
-    parts = []
-    for file in files:
-        with file.open("rb") as content:
-            parts += [file.name, hashlib.file_digest(content, "sha256").hexdigest()]
-    return stable_id(*parts)
+    return stable_id(*(part for file in files for part in (file.name, sha256(file))))
 
 
 def loaded_files(arm: str, source: str, out: Path, *written: Path) -> dict[str, str]:
