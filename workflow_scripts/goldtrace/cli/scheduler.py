@@ -65,7 +65,7 @@ def profile_options(name: str | None, cores: int) -> list[str]:
 
 
 def _find(name: str) -> Path:
-    """A folder; or one of goldtrace's profiles; or one where Snakemake looks for the user's."""
+    """A profile's folder: the one named, one of goldtrace's, or one where Snakemake keeps the user's."""
     homes = (
         workflow_root() / "profiles",
         platformdirs.user_config_path("snakemake"),
@@ -191,7 +191,7 @@ def _follow(
 
 
 def _interrupt(pid: int) -> None:
-    """Snakemake and its jobs. Ctrl-C reaches them all, but a signal sent to this process alone does not."""
+    """Interrupt Snakemake and its jobs. Ctrl-C reaches them all, but a signal to this process does not."""
     with suppress(psutil.NoSuchProcess):
         scheduler = psutil.Process(pid)
         for process in [scheduler, *scheduler.children(recursive=True)]:

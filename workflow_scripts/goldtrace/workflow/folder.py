@@ -150,7 +150,7 @@ def readable_version(out: Path) -> int:
 
 
 def lock_folder(out: Path) -> IO[str]:
-    """The lock holds for as long as the returned file is open, in this process or a child."""
+    """Lock the folder for as long as the returned file is open, in this process or a child."""
     out.mkdir(parents=True, exist_ok=True)
     lock = (out / ".goldtrace.lock").open("a")
     try:
@@ -200,7 +200,7 @@ def _clear_leftovers(out: Path) -> None:
 
 
 def _start_manifest(out: Path) -> None:
-    """It appears whole, with the results that the folder already holds."""
+    """Create the manifest in one step, with the results that the folder already holds."""
     draft = Manifest(out, "draft", keeps_heads=True)
     draft.records.mkdir(parents=True, exist_ok=True)
     if readable_version(out):

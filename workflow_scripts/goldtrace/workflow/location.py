@@ -1,4 +1,4 @@
-"""Where the Snakefile and its companions are."""
+"""The folders of the package and of the Snakefile, in a checkout or an installation."""
 
 from pathlib import Path
 

@@ -83,7 +83,7 @@ class Study:
                 link.symlink_to(Path("..", _SHARED_CACHE))
 
     def commands(self, name: str, cores: int, in_conda: bool) -> str:
-        """As JSON. The run itself finds out what is stale, so they are cheap when nothing is."""
+        """A part's commands as JSON. The run finds out what is stale, so they are cheap when nothing is."""
         part, config = self.parts[name], self._config_file(name)
         published = Path(self._settings.publish).expanduser() / name
         where = [f"--profile={self._settings.profile}"] if self._settings.profile else []
@@ -97,7 +97,7 @@ class Study:
         return json.dumps(lines, default=str)
 
     def _clear_stale_locks(self) -> None:
-        """Snakemake's lock outlives a study that dies. Another workflow in this folder keeps its own."""
+        """Remove the Snakemake lock that a dead study left. Another workflow here keeps its own."""
         finished = {str(self.out / f"{name}.finished") for name in self._settings.study}
         for lock in lock_files(Path()):
             if finished.intersection(lock.read_text("utf-8").splitlines()):
@@ -125,7 +125,7 @@ class Study:
         return [name for name in parts if name in chosen]
 
     def _require_data(self) -> None:
-        """Now, and not when a late part starts."""
+        """Refuse missing data files now, and not when a late part starts."""
         lacking = {}
         for name, part in self.parts.items():
             tasks = part.config.get("tasks") or []

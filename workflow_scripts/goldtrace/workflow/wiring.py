@@ -1,4 +1,4 @@
-"""What the Snakefile and the rules need, so that they hold wiring only."""
+"""The plan as inputs, params and commands of rules, so that the Snakefile holds wiring only."""
 
 import json
 import os

@@ -43,7 +43,7 @@ class GateVerdict(NamedTuple):
 
 
 def decide(comparison: Row, side: int, margin: float, alpha: float) -> GateVerdict:
-    """`side` is 1 if the candidate is clearly better, -1 if clearly worse, and else 0."""
+    """The verdict. `side` is 1 if the candidate is clearly better, -1 if clearly worse, and else 0."""
     size, tasks, groups = abs(comparison["delta"]), comparison["n"], comparison["groups"]
     if side:
         return GateVerdict("better" if side > 0 else "worse", regression=side < 0 and size > margin)
@@ -71,7 +71,7 @@ class VersionFailure(NamedTuple):
 
 
 def failures_in(outcomes: Iterable[Row]) -> list[VersionFailure]:
-    """The commonest first."""
+    """The failures by cause, the commonest first."""
     counts = Counter((row["arm"], row["status"], row["error"] or "") for row in outcomes if is_failure(row))
     return [VersionFailure(*cause, tasks) for cause, tasks in counts.most_common()]
 
@@ -136,7 +136,7 @@ def _verdict(results: Results, primary: Row, margin: float) -> GateVerdict:
 
 
 def _cautions(results: Results, out: Path) -> list[str]:
-    """The run's own. What it calls failures are only misses by now, and are called so."""
+    """The run's cautions. What it calls failures are only misses by now, and are called so."""
     cautions: list[str] = json.loads((out / "summary.json").read_bytes())["cautions"]
     for arm, outcomes in results.outcomes.items():
         if misses := sum(row["status"] == "failed" for row in outcomes):

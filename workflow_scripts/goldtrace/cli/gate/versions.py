@@ -55,7 +55,7 @@ def with_base(config: Config, origin: str, arm: str, revision: str) -> tuple[Con
 
 
 def build_working_copy(config: Config, origin: str, arm: str) -> None:
-    """Every time, or the gate could pass on a build from before the change."""
+    """Run the arm's setup every time, or the gate could pass on a build from before the change."""
     settings = config.arms[arm]
     if settings["setup"] and not settings["revision"]:
         try:
@@ -97,7 +97,7 @@ def _settings_at(commit: str, home: Path, origin: str, arm: str) -> dict[str, An
 
 
 def _edits(settings: Mapping[str, Any], base: str) -> str:
-    """Stands for a program's changes since the base, so that one which `watch` misses still reruns it."""
+    """A hash of a program's changes since the base, so that one which `watch` misses still reruns it."""
     if settings["ranker"] == "python" or settings["revision"]:
         return "candidate"
     return stable_id(ascii(user_git(_home(settings), "diff-index", "--patch", "--full-index", base, "--")))

@@ -11,7 +11,7 @@ from goldtrace.workflow.jobs.job import Job
 
 
 def run(job: Job[str]) -> None:
-    """The spec is the baseline's name."""
+    """Grade the answers. The spec is the baseline's name."""
     libraries = {
         read_rows(path, ["corpus"])[0]["corpus"]: Library.stored(path.parent / "index")
         for path in map(Path, job.inputs["questions"])

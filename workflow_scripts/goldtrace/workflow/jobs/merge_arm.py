@@ -9,7 +9,7 @@ from goldtrace.workflow.jobs.job import Job
 
 
 def run(job: Job[str]) -> None:
-    """The spec is the arm's name."""
+    """Merge the arm that the spec names."""
     rankings, outcomes = (
         job.read_all("rankings", schemas.RANKINGS),
         job.read_all("outcomes", schemas.OUTCOMES),

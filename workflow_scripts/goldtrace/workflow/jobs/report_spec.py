@@ -1,4 +1,4 @@
-"""What the three report jobs are told, and which files sum up a run's questions."""
+"""The spec of the three report jobs, and the files that sum up a run's questions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -45,7 +45,7 @@ class PlannedArm(NamedTuple):
 
     @property
     def needs_others(self) -> bool:
-        """A ranker that works without any says so with `OF_IS_OPTIONAL`; to the rest, none means all."""
+        """Whether it fuses arms. To name none means all, unless its ranker has `OF_IS_OPTIONAL`."""
         return bool(self.fuses) or ("of" in self.settings and not load_arm(self.ranker).of_is_optional)
 
 
@@ -57,7 +57,7 @@ class Lineup(NamedTuple):
 
 
 def line_up(defined: Defined, chosen: Sequence[str] | None, baseline: str | None, origin: str) -> Lineup:
-    """`chosen` picks among the `defined` arms and the built-in rankers; None picks all that are defined."""
+    """A run's arms: those `chosen` among the `defined` and the built-in, or with None all the defined."""
     varied = {name: str(settings[VARIES]) for name, settings in defined.items() if VARIES in settings}
     reported = _with_kin(list(defined if chosen is None else chosen), varied)
     if not reported:
@@ -98,7 +98,7 @@ def line_up(defined: Defined, chosen: Sequence[str] | None, baseline: str | None
 def checked_arm(
     name: str, defined: Defined, origin: str, changes: Mapping[str, Any] | None = None, place: str = ""
 ) -> PlannedArm:
-    """`changes` are laid over the arm's own settings, and `place` is where the config has them."""
+    """One arm, checked. `changes` are laid over its settings, and `place` is where the config has them."""
     settings = _inherited(name, defined, origin) | dict(changes or {})
     place = place or f"arms.{name}"
     ranker = str(settings.pop("ranker", None) or _implied_ranker(settings) or name)
@@ -144,7 +144,7 @@ def _inherited(name: str, defined: Defined, origin: str) -> dict[str, Any]:
 
 
 def _with_kin(chosen: Sequence[str], varied: Mapping[str, str]) -> list[str]:
-    """A variant brings the arm that it varies. An arm brings all its variants, unless some are chosen."""
+    """The chosen arms, each with the arm that it varies, or with all its variants if none is chosen."""
     narrowed = {varied[name] for name in chosen if name in varied}
     names = []
     for name in chosen:
@@ -159,7 +159,7 @@ def external_ranker(settings: Mapping[str, Any]) -> str | None:
 
 
 def _without_shorthands(settings: Mapping[str, Any], origin: str, place: str) -> dict[str, Any]:
-    """A command may be one line, and `index` or `status` just a command."""
+    """An external arm's settings in full. A command may be one line, and `index` or `status` a command."""
     spelt = dict(settings)
     try:
         for key in {"command", "process", "mcp", "version"} & spelt.keys():
@@ -184,6 +184,6 @@ def _words(command: Any) -> Any:
 
 
 def _unbraced(value: Any) -> Any:
-    """Without quotes, `{query}` is a mapping to YAML."""
+    """A placeholder as text: without quotes, `{query}` is a mapping to YAML."""
     is_placeholder = isinstance(value, Mapping) and list(value.values()) == [None]
     return f"{{{next(iter(value))}}}" if is_placeholder else value

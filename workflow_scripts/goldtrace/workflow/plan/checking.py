@@ -24,7 +24,7 @@ def blaming(place: object) -> Iterator[None]:
 
 
 def check(model: type[T], data: Any, origin: str, place: str = "") -> T:
-    """`origin` names the file, and `place` the key under which `data` stands in it."""
+    """`data` as a checked `model`. `origin` names its file, and `place` its key there."""
     try:
         with blaming(origin):
             return TypeAdapter(model).validate_python(_prepared(model, data, place))

@@ -99,7 +99,7 @@ def _check_command(command: Sequence[str], settings: dict[str, Any], known: Sequ
 
 
 def _check_placeholders(templates: Sequence[Any], known: Sequence[str]) -> None:
-    """Other braces stay as they are, since an awk program has them too."""
+    """Refuse an unknown placeholder. Other braces stay as they are, since an awk program has them too."""
     for template in templates:
         whole = PLACEHOLDER.fullmatch(template) if isinstance(template, str) else None
         if whole and whole[1] not in (*known, "print"):

@@ -83,7 +83,7 @@ def _departures(plan: dict[str, Any], config: dict[str, Any], arms: Sequence[str
 
 
 def _is_as_planned(arm: str, plan: dict[str, Any], config: dict[str, Any]) -> bool:
-    """Only what the plan spells out counts, so a setting that a later version adds is no departure."""
+    """Whether the arm has the settings that the plan spells out. One that a later version adds is free."""
     planned, own = plan["arms"].get(arm), config["arms"][arm]
     if planned is None or not planned.items() <= own.items():
         return False

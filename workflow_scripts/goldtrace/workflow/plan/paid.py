@@ -113,7 +113,7 @@ def _is_limited(config: Config) -> bool:
 def _with_repeats(
     specs: dict[str, PaidSpec], repeats: Mapping[str, int], config: Config
 ) -> dict[str, PaidSpec]:
-    """A pilot and a cap must know the most repeats that any arm makes of each series."""
+    """The specs, with the most repeats that any arm makes of each series, which a pilot and a cap need."""
     most: dict[str, int] = {}
     for name, spec in specs.items() if _is_limited(config) else ():
         most[spec.series.current] = max(most.get(spec.series.current, 1), repeats[name])

@@ -77,7 +77,7 @@ def _tables() -> Iterator[str]:
 
 
 def _with_inherited(model: type) -> Schema:
-    """Its fields. pydantic finds the description of only those that the class itself declares."""
+    """A class's fields. pydantic finds the description of only those that the class itself declares."""
     fields = _schema(model)["properties"]
     for base in filter(is_dataclass, model.__mro__[1:]):
         for key, field in _schema(base)["properties"].items():

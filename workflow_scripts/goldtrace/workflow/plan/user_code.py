@@ -62,7 +62,7 @@ def path_files() -> str:
 
 
 def watched_files(patterns: Sequence[str], home: Path, ours: Sequence[Path], must_exist: bool) -> list[Path]:
-    """`ours` are the folders that goldtrace writes in, which change with every run."""
+    """The files that `watch` names, less the folders that are `ours`, which change with every run."""
     files: set[Path] = set()
     for pattern in patterns:
         written = os.path.expanduser(pattern.replace("{home}", "."))  # noqa: PTH111
@@ -98,7 +98,7 @@ def version_output(command: Sequence[str], home: Path, must_exist: bool) -> str:
 
 
 def python_digest(target: Target, must_exist: bool, key: str = "python") -> str:
-    """Its file, its own modules that imports reach, and the versions of the libraries that those import."""
+    """A hash of the target's file, of its modules that imports reach, and of their libraries' versions."""
     roots = [*target.roots, *([] if target.file else _installed_root(target.module))]
     first = target.file or _module_file(target.module, roots)
     if first is None or not first.is_file():
@@ -123,7 +123,7 @@ def python_digest(target: Target, must_exist: bool, key: str = "python") -> str:
 
 
 def _installed_root(module: str) -> Iterator[Path]:
-    """Looking up a top-level name imports nothing."""
+    """The folders that hold an installed module. Looking up a top-level name imports nothing."""
     spec = find_spec(top) if (top := module.partition(".")[0]).isidentifier() else None
     if spec:
         yield from (Path(place).parent for place in spec.submodule_search_locations or [spec.origin or "."])
