@@ -145,7 +145,7 @@ def test_a_new_ranker_and_a_new_metric_are_one_file_each(again):
         "class Arm:\n    def __init__(self, settings, context): ...\n"
         "    def rank(self, snapshot, request):\n        raise RuntimeError('<no luck>')\n"
     )
-    (again.checkout / PACKAGE / "metrics" / "length.py").write_text(
+    (again.checkout / PACKAGE / "score" / "metrics" / "length.py").write_text(
         "def measure(case):\n    return {'length': len(case.hits)}\n"
     )
     done = again.command("--arms", "bm25,broken")

@@ -94,11 +94,11 @@ def run(job: Job[RunSpec], equip: Equip | None = None, spent_ms: float = 0) -> N
     requests = requests[start:end]
     fused = zip(spec.arm.settings.get("of", []), job.inputs["fused"], strict=True)
     stored = {arm: read_table(Path(path)) for arm, path in fused}
+    history = job.source("history").parent if spec.arm.reads_history else None
     answered = PartialAnswers(job)
     if job.inputs.get("served") and (causes := job.read("served")["reason"].to_pylist()):
         result = _withheld(spec.arm.name, requests, causes[0])
     else:
-        history = job.source("history").parent if spec.arm.reads_history else None
         with opened(spec, job.source("index").parent, history, stored, equip) as running:
             result = answered.joined(running.ask_all(spec.arm.name, answered.rest(requests)), requests)
     answered.keep(result)
