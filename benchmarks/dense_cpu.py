@@ -22,7 +22,8 @@ import pyarrow as pa
 import torch
 from sentence_transformers import SentenceTransformer
 
-from goldtrace.arms.runner import run_arm
+from goldtrace.arms.harness import Harness
+from goldtrace.arms.runner import RunningArm
 from goldtrace.arms.settings import RunSettings
 from goldtrace.embedding.context import ChunkVectors, ModelContext
 from goldtrace.embedding.conversion import convert
@@ -86,13 +87,10 @@ def race(passages: pa.Table, plain: Plain, ours: Encoder, clocks: dict[str, Cloc
 def reciprocal_ranks(
     folder: Path, matrices: Matrices, encoder: Encoder, chunks: ChunkVectors
 ) -> dict[str, float]:
-    rankings = run_arm(
-        "dense",
-        lambda harness: dense.Arm(dense.Settings(), ModelContext(harness, encoder, chunks)),
-        read_table(folder / "requests.parquet"),
-        matrices,
-        RunSettings(),
-    ).rankings
+    harness = Harness(matrices, {})
+    arm = dense.Arm(dense.Settings(), ModelContext(harness, encoder, chunks))
+    with RunningArm(lambda _: arm, harness, RunSettings()) as running:
+        rankings = running.ask_all("dense", read_table(folder / "requests.parquet")).rankings
     gold = {(row["task_id"], row["path"]) for row in read_rows(folder / "gold.parquet")}
     found = {task: 0.0 for task, _ in gold}
     for row in rankings.to_pylist():

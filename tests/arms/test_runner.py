@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Hit, Ranking
-from goldtrace.arms.runner import run_arm
+from goldtrace.arms.runner import RunningArm
 from goldtrace.arms.settings import RunSettings
 from goldtrace.io.disk import DiskFull
 from goldtrace.io.parquet import group_rows
@@ -26,9 +27,15 @@ def world(tmp_path, stages):
     return validated, stages.index(history.folder, commits)
 
 
-def run(world, answer, **settings):
+def tables_of(world, build, **settings):
     validated, matrices = world
-    result = run_arm("arm", lambda _: Scripted(answer), validated.requests, matrices, RunSettings(**settings))
+    with RunningArm(build, Harness(matrices, {}), RunSettings(**settings)) as running:
+        return running.ask_all("arm", validated.requests)
+
+
+def run(world, answer, **settings):
+    validated, _ = world
+    result = tables_of(world, lambda _: Scripted(answer), **settings)
     rows = group_rows(result.rankings.to_pylist(), "task_id")
     return [
         rows.get(task, []) for task in validated.tasks["task_id"].to_pylist()
@@ -108,7 +115,7 @@ def test_trouble_costs_that_task_only(world, misbehave, status, error):
 
 
 def test_an_arm_that_cannot_start_fails_every_task(world):
-    result = run_arm("arm", lambda _: {}["model"], world[0].requests, world[1], RunSettings())
+    result = tables_of(world, lambda _: {}["model"])
     assert result.outcomes["error"].to_pylist() == ["could not start: KeyError: 'model'"] * 6
 
 

@@ -5,7 +5,8 @@ from rank_bm25 import BM25Okapi
 from scipy import sparse
 
 from goldtrace.arms.catalog import load_arm, ranker_names, track_of
-from goldtrace.arms.runner import run_arm
+from goldtrace.arms.harness import Harness
+from goldtrace.arms.runner import RunningArm
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.mentions import identifiers, literals
@@ -148,15 +149,9 @@ def test_pagerank_solves_its_equation():
 
 def run(name, validated, matrices, stored=None, **settings):
     module = load_arm(name)
-    result = run_arm(
-        name,
-        lambda context: module.Arm(module.Settings(**settings), context),
-        validated.requests,
-        matrices,
-        RunSettings(),
-        stored,
-        matrices.history,
-    )
+    harness = Harness(matrices, stored or {}, matrices.history)
+    with RunningArm(lambda context: module.build(settings, context), harness, RunSettings()) as running:
+        result = running.ask_all(name, validated.requests)
     assert set(result.outcomes["status"].to_pylist()) == {"ok"}
     return result.rankings
 

@@ -92,10 +92,10 @@ class Past:
     def _places(self) -> Ints:
         history, place = self._history, {path: at for at, path in enumerate(self._paths)}
         places = [place.get(path, -1) for path in history.paths]
-        moves = (
+        renames = (
             take(side, self._rows).flatten().to_pylist() for side in (history.moved_from, history.moved_to)
         )
-        for old, new in zip(*moves, strict=True):
+        for old, new in zip(*renames, strict=True):
             if places[old] < 0:
                 places[old] = places[new]
         return np.array(places, np.int32)

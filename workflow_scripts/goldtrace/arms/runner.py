@@ -11,11 +11,9 @@ import pyarrow as pa
 from goldtrace.arms.catalog import Hooks
 from goldtrace.arms.faults import COULD_NOT_START, EMPTY_ANSWERS, guarded, is_fault
 from goldtrace.arms.harness import Harness, request_id
-from goldtrace.arms.history import History
 from goldtrace.arms.protocol import Context, Hit, Ranker, Ranking, Request
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.index.matrices import Matrices
 from goldtrace.index.roles import CODE_ROLES, role_of
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
@@ -101,20 +99,6 @@ class RunningArm:
 
     def __exit__(self, *_: object) -> None:
         self._hooks.close()
-
-
-def run_arm(
-    arm: str,
-    build: Callable[[Context], Ranker],
-    requests: pa.Table,
-    matrices: Matrices,
-    settings: RunSettings,
-    stored: Mapping[str, pa.Table] | None = None,
-    history: History | None = None,
-) -> ArmTables:
-    """Run a ranker on `requests`, which must be ordered oldest snapshot first."""
-    with RunningArm(build, Harness(matrices, stored or {}, history), settings) as running:
-        return running.ask_all(arm, requests)
 
 
 def request_of(row: Row, snapshot: Snapshot, settings: RunSettings) -> Request:

@@ -43,7 +43,7 @@ class Settings:
 class Arm:
     def __init__(self, settings: Settings, context: Context) -> None:
         self.settings = settings
-        self.moves = lru_cache(maxsize=1)(self._moves)
+        self.transitions = lru_cache(maxsize=1)(self._transitions)
         context.load("text", "path", "symbols", "defines")
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
@@ -56,22 +56,22 @@ class Arm:
             + SYMBOL_WEIGHT * (share_of_best(bm25(snapshot.field("symbols"), query).scores) + defined) / 2
         )
         seeds = _unit(match**SEED_SHARPNESS) + NAMED_SEEDS * _unit(named_files(snapshot, request.text))
-        walk = share_of_best(pagerank(self.moves(snapshot), seeds, self.settings.damping)) ** FLATTEN
+        walk = share_of_best(pagerank(self.transitions(snapshot), seeds, self.settings.damping)) ** FLATTEN
         scores = (1 - self.settings.graph_weight) * match + self.settings.graph_weight * walk
         return Ranking(snapshot.top(scores, request.limit), text.confidence)
 
-    def _moves(self, snapshot: Snapshot) -> sparse.csr_array:
+    def _transitions(self, snapshot: Snapshot) -> sparse.csr_array:
         """The walk's transition matrix.
 
-        Each sort of edge gets its weight's share of a file's moves, however many edges it has.
+        Each sort of edge gets its weight's share of a file's transitions, however many edges it has.
         """
         weights = self.settings
         imports, references, tests = (snapshot.edges(name) for name in ("imports", "references", "tests"))
-        moves = weights.test_weight * by_row_share(tests + tests.T)
+        matrix = weights.test_weight * by_row_share(tests + tests.T)
         for weight, edges in ((weights.import_weight, imports), (weights.reference_weight, references)):
-            moves += weight * (by_row_share(edges) + weights.reverse_weight * by_row_share(edges.T))
-        moves.eliminate_zeros()
-        return by_row_share(moves)
+            matrix += weight * (by_row_share(edges) + weights.reverse_weight * by_row_share(edges.T))
+        matrix.eliminate_zeros()
+        return by_row_share(matrix)
 
 
 def _unit(weights: Floats) -> Floats:
