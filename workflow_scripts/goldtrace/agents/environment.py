@@ -13,7 +13,7 @@ from annotated_types import Ge, MinLen
 
 from goldtrace.agents.protocol import Assignment, Search
 from goldtrace.agents.settings import Count
-from goldtrace.agents.tools import Recording, ToolError
+from goldtrace.agents.tools import Toolbox, ToolError
 from goldtrace.agents.traces.records import Ref, line_refs
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.snapshot import Snapshot
@@ -105,7 +105,7 @@ class Lead(NamedTuple):
     matches: int = 0
 
 
-class CodeTools(Recording):
+class CodeTools(Toolbox):
     """The tools for one run on code: list, grep, read, search and submit.
 
     `leads` has the rows that the last call showed, and `total` how many there were in all.

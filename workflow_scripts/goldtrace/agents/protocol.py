@@ -97,7 +97,7 @@ Limited = Literal["by_request", "by_run", "not"]
 
 
 class PaidAgent(Protocol[A_contra]):
-    """An agent whose runs cost money. Its module also defines `identity` and `credentials`."""
+    """An agent whose runs cost money. Its module also defines `identity`."""
 
     @property
     def limited(self) -> Limited: ...

@@ -3,11 +3,12 @@
 import inspect
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import ArgsKwargs
 
 from goldtrace.agents.traces.records import Step, Trace
 from goldtrace.errors import nearest
@@ -15,6 +16,7 @@ from goldtrace.index.tokens import count_tokens
 
 _LAST_CALL = "The budget is spent. Give your answer now, with {closers}."
 _tokens_in = lru_cache(maxsize=256)(count_tokens)  # a sweep makes the same calls again
+_checked = cache(TypeAdapter[None])  # of a function: it checks the arguments, and then makes the call
 
 
 class ToolError(Exception):
@@ -26,32 +28,6 @@ class Tool(NamedTuple):
     description: str
     parameters: Mapping[str, Any]
     """A JSON schema."""
-
-
-class Toolbox(Protocol):
-    """The tools of one run. It enforces the budgets and records every step."""
-
-    trace: Trace
-
-    @property
-    def tools(self) -> Sequence[Tool]: ...
-
-    @property
-    def is_spent(self) -> bool:
-        """Whether the next turn can only be the answer."""
-
-    @property
-    def is_over(self) -> bool:
-        """Whether the agent has answered, or has had its last turn."""
-
-    def next_turn(self) -> None:
-        """Begin a turn: call it before the tool calls of each request to the model."""
-
-    def call(self, name: str, arguments: Mapping[str, Any] | str, reason: str = "") -> Step:
-        """Call a tool. A wrong call never raises: the step's output and warnings say what was wrong.
-
-        `arguments` may be JSON text, just as a model wrote it.
-        """
 
 
 def offer(function: Any) -> list[str]:
@@ -66,16 +42,14 @@ def offer(function: Any) -> list[str]:
 
 def describe(function: Any) -> Tool:
     """A tool's definition for a model, from its name, docstring and annotations."""
-    from pydantic import TypeAdapter
-
     schema = TypeAdapter(function).json_schema()
     for parameter in schema["properties"].values():
         parameter.pop("title", None)
     return Tool(function.__name__, " ".join((function.__doc__ or "").split()), schema)
 
 
-class Recording:
-    """The base class of toolboxes, which checks, budgets and records each call.
+class Toolbox:
+    """The base class of one run's tools, which checks, budgets and records each call.
 
     A tool is a method that fills in `self.step`. Once a budget is spent, only `closers` can be called.
     """
@@ -97,16 +71,27 @@ class Recording:
         return self.trace.turns >= self._max_turns or self.tokens_left <= 0
 
     @property
+    def is_answer_due(self) -> bool:
+        """Whether a model is to be told to answer now."""
+        return self.is_spent
+
+    @property
     def is_over(self) -> bool:
+        """Whether the agent has answered, or has had its last turn."""
         return self._has_answered or self.trace.turns >= self._last_turn
 
     def next_turn(self) -> None:
+        """Begin a turn: call it before the tool calls of each request to the model."""
         if self.is_spent:
             self._last_turn = self.trace.turns + 1
             self.trace.end = "token_limit" if self.tokens_left <= 0 else "turn_limit"
         self.trace.turns += 1
 
     def call(self, name: str, arguments: Mapping[str, Any] | str, reason: str = "") -> Step:
+        """Call a tool. A wrong call never raises: the step's output and warnings say what was wrong.
+
+        `arguments` may be JSON text, just as a model wrote it.
+        """
         started = time.perf_counter()
         written = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
         self.step = step = Step(name, written, turn=self.trace.turns, reason=reason)
@@ -127,35 +112,22 @@ class Recording:
             raise ToolError("the answer has been given")
         if name not in self._closers and (self.trace.turns > self._max_turns or self.tokens_left <= 0):
             raise ToolError(_LAST_CALL.format(closers=" or ".join(self._closers)))
-        getattr(self, name)(**_checked(getattr(type(self), name), arguments))
+        try:
+            _checked(getattr(type(self), name)).validate_python(ArgsKwargs((self,), _keywords(arguments)))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise ToolError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
         if name in self._closers:
             self._has_answered = True
             self.trace.end = "answered" if self.trace.end == "cut_off" else self.trace.end
 
 
-def _checked(method: Callable[..., Any], arguments: Mapping[str, Any] | str) -> dict[str, Any]:
+def _keywords(arguments: Mapping[str, Any] | str) -> dict[str, Any]:
     try:
         given = json.loads(arguments or "{}") if isinstance(arguments, str) else arguments
     except (ValueError, RecursionError):
         raise ToolError("the arguments are not valid JSON") from None
     if not isinstance(given, Mapping):
         raise ToolError("the arguments must be a JSON object")
-    try:
-        # Models often write null for an argument that they mean to leave out.
-        return dict(_adapter(method).validate_python({k: v for k, v in given.items() if v is not None}))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ToolError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-
-
-@cache
-def _adapter(method: Callable[..., Any]) -> TypeAdapter[Any]:
-    """A validator for a method's arguments, which does not call the method."""
-
-    def arguments(**checked: Any) -> dict[str, Any]:
-        return checked
-
-    signature = inspect.signature(method)
-    arguments.__signature__ = signature.replace(parameters=list(signature.parameters.values())[1:])  # type: ignore[attr-defined]
-    arguments.__annotations__ = method.__annotations__
-    return TypeAdapter(cast(Any, arguments))
+    # Models often write null for an argument that they mean to leave out.
+    return {name: value for name, value in given.items() if value is not None}

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from annotated_types import Interval
 
 from goldtrace.agents.settings import Count
-from goldtrace.agents.tools import Recording, ToolError
+from goldtrace.agents.tools import Toolbox, ToolError
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.hits import PassageHit, frequencies, hits_of
 from goldtrace.answering.lookups import (
@@ -51,7 +51,7 @@ _NEIGHBOURS = 2
 _PER_VERSION = 2
 
 
-class DocumentTools(Recording):
+class DocumentTools(Toolbox):
     """The tools for one question, each with a cost.
 
     Use the tools through `call`, or through a `Desk`. A call that is refused costs nothing.

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from goldtrace.agents.paid.dispatch import dispatch
-from goldtrace.agents.paid.runs import PaidRuns, RetrieverWatch, RunRequest
+from goldtrace.agents.paid.dispatch import Dispatcher
+from goldtrace.agents.paid.runs import RunRequest
 from goldtrace.agents.paid.settings import PaidSpec
 from goldtrace.agents.paid.store import question_key
 from goldtrace.agents.protocol import PaidAgent
@@ -43,14 +43,12 @@ def paid_attempts(
     def requests() -> Iterator[RunRequest[PaidQuestion]]:
         # Shuffled, so that what a cap lets run is drawn from all corpora.
         for library, asked in sorted(questions, key=lambda pair: stable_id("pilot", pair[1]["task_id"])):
-            paid_question = PaidQuestion(library, asked["question"], rows[asked["task_id"]]["budget"])
+            question, budget = asked["question"], rows[asked["task_id"]]["budget"]
             for repeat in range(settings["repeats"]):
-                key = question_key(
-                    paid_question.question, paid_question.budget, spec.scopes[asked["corpus"]], repeat
-                )
-                yield RunRequest(asked["task_id"], paid_question, repeat, key)
+                key = question_key(question, budget, spec.scopes[asked["corpus"]], repeat)
+                yield RunRequest(asked["task_id"], PaidQuestion(library, question, budget), repeat, key)
 
-    results = dispatch(agent, spec, requests(), PaidRuns(spec, {spec.repo: list(rows)}), RetrieverWatch())
+    results = Dispatcher(agent, spec, {spec.repo: list(rows)}).results(requests())
     traces = {(request.task_id, request.repeat): trace for request, trace in results}
     for task_id, asked in rows.items():
         for repeat in range(settings["repeats"]):

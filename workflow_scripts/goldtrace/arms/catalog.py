@@ -21,7 +21,6 @@ _PACKAGES: Mapping[Track, str] = {
     "answerer": "answering.builtin",
 }
 _CONSTANTS = ("READS_HISTORY", "OF_IS_OPTIONAL", "PRESETS", "REPLAYS", "TOOLS")
-_FUNCTIONS = ("identity", "credentials")
 
 
 def _nothing(*_: object) -> None:
@@ -50,9 +49,8 @@ class ArmModule:
     """For a paid agent's settings, all that shapes a run besides the task, the seed and the retriever.
 
     It returns JSON, and raises `InputError` for what is missing, such as a program.
+    Those settings also have `credentials`: the environment variables of which one must be set.
     """
-    credentials: Callable[[Any], Sequence[str] | None] = _nothing
-    """For a paid agent's settings, the environment variables of which one must be set."""
 
     @property
     def is_paid(self) -> bool:
@@ -99,7 +97,7 @@ def description(ranker: str) -> str:
 def load_arm(ranker: str) -> ArmModule:
     defined = vars(importlib.import_module(module_name(ranker)))
     # In a ranker, `identity` is likelier to be the matrix.
-    names = _CONSTANTS if track_of(ranker) == "ranker" else _CONSTANTS + _FUNCTIONS
+    names = _CONSTANTS if track_of(ranker) == "ranker" else (*_CONSTANTS, "identity")
     optional = {name.lower(): defined[name] for name in names if name in defined}
     return ArmModule(defined["Settings"], defined["Arm"], **optional)
 

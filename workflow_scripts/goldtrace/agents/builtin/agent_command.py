@@ -105,10 +105,6 @@ def _content(program: Path, words: Sequence[str]) -> list[str]:
     return [sha256(file) for file in list(filter(Path.is_file, scripts)) or [program]]
 
 
-def credentials(settings: Settings) -> Sequence[str]:
-    return settings.credentials
-
-
 def _check(settings: Settings) -> None:
     if not settings.agent:
         raise InputError("an agent_command arm has no `agent`; give the program and its arguments")

@@ -33,12 +33,12 @@ from goldtrace.arms.search import DESCRIPTION, Searches
 
 Letter = Literal["A", "B", "F", "H", "P"]
 
-TOOLS = "Read,Grep,Glob,Bash"
+_TOOLS = "Read,Grep,Glob,Bash"
 INSTRUCTION = f"To find code, call {SEARCH_TOOL} first, before Grep, Glob or Bash."
 OPTIONS = (
     *("--print", "--output-format", "stream-json", "--verbose"),
     *("--include-partial-messages", "--include-hook-events"),
-    *("--tools", TOOLS, "--allowedTools", f"{TOOLS},mcp__{NAME}", "--permission-mode", "dontAsk"),
+    *("--tools", _TOOLS, "--allowedTools", f"{_TOOLS},mcp__{NAME}", "--permission-mode", "dontAsk"),
     *("--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"),
 )
 ENVIRONMENT = {
@@ -130,10 +130,6 @@ def identity(settings: Settings) -> dict[str, Any]:
         "options": [*OPTIONS, *ENVIRONMENT],
         "steering": SETUPS[settings.setup].wording(),
     }
-
-
-def credentials(settings: Settings) -> Sequence[str]:
-    return settings.credentials
 
 
 class Arm(ProgramAgent):

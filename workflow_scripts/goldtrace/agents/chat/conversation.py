@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, astuple
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,10 @@ from typing import Any
 from goldtrace.agents.chat.client import ChatClient, DeadEnd, Meter
 from goldtrace.agents.chat.replies import Completion, Message
 from goldtrace.agents.chat.settings import ChatSettings
-from goldtrace.agents.protocol import OnMain, RunBudget
+from goldtrace.agents.protocol import Limited, OnMain, RunBudget
 from goldtrace.agents.tools import Toolbox
 from goldtrace.agents.traces.records import Ref, Step, Trace, Usage
+from goldtrace.agents.traces.values import total
 
 REMINDERS = {
     "no_call": "That was no tool call. Call one of the tools; your answer counts only when a tool takes it.",
@@ -23,13 +24,15 @@ REMINDERS = {
 """All that the loop itself says, which belongs in an agent's identity."""
 
 
-class Chat:
-    """The `perform`, `read` and `close` of a paid agent, given a toolbox and a prompt for each run."""
+class ChatAgent:
+    """The base of paid agents that are a model. A subclass gives each run a toolbox and a prompt."""
+
+    limited: Limited = "by_request"
 
     def __init__(self, settings: ChatSettings) -> None:
-        self._settings, self._client = settings, ChatClient(settings)
+        self._chat_settings, self._client = settings, ChatClient(settings)
 
-    def perform(
+    def converse(
         self,
         toolbox: Toolbox,
         prompt: str,
@@ -45,10 +48,10 @@ class Chat:
         started, trace = time.perf_counter(), toolbox.trace
         messages: list[Message] = [{"role": "user", "content": prompt}]
         billed: list[Usage | None] = []
-        dead_end, meter = None, Meter(self._settings, budget)
+        dead_end, meter = None, Meter(self._chat_settings, budget)
         try:
             while not toolbox.is_over:
-                if toolbox.is_spent:
+                if toolbox.is_answer_due:
                     # Some templates refuse a user's message straight after a tool's.
                     messages[-1]["content"] += f"\n\n{REMINDERS['last_turn']}"
                 reply = self._client.complete(messages, toolbox.tools, meter)
@@ -59,7 +62,9 @@ class Chat:
         concluded = {"conclusion": on_main(conclude)} if conclude else {}
         if dead_end is not None:
             trace.end, trace.error = "failed", dead_end
-        trace.usage, trace.ms = _total(billed), (time.perf_counter() - started) * 1000
+        # If any reply gave no usage there is none, since a part would pass for the whole.
+        trace.usage = (total(filter(None, billed)) or Usage()) if all(billed) else None
+        trace.ms = (time.perf_counter() - started) * 1000
         rows: list[dict[str, Any]] = [
             *({"message": message} for message in messages),
             {"billed": [usage and asdict(usage) for usage in billed]},
@@ -67,12 +72,12 @@ class Chat:
         ]
         log.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
-    def read(self, log: Path) -> Trace:
+    def read(self, assignment: Any, log: Path) -> Trace:
         """The trace in a stored log, with its cost at today's prices."""
         stored = json.loads(log.read_bytes().splitlines()[-1])["trace"]
         steps = [Step(**step | {"refs": [Ref(*ref) for ref in step["refs"]]}) for step in stored["steps"]]
         usage = stored["usage"] and Usage(**stored["usage"])
-        return Trace(**stored | {"steps": steps, "usage": usage, "usd": self._settings.cost(usage)})
+        return Trace(**stored | {"steps": steps, "usage": usage, "usd": self._chat_settings.cost(usage)})
 
     def conclusion(self, log: Path) -> Any:
         return json.loads(log.read_bytes().splitlines()[-1])["conclusion"]
@@ -95,9 +100,3 @@ def _extend(messages: list[Message], reply: Completion, steps: Sequence[Step]) -
     # Several servers refuse an empty message.
     messages.append(reply.message | {"content": reply.message["content"] or "(nothing)"})
     messages.append({"role": "user", "content": REMINDERS["unparsed" if reply.unparsed else "no_call"]})
-
-
-def _total(billed: Sequence[Usage | None]) -> Usage | None:
-    """The summed usage, or None if any reply gave none, since a part would pass for the whole."""
-    known = [astuple(usage) for usage in billed if usage]
-    return Usage(*map(sum, zip(*known, strict=True))) if len(known) == len(billed) else None

@@ -31,6 +31,10 @@ class ChatSettings(Prices):
     """How many more times a request is sent after a 429, a 5xx or a lost connection."""
 
     @property
+    def credentials(self) -> list[str]:
+        return [self.key_variable] if self.key_variable else []
+
+    @property
     def knows_costs(self) -> bool:
         return self.input_price is not None and self.output_price is not None
 
@@ -77,7 +81,3 @@ def chat_identity(settings: ChatSettings) -> dict[str, Any]:
     if taken := [key for key in _OUR_KEYS if key in settings.extra_body]:
         raise InputError(f"extra_body sets '{taken[0]}', which goldtrace decides; take it out")
     return {"endpoint": settings.endpoint, "body": settings.body}
-
-
-def chat_credentials(settings: ChatSettings) -> list[str]:
-    return [settings.key_variable] if settings.key_variable else []

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 from goldtrace.agents.paid.allocation import NO_COST, LedgerBudget
-from goldtrace.agents.paid.runs import A, Halt, PaidRun, PaidRuns, RetrieverWatch, RunRequest
+from goldtrace.agents.paid.runs import A, Halt, PaidRun, PaidRuns, RetrieverWatch, RunRequest, TaskIds
 from goldtrace.agents.paid.settings import PaidSpec
 from goldtrace.agents.paid.spending import Ledger, State
 from goldtrace.agents.paid.store import LogStore, task_key
@@ -34,9 +34,9 @@ def run_paid(
     agent: PaidAgent[Assignment],
     spec: PaidSpec,
     assigned: Iterable[Assigned],
-    context: AgentContext | None = None,
+    context: AgentContext,
 ) -> Iterator[tuple[Assigned, Trace]]:
-    """Run a paid agent on one repository. With `context`, no run is kept while its retriever is down."""
+    """Run a paid agent on one repository. No run is kept while its retriever is down."""
 
     def request_of(task_id: str, assignment: Assignment) -> RunRequest[Assignment]:
         commit, repeat = assignment.snapshot.commit, assignment.repeat
@@ -47,22 +47,8 @@ def run_paid(
 
     ids = {repo: read_table(Path(path))["task_id"].to_pylist() for repo, path in spec.requests.items()}
     requests = (request_of(*item) for item in assigned)
-    for request, trace in dispatch(agent, spec, requests, PaidRuns(spec, ids), RetrieverWatch(context)):
+    for request, trace in Dispatcher(agent, spec, ids, context).results(requests):
         yield (request.task_id, request.assignment), trace
-
-
-def dispatch(
-    agent: PaidAgent[A],
-    spec: PaidSpec,
-    requests: Iterable[RunRequest[A]],
-    runs: PaidRuns,
-    watch: RetrieverWatch,
-) -> Iterator[tuple[RunRequest[A], Trace]]:
-    """Yield a trace for each request, as they finish."""
-    try:
-        yield from _Dispatcher(agent, spec, runs, watch).results(requests)
-    finally:
-        agent.close()
 
 
 class _Unreadable(Trace):
@@ -75,19 +61,18 @@ def _api_failure_in(trace: Trace) -> ApiFailure | None:
     return ApiFailure(trace.error or "the log gives no cause", known_cost(trace))
 
 
-class _Dispatcher(Generic[A]):
+class Dispatcher(Generic[A]):
     """The scheduler of one job's paid runs.
 
     All but `agent.perform` happens in the main thread, so an interrupted job keeps no run half done.
     """
 
-    def __init__(self, agent: PaidAgent[A], spec: PaidSpec, runs: PaidRuns, watch: RetrieverWatch) -> None:
-        self._agent, self._arm, self._runs, self._watch = agent, spec.arm, runs, watch
-        self._settings = spec.settings
-        self._one_snapshot = spec.one_snapshot_at_a_time
-        folder = spec.logs
-        self._store, self._ledger, self._workers = LogStore(folder), Ledger(folder), Workers()
-        self._replayed = spec.replayed
+    def __init__(
+        self, agent: PaidAgent[A], spec: PaidSpec, task_ids: TaskIds, context: AgentContext | None = None
+    ) -> None:
+        self._agent, self._spec, self._settings = agent, spec, spec.settings
+        self._runs, self._watch = PaidRuns(spec, task_ids), RetrieverWatch(context)
+        self._store, self._ledger, self._workers = LogStore(spec.logs), Ledger(spec.logs), Workers()
         self._waiting: list[PaidRun[A]] = []
         self._running: list[PaidRun[A]] = []
         self._done: list[tuple[RunRequest[A], Trace]] = []
@@ -95,17 +80,20 @@ class _Dispatcher(Generic[A]):
         self._failures = 0
 
     def results(self, requests: Iterable[RunRequest[A]]) -> Iterator[tuple[RunRequest[A], Trace]]:
-        for run in map(self._runs.of, requests):
-            while not self._has_room_for(run):
+        """Yield a trace for each request, as they finish, and close the agent."""
+        with closing(self._agent):
+            for run in map(self._runs.of, requests):
+                while not self._has_room_for(run):
+                    yield from self._step()
+                self._waiting.append(run)
                 yield from self._step()
-            self._waiting.append(run)
-            yield from self._step()
-        while self._waiting or self._running:
-            yield from self._step()
+            while self._waiting or self._running:
+                yield from self._step()
 
     def _has_room_for(self, run: PaidRun[A]) -> bool:
         begun = [*self._waiting, *self._running]
-        if self._one_snapshot and any(other.request.commit != run.request.commit for other in begun):
+        is_elsewhere = any(other.request.commit != run.request.commit for other in begun)
+        if self._spec.one_snapshot_at_a_time and is_elsewhere:
             return False
         return len(begun) < self._settings.concurrency and all(other.attempts for other in self._waiting)
 
@@ -159,8 +147,8 @@ class _Dispatcher(Generic[A]):
         return None
 
     def _searches_match(self, run: PaidRun[A], key: str, log: Path) -> bool:
-        if self._replayed:
-            is_known = Path(self._replayed, f"{run.entry.key}-{key}").exists()
+        if self._spec.replayed:
+            is_known = Path(self._spec.replayed, f"{run.entry.key}-{key}").exists()
         else:
             is_known = key == run.entry.key or self._ledger.has_kept(key, run.entry.series)
         replay = partial(self._agent.searches_match, run.request.assignment, log)
@@ -169,7 +157,7 @@ class _Dispatcher(Generic[A]):
         return matches
 
     def _note_replayed(self, run: PaidRun[A], key: str) -> None:
-        if self._replayed and not (mark := Path(self._replayed, f"{run.entry.key}-{key}")).exists():
+        if self._spec.replayed and not (mark := Path(self._spec.replayed, f"{run.entry.key}-{key}")).exists():
             write_text(mark, "")
 
     def _claim(self, run: PaidRun[A]) -> LedgerBudget | None:
@@ -221,7 +209,7 @@ class _Dispatcher(Generic[A]):
             self._settle(budget, "lost", trace.usd)
             self._waiting.insert(0, run)  # the cap may have room for a larger share
         else:
-            about = {"arm": self._arm, "task_id": run.request.task_id, "repeat": run.request.repeat}
+            about = {"arm": self._spec.arm, "task_id": run.request.task_id, "repeat": run.request.repeat}
             self._store.keep(run.entry.key, about)
             self._note_replayed(run, run.entry.key)
             is_unpriced = self._runs.cap and trace.usd is None and trace.end not in ("failed", "cut_off")

@@ -18,6 +18,8 @@ from goldtrace.io.retry import Retry
 T = TypeVar("T")
 A = TypeVar("A")
 """What the agent is given for one run."""
+TaskIds = Mapping[str, Sequence[str]]
+"""By repository, all the tasks that a pilot is drawn from and a cap is shared over."""
 
 
 class RunRequest(NamedTuple, Generic[A]):
@@ -53,8 +55,7 @@ class PaidRun(Generic[A]):
 class PaidRuns:
     """Gives one job's requests their keys. The requests must come in the order of their tasks."""
 
-    def __init__(self, spec: PaidSpec, task_ids: Mapping[str, Sequence[str]]) -> None:
-        # `task_ids`, by repository, are all that a pilot is drawn from and a cap is shared over.
+    def __init__(self, spec: PaidSpec, task_ids: TaskIds) -> None:
         settings = spec.settings
         self._series, self._repo, self._pilot = spec.series.current, spec.repo, settings.pilot
         chosen = chosen_tasks(task_ids, self._pilot)
@@ -98,7 +99,7 @@ class Halt:
 class RetrieverWatch:
     """Detects a retriever's outages in the harness's notes. An agent sees only that a search failed."""
 
-    def __init__(self, context: AgentContext | None = None) -> None:
+    def __init__(self, context: AgentContext | None) -> None:
         self._context = context
         self._commit = self._outage = ""
 

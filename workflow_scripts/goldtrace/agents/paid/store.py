@@ -80,7 +80,7 @@ class LogStore:
     def drafted(self, key: str) -> Path:
         return self._drafts / key / _LOG
 
-    def keep(self, key: str, about: Mapping[str, Any]) -> Path:
+    def keep(self, key: str, about: Mapping[str, Any]) -> None:
         stamp = {"format_version": FORMAT_VERSION, **about, "log_bytes": _size(self.drafted(key))}
         (self._drafts / key / _STAMP).write_text(json.dumps(stamp, indent=1) + "\n", encoding="utf-8")
         for path in (self.drafted(key), self._drafts / key / _STAMP):
@@ -88,7 +88,7 @@ class LogStore:
             with suppress(FileNotFoundError), path.open("rb") as file:
                 os.fsync(file.fileno())
         self._kept.mkdir(exist_ok=True)
-        return (self._drafts / key).rename(self._kept / key) / _LOG
+        (self._drafts / key).rename(self._kept / key)
 
     def set_aside(self, key: str) -> None:
         """Free the key of a stored run that is no result, and keep its log."""

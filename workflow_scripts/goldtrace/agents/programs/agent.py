@@ -15,7 +15,7 @@ from annotated_types import Gt, Le
 
 from goldtrace.agents.programs import installed
 from goldtrace.agents.programs.bridge import PYTHON
-from goldtrace.agents.programs.sandbox import ROOT, AgentSandbox, Exit, Isolation
+from goldtrace.agents.programs.sandbox import ROOT, AgentSandbox, Exit
 from goldtrace.agents.programs.searches import (
     SEARCHES,
     ArmSearcher,
@@ -121,7 +121,7 @@ class ProgramAgent:
         hidden = [*self._context.hidden, *installed.unneeded_libraries(Path(PYTHON), readable)]
         if self._context.search:
             readable += installed.needs(Path(PYTHON))
-        sandbox = AgentSandbox(Isolation(self._bubblewrap(), readable, hidden))
+        sandbox = AgentSandbox(self._bubblewrap(), readable, hidden)
         self._sandboxes.add(sandbox)
         try:
             assert self._context.harness.site

@@ -18,15 +18,6 @@ MAX_LOG_BYTES = 1 << 28
 _AGENT_SETTINGS = {".claude", ".mcp.json"}
 
 
-class Isolation(NamedTuple):
-    """What an agent's sandbox shows and hides. Without `bubblewrap` there is no sandbox."""
-
-    bubblewrap: str | None
-    readable: Sequence[Path] = ()
-    """Beside the system's folders."""
-    hidden: Sequence[Path] = ()
-
-
 class Exit(NamedTuple):
     status: int | None
     """None if it ran out of time."""
@@ -37,11 +28,13 @@ class Exit(NamedTuple):
 class AgentSandbox(Workspace):
     """An agent's sandboxed workspace. Closing it, or the job's death, ends its processes and files."""
 
-    def __init__(self, isolation: Isolation) -> None:
+    def __init__(self, bubblewrap: str | None, readable: Sequence[Path], hidden: Sequence[Path]) -> None:
+        # Without `bubblewrap` there is no sandbox. `readable` is shown beside the system's folders.
         super().__init__(Path(), {}, MAX_LOG_BYTES)
-        self._isolation, self.private = isolation, self._scratch
+        self._bubblewrap, self._readable, self._hidden = bubblewrap, readable, hidden
+        self.private = self._scratch
         """`private` is a folder that a sandbox does not show."""
-        self.root = ROOT if isolation.bubblewrap else str(self.checkout)
+        self.root = ROOT if bubblewrap else str(self.checkout)
         for name in ("home", "tmp"):
             (self.state / name).mkdir()
 
@@ -54,7 +47,7 @@ class AgentSandbox(Workspace):
 
     def inside(self, name: str) -> str:
         """The path by which the agent finds one of the run's own files."""
-        return f"{STATE if self._isolation.bubblewrap else self.state}/{name}"
+        return f"{STATE if self._bubblewrap else self.state}/{name}"
 
     def write(self, name: str, text: str) -> None:
         (self.state / name).parent.mkdir(parents=True, exist_ok=True)
@@ -68,9 +61,9 @@ class AgentSandbox(Workspace):
     def run(self, command: Sequence[str], variables: Mapping[str, str], stdin: str, timeout_s: float) -> Exit:
         environment = {"HOME": self.inside("home"), "TMPDIR": self.inside("tmp"), "PWD": self.root}
         environment |= {"USER": "agent", "LANG": "C.UTF-8", "TZ": "UTC", self._mark: "1", **variables}
-        if self._isolation.bubblewrap:
+        if self._bubblewrap:
             # The agent needs the network for its API.
-            command = sandboxed(self._isolation.bubblewrap, self._mounts(), command, network=True)
+            command = sandboxed(self._bubblewrap, self._mounts(), command, network=True)
         given, output, errors = (self._scratch / name for name in ("stdin", "stdout", "stderr"))
         given.write_text(stdin, "utf-8", "replace")
         with given.open("rb") as source, output.open("wb") as out, errors.open("wb") as err:
@@ -103,5 +96,5 @@ class AgentSandbox(Workspace):
         (users := self._scratch / "passwd").write_text(f"agent:x:1000:1000::{STATE}/home:/bin/sh\n")
         yield from bind_mounts({"/tmp": self.state / "tmp"}, writable=True)
         yield from bind_mounts({"/etc/passwd": users})
-        yield from system_mounts(self._isolation.readable, self._isolation.hidden, network=True)
+        yield from system_mounts(self._readable, self._hidden, network=True)
         yield from bind_mounts({ROOT: self.checkout, STATE: self.state}, writable=True)

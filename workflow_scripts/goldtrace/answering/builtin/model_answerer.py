@@ -1,16 +1,15 @@
 """A model behind an OpenAI-compatible endpoint, with the document tools."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from goldtrace.agents.chat.conversation import REMINDERS, Chat
-from goldtrace.agents.chat.settings import ChatSettings, chat_credentials, chat_identity
-from goldtrace.agents.protocol import Limited, OnMain, RunBudget
+from goldtrace.agents.chat.conversation import REMINDERS, ChatAgent
+from goldtrace.agents.chat.settings import ChatSettings, chat_identity
+from goldtrace.agents.protocol import OnMain, RunBudget
 from goldtrace.agents.settings import Count
-from goldtrace.agents.tools import Tool, offer
-from goldtrace.agents.traces.records import Step
+from goldtrace.agents.tools import offer
 from goldtrace.answering.environment import COSTS, REVISION, DocumentTools
 from goldtrace.answering.paid import PaidAnswer, PaidQuestion
 from goldtrace.answering.protocol import Answer
@@ -53,62 +52,42 @@ def identity(settings: Settings) -> dict[str, Any]:
     }
 
 
-credentials = chat_credentials
-
-
 def _costs(settings: Settings) -> dict[str, float]:
     return {name: cost for name, cost in COSTS.items() if name not in settings.without}
 
 
-class _Turns:
+class _ModelTools(DocumentTools):
     """The tools, with a limit on requests: a refused call takes nothing from the budget, but is billed."""
 
-    def __init__(self, tools: DocumentTools, max_turns: int) -> None:
-        self._tools, self._max_turns, self.trace = tools, max_turns, tools.trace
+    def __init__(self, asked: PaidQuestion, settings: Settings) -> None:
+        super().__init__(*asked, settings.without)
+        self._max_requests = settings.max_turns
 
     @property
-    def tools(self) -> Sequence[Tool]:
-        return self._tools.tools
-
-    @property
-    def is_spent(self) -> bool:
-        tools = self._tools
-        return tools.is_spent or tools.spent >= tools.budget or self.trace.turns >= self._max_turns
+    def is_answer_due(self) -> bool:
+        return self.is_spent or self.spent >= self.budget or self.trace.turns >= self._max_requests
 
     @property
     def is_over(self) -> bool:
-        return self._tools.is_over or self.trace.turns > self._max_turns
-
-    def next_turn(self) -> None:
-        self._tools.next_turn()
-
-    def call(self, name: str, arguments: Mapping[str, Any] | str, reason: str = "") -> Step:
-        return self._tools.call(name, arguments, reason)
+        return super().is_over or self.trace.turns > self._max_requests
 
 
-class Arm:
-    limited: Limited = "by_request"
-
+class Arm(ChatAgent):
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._chat = settings, Chat(settings)
+        super().__init__(settings)
+        self._settings = settings
 
-    def perform(self, paid_question: PaidQuestion, log: Path, on_main: OnMain, run_budget: RunBudget) -> None:
-        tools = on_main(lambda: DocumentTools(*paid_question, self._settings.without))
+    def perform(self, asked: PaidQuestion, log: Path, on_main: OnMain, budget: RunBudget) -> None:
+        tools = on_main(lambda: _ModelTools(asked, self._settings))
         costs = ", ".join(f"{name} {cost:g}" for name, cost in _costs(self._settings).items())
-        prompt = _PROMPT.format(question=paid_question.question, budget=paid_question.budget, costs=costs)
-        toolbox = _Turns(tools, self._settings.max_turns)
-        self._chat.perform(
-            toolbox, prompt, log, on_main, run_budget, lambda: tools.outcome().answer._asdict()
-        )
+        prompt = _PROMPT.format(question=asked.question, budget=asked.budget, costs=costs)
+        self.converse(tools, prompt, log, on_main, budget, lambda: tools.outcome().answer._asdict())
 
-    def read(self, paid_question: PaidQuestion, log: Path) -> PaidAnswer:
-        answer = Answer(**self._chat.conclusion(log))
-        if gone := {*answer.citations, *answer.evidence} - paid_question.library.by_id.keys():
+    def read(self, asked: PaidQuestion, log: Path) -> PaidAnswer:
+        answer = Answer(**self.conclusion(log))
+        if gone := {*answer.citations, *answer.evidence} - asked.library.by_id.keys():
             raise ValueError(f"it cites {min(gone)}, which is no longer a passage")
-        return PaidAnswer(**vars(self._chat.read(log)), given=answer)
+        return PaidAnswer(**vars(super().read(asked, log)), given=answer)
 
-    def searches_match(self, paid_question: PaidQuestion, log: Path) -> bool:
+    def searches_match(self, asked: PaidQuestion, log: Path) -> bool:
         return True  # it has no retriever, and its own tools' revision is in the key
-
-    def close(self) -> None:
-        self._chat.close()

@@ -132,7 +132,7 @@ def _answerer_spec(spec: AnswererSpec, config: Config, out: Path) -> PaidSpec:
         agents = [content_id(spec.ranker, identity) for identity in _identities(module, spec.settings)]
         _require_prices(settings, config)
     ids = [(agent, content_id(agent, settings.budget)) for agent in agents]
-    return _keyed(spec.arm, ids[0], ids, module.credentials(settings), config, out)
+    return _keyed(spec.arm, ids[0], ids, settings.credentials, config, out)
 
 
 def _record(arm: ArmSpec) -> Record:
@@ -178,7 +178,7 @@ def _agent_spec(arm: ArmSpec, arms: Mapping[str, ArmSpec], config: Config, out: 
     # A Python retriever's version covers the files that it loaded only as far as work/ remembers them.
     is_python = any(its["ranker"] == "python" for its in retrievers.values())
     return replace(
-        _keyed(name, family, ids, module.credentials(settings), config, out),
+        _keyed(name, family, ids, settings.credentials, config, out),
         one_snapshot_at_a_time=bool(external),
         replayed=Path("work", "arms", name, "replayed") if is_python else None,
     )
@@ -196,13 +196,13 @@ def _identities(module: ArmModule, given: dict[str, Any]) -> list[Any]:
 
 
 def _keyed(
-    arm: str, family: Ids, ids: Sequence[Ids], credentials: Sequence[str] | None, config: Config, out: Path
+    arm: str, family: Ids, ids: Sequence[Ids], credentials: Sequence[str], config: Config, out: Path
 ) -> PaidSpec:
     """The spec of an arm whose runs have these `ids`: today's, and then earlier ones."""
     agents, series = (list(dict.fromkeys(column)) for column in zip(*ids, strict=True))
     keys = RunIds(family[0], agents), RunIds(family[1], series)
     retry = Retry.read(out, "work", "arms", arm)
-    return PaidSpec(arm, *keys, config.agents, log_folder(config, out), retry, list(credentials or ()))
+    return PaidSpec(arm, *keys, config.agents, log_folder(config, out), retry, list(credentials))
 
 
 def _ids(spec: Record, specs: Mapping[str, Record], identity: Any, ranker_id: RankerId) -> Ids:
