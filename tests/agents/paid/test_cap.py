@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from goldtrace.agents.chat.replies import reply_in
-from goldtrace.agents.paid.allocation import LedgerBudget
-from goldtrace.agents.paid.spending import Charge, Ledger
+from goldtrace.agents.paid.allocation import LoggedBudget
+from goldtrace.agents.paid.spending import Charge, SpendingLog
 from goldtrace.agents.protocol import CannotPay
 from goldtrace.agents.settings import Prices
 from goldtrace.agents.traces.records import Usage
@@ -23,8 +23,8 @@ def billed(answer, prompt, output, **choice):
     return Answer({"choices": [answer.body["choices"][0] | choice], "usage": usage})
 
 
-def ledger_of(rig):
-    return Ledger(rig.out / "agent_logs")
+def charges_of(rig):
+    return SpendingLog(rig.out / "agent_logs")
 
 
 def capped(rig, usd, arm):
@@ -46,7 +46,7 @@ def test_long_runs_of_two_jobs_stop_at_the_cap_after_a_cheap_first_one(rig, serv
     plan = rig.plan(repos=("east", "west"), max_usd=3)
     with ThreadPoolExecutor() as pool:
         runs = [r for rows in pool.map(lambda repo: rig.job(plan, "model", repo), plan.repos) for r in rows]
-    assert 2.5 < sum(bills) <= 3 and ledger_of(rig).spent == pytest.approx(sum(bills))
+    assert 2.5 < sum(bills) <= 3 and charges_of(rig).spent == pytest.approx(sum(bills))
     assert sorted(run["end"] for run in runs) == ["answered"] + ["not_run"] * 11
     assert all(run["error"].startswith("spending cap: $3 ") for run in runs if run["end"] == "not_run")
     assert len(list(rig.out.glob("agent_logs/runs/*"))) == 1
@@ -56,7 +56,7 @@ def test_a_model_that_writes_all_it_may_is_never_kept_cut_short(rig, server):
     server.script = lambda request: billed(says("and"), 0, request["max_tokens"], finish_reason="length")
     run = capped(rig, 5, rig.arm(input_price=0, cached_price=0, output_price=100))
     assert [request["max_tokens"] for request in server.requests] == [8192, 32768]
-    assert run["error"].startswith("spending cap") and ledger_of(rig).spent == pytest.approx(4.096)
+    assert run["error"].startswith("spending cap") and charges_of(rig).spent == pytest.approx(4.096)
 
 
 def test_the_limit_on_output_gives_way_to_a_server_that_refuses_it(rig, server):
@@ -72,7 +72,7 @@ def test_the_limit_on_output_gives_way_to_a_server_that_refuses_it(rig, server):
     server.script = script
     assert capped(rig, 50, rig.arm())["end"] == "answered"
     assert [request.get("max_completion_tokens") for request in server.requests] == [None, 8192, 4096, 2048]
-    assert ledger_of(rig).spent == pytest.approx(0.1)
+    assert charges_of(rig).spent == pytest.approx(0.1)
 
 
 def test_no_limit_is_added_without_a_cap(rig, server):
@@ -98,7 +98,7 @@ def test_a_refused_request_costs_nothing_and_a_reply_without_usage_its_most(rig,
     silent = says(None, ("read_file", {"path": "shop/cart.py"}), billed=False)
     server.script = in_order(refuses(429, "wait"), READ, refuses(503, "busy"), silent, silent)
     assert capped(rig, 0.35, rig.exact_arm())["error"].startswith("spending cap")
-    (entry,) = ledger_of(rig).entries
+    (entry,) = charges_of(rig).entries
     assert (entry.usd, entry.doubtful, len(server.requests)) == (pytest.approx(0.1), pytest.approx(0.2), 5)
 
 
@@ -109,10 +109,10 @@ def test_every_choice_is_set_aside(rig, server):
 
 def test_a_killed_run_counts_at_its_bills_and_its_request_in_flight(tmp_path):
     def budget(name):
-        ledger, entry = Ledger(tmp_path), Charge(name, "series", "repo", "task")
-        with ledger.locked():
-            ledger.open(entry)
-        return LedgerBudget(ledger, entry, 1, None, lambda function: function())
+        charges, entry = SpendingLog(tmp_path), Charge(name, "series", "repo", "task")
+        with charges.locked():
+            charges.open(entry)
+        return LoggedBudget(charges, entry, 1, None, lambda function: function())
 
     killed = budget("killed")
     killed.reserve(0.5, 0.5)
@@ -146,4 +146,4 @@ def test_a_servers_fault_inside_a_reply_is_billed_and_costs_no_turn(rig, server,
     fault = billed(says(None), 1000, 0, **choice)._replace(retry_after="0")
     server.script = in_order(fault, SUBMIT)
     assert rig.one()["turns"] == 1 and not turn_of(server.requests[1])
-    assert ledger_of(rig).spent == pytest.approx(0.2)
+    assert charges_of(rig).spent == pytest.approx(0.2)

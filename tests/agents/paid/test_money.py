@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from goldtrace.agents.paid.spending import Charge, Ledger
+from goldtrace.agents.paid.spending import Charge, SpendingLog
 from goldtrace.arms.faults import NotReady
 from goldtrace.errors import InputError
 from goldtrace.rankers import bm25
@@ -24,7 +24,7 @@ def ran(runs, arm=None):
 
 
 def spent(rig):
-    return Ledger(rig.out / "agent_logs").spent
+    return SpendingLog(rig.out / "agent_logs").spent
 
 
 def slowly(request):
@@ -149,14 +149,14 @@ def test_a_killed_run_counts_at_what_was_set_aside_and_a_torn_line_loses_no_othe
     (tmp_path / "ledger.jsonl").write_text('{"format_version": 1, "ke')
     (tmp_path / "claims").mkdir()
     (tmp_path / "claims" / "stale").touch()
-    ledger, entry = Ledger(tmp_path), Charge("key", "series", "repo", "task", reserved=0.5)
-    with ledger.locked():
-        ledger.open(entry)
-    with (other := Ledger(tmp_path)).locked():
+    spending, entry = SpendingLog(tmp_path), Charge("key", "series", "repo", "task", reserved=0.5)
+    with spending.locked():
+        spending.open(entry)
+    with (other := SpendingLog(tmp_path)).locked():
         assert (other.in_flight(), other.spent) == ([entry], 0.5)
-    with ledger.locked():
-        ledger.settle(entry, "kept", 0.25)
-        assert (ledger.in_flight(), ledger.spent) == ([], 0.25)
+    with spending.locked():
+        spending.settle(entry, "kept", 0.25)
+        assert (spending.in_flight(), spending.spent) == ([], 0.25)
 
 
 def test_a_pilot_spans_repositories_and_prices_the_rest(rig, server):

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from goldtrace.agents.paid.spending import Ledger
+from goldtrace.agents.paid.spending import SpendingLog
 from goldtrace.agents.programs.agent import stored_trace
 from goldtrace.workflow.plan.forecast import forecast
 
@@ -77,10 +77,10 @@ def test_a_program_with_no_limit_runs_alone_and_is_billed_for_cache_writes(rig, 
 def test_a_program_is_handed_its_share_and_a_run_that_it_ends_is_no_result(rig, program):
     runs = rig.run(program("3", "{max_usd}"), max_usd=1)
     assert all(run["error"].startswith("spending cap: ") for run in runs)
-    assert Ledger(rig.out / "agent_logs").spent == 0.75 and not list(rig.out.glob("agent_logs/runs/*"))
+    assert SpendingLog(rig.out / "agent_logs").spent == 0.75 and not list(rig.out.glob("agent_logs/runs/*"))
     # The next share is $2, and the one after that is enough.
     assert ends(rig.run(program("3", "{max_usd}"), max_usd=9.5)) == ["answered"] * 2 + ["not_run"] * 4
-    assert Ledger(rig.out / "agent_logs").spent == 0.75 + 2 + 3 + 3
+    assert SpendingLog(rig.out / "agent_logs").spent == 0.75 + 2 + 3 + 3
 
 
 @pytest.mark.parametrize("log", [failed("Quota exceeded."), "Error: your credit balance is too low"])

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from goldtrace.agents.builtin import model_agent
-from goldtrace.agents.paid.spending import Ledger
+from goldtrace.agents.paid.spending import SpendingLog
 from goldtrace.errors import InputError
 from support.harm import cut
 from support.running import ROOT, stamps
@@ -32,7 +32,7 @@ def test_a_log_of_the_first_release_is_scored_and_not_paid_for_again(rig, server
     assert server.requests == []
     assert (run["end"], run["turns"], run["usd"]) == ("answered", 2, pytest.approx(0.2))
     assert [step["action"] for step in rig.steps()] == ["read_file", "submit"]
-    assert Ledger(logs).spent == pytest.approx(0.2)
+    assert SpendingLog(logs).spent == pytest.approx(0.2)
 
 
 @pytest.mark.parametrize("share", [0, 0.9])
@@ -47,7 +47,7 @@ def test_a_cut_log_is_refused_by_name_and_neither_deleted_nor_paid_for_again(rig
     assert rig.one()["end"] == "answered" and len(server.requests) == 1
 
 
-def test_a_newer_ledger_is_refused_by_name(rig, logs):
+def test_a_newer_spending_is_refused_by_name(rig, logs):
     (logs / "ledger.jsonl").write_text(json.dumps({"format_version": 99}) + "\n")
     with pytest.raises(InputError, match=r"ledger\.jsonl has format version 99"):
         rig.one()

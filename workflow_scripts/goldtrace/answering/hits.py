@@ -32,8 +32,10 @@ class PassageHit:
     There is one for each passage of a library, so it is cheap to compare and to use as a key.
     """
 
-    def __init__(self, passage: Passage, document: Document, is_undated: bool = False) -> None:
+    def __init__(self, passage: Passage, document: Document, number: int, is_undated: bool) -> None:
         self.passage, self.document = passage, document
+        self.number = number
+        """Its place among the library's passages."""
         self.is_undated = is_undated
         """Whether its page has neither date nor version, in a corpus where most pages do."""
         self.id, self.path, self.text = passage.id, passage.path, passage.text
@@ -79,7 +81,8 @@ def hits_of(library: Library) -> Mapping[str, PassageHit]:
     bare = {page.path for page in pages if not (page.date or page.version)}
     undated = bare if len(bare) < len(pages) / 2 else set()
     return {
-        one.id: PassageHit(one, library.documents[one.path], one.path in undated) for one in library.passages
+        one.id: PassageHit(one, library.documents[one.path], at, one.path in undated)
+        for at, one in enumerate(library.passages)
     }
 
 

@@ -43,9 +43,9 @@ def by_hybrid(library: Library, query: str) -> Sequence[PassageHit]:
 @lru_cache(maxsize=4096)
 def within(library: Library, paths: tuple[str, ...], query: str) -> Sequence[PassageHit]:
     """Every passage of these documents, best first, and otherwise in their order."""
-    scores, hits, places = _bm25(library, query), hits_of(library), _places(library)
+    scores, hits = _bm25(library, query), hits_of(library)
     found = (hits[passage.id] for path in paths for passage in library.by_path[path])
-    return sorted(found, key=lambda hit: -scores[places[hit]])
+    return sorted(found, key=lambda hit: -scores[hit.number])
 
 
 @lru_cache(maxsize=4096)
@@ -67,12 +67,6 @@ def _status_weights(library: Library) -> Floats:
 @lru_cache(maxsize=16)
 def _is_row(library: Library) -> Floats:
     return np.array([bool(passage.cells) for passage in library.passages], float)
-
-
-@lru_cache(maxsize=16)
-def _places(library: Library) -> dict[PassageHit, int]:
-    hits = hits_of(library)
-    return {hits[passage.id]: at for at, passage in enumerate(library.passages)}
 
 
 def _weights(query: str) -> dict[str, float]:

@@ -28,10 +28,10 @@ class Arm:
 
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         self._set, self._root = LogSet(Path(settings.logs)), settings.root
-        self._logs: dict[str, list[Log]] = {}
+        self._logs = defaultdict[str, list[Log]](list)
         for log in self._set.logs:
             for name in log.names:
-                self._logs.setdefault(request_id(name), []).append(log)
+                self._logs[request_id(name)].append(log)
         self._harness, self._passed_over = context.harness, defaultdict[str, list[str]](list)
         for why, names in self._set.passed_over:
             for name in names:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
 
-from goldtrace.agents.paid.spending import Charge, Ledger
+from goldtrace.agents.paid.spending import Charge, SpendingLog
 from goldtrace.agents.protocol import CannotPay, OnMain, RunBudget
 from goldtrace.io.ids import stable_id
 
@@ -44,18 +44,18 @@ class Cap:
     tasks: Mapping[str, int]
     """By repository."""
 
-    def refusal(self, ledger: Ledger, entry: Charge, place: int) -> str | None:
+    def refusal(self, spending: SpendingLog, entry: Charge, place: int) -> str | None:
         """Why `entry`, a run of its repository's task number `place`, cannot start now.
 
         It must leave enough for every other arm and repository to get equally far through its tasks.
         Jobs run in any order, and the first would otherwise take all.
         """
-        own = ledger.costs(entry.series)
-        if not own and any(e.series == entry.series and e.state == "unpriced" for e in ledger.entries):
+        own = spending.costs(entry.series)
+        if not own and any(e.series == entry.series and e.state == "unpriced" for e in spending.entries):
             return NO_COST
-        means = {series: fmean(ledger.costs(series) or own or [0]) for series in self.repeats}
-        begun = Counter((e.series, e.repo) for e in ledger.entries if e.is_kept)
-        live = ledger.in_flight()
+        means = {series: fmean(spending.costs(series) or own or [0]) for series in self.repeats}
+        begun = Counter((e.series, e.repo) for e in spending.entries if e.is_kept)
+        live = spending.in_flight()
         begun.update((e.series, e.repo) for e in live)
         owed = sum(
             means[series] * max(count * place // self.tasks[entry.repo] * repeats - begun[series, repo], 0)
@@ -64,20 +64,20 @@ class Cap:
             if (series, repo) != (entry.series, entry.repo)
         )
         # Runs that all stop halfway would spend the cap on nothing.
-        owed += sum(max(ledger.highest_cost(e.series) - e.amount, 0) for e in live)
-        left = self.usd - ledger.spent
-        if left < ROUNDING_USD or ledger.highest_cost(entry.series) + owed > left + ROUNDING_USD:
+        owed += sum(max(spending.highest_cost(e.series) - e.amount, 0) for e in live)
+        left = self.usd - spending.spent
+        if left < ROUNDING_USD or spending.highest_cost(entry.series) + owed > left + ROUNDING_USD:
             return SHORTFALL.format(self.usd)
         return None
 
-    def share(self, ledger: Ledger, series: str, concurrency: int) -> tuple[float, float]:
+    def share(self, spending: SpendingLog, series: str, concurrency: int) -> tuple[float, float]:
         """The limit to hand to a program's run, and what to set aside for it.
 
         A program stops only after the request that passes its limit, so twice the limit is set aside.
         For a first run, and where that is more than there is, less is set aside and the run must go alone.
         """
-        left, highest = self.usd - ledger.spent, ledger.highest_cost(series)
-        is_first = not ledger.costs(series)
+        left, highest = self.usd - spending.spent, spending.highest_cost(series)
+        is_first = not spending.costs(series)
         least = _FIRST_SHARE_USD if is_first else min(_LEAST_SHARE_USD, left / (4 * concurrency))
         limit = max(2 * highest, least)
         if 2 * limit <= left:
@@ -86,16 +86,16 @@ class Cap:
         return min(max(_SHARE_OF_REST * left, 1.1 * highest), limit, left), left
 
 
-class LedgerBudget(RunBudget):
-    """One run's budget, which reserves money in the ledger before it is spent.
+class LoggedBudget(RunBudget):
+    """One run's budget, which reserves money in the spending log before it is spent.
 
-    It is called from the run's thread, and touches the ledger only in the main one.
+    It is called from the run's thread, and touches that log only in the main one.
     """
 
     def __init__(
-        self, ledger: Ledger, entry: Charge, cap: float | None, share: float | None, on_main: OnMain
+        self, spending: SpendingLog, entry: Charge, cap: float | None, share: float | None, on_main: OnMain
     ) -> None:
-        self._ledger, self._cap, self._on_main = ledger, cap, on_main
+        self._spending, self._cap, self._on_main = spending, cap, on_main
         self.entry, self.share, self.is_capped = entry, share, cap is not None
 
     def reserve(self, least: float, most: float) -> float:
@@ -107,9 +107,9 @@ class LedgerBudget(RunBudget):
         self._on_main(partial(self._pay, usd))
 
     def _try_to_reserve(self, least: float, most: float) -> bool:
-        with self._ledger.locked():
-            left = most if self._cap is None else self._cap - self._ledger.spent + ROUNDING_USD
-            if most > left and any(entry.reserved for entry in self._ledger.in_flight()):
+        with self._spending.locked():
+            left = most if self._cap is None else self._cap - self._spending.spent + ROUNDING_USD
+            if most > left and any(entry.reserved for entry in self._spending.in_flight()):
                 return False  # they will mostly cost less than was set aside
             if least > left:
                 raise CannotPay(SHORTFALL.format(self._cap))
@@ -118,7 +118,7 @@ class LedgerBudget(RunBudget):
 
     def _pay(self, usd: float | None) -> None:
         entry = self.entry
-        with self._ledger.locked():
+        with self._spending.locked():
             if usd is None:
                 self._enter(replace(entry, reserved=0, doubtful=entry.doubtful + entry.reserved))
             else:
@@ -126,5 +126,5 @@ class LedgerBudget(RunBudget):
 
     def _enter(self, entry: Charge) -> None:
         if entry != self.entry:
-            self._ledger.append(entry)
+            self._spending.append(entry)
             self.entry = entry

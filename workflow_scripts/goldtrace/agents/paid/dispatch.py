@@ -11,10 +11,10 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
-from goldtrace.agents.paid.allocation import NO_COST, LedgerBudget
+from goldtrace.agents.paid.allocation import NO_COST, LoggedBudget
 from goldtrace.agents.paid.runs import A, Halt, PaidRun, PaidRuns, RetrieverWatch, RunRequest, TaskIds
 from goldtrace.agents.paid.settings import PaidSpec
-from goldtrace.agents.paid.spending import Ledger, State
+from goldtrace.agents.paid.spending import SpendingLog, State
 from goldtrace.agents.paid.store import LogStore, task_key
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, CannotPay, PaidAgent, known_cost
 from goldtrace.agents.runner import Assigned
@@ -72,7 +72,7 @@ class Dispatcher(Generic[A]):
     ) -> None:
         self._agent, self._spec, self._settings = agent, spec, spec.settings
         self._runs, self._watch = PaidRuns(spec, task_ids), RetrieverWatch(context)
-        self._store, self._ledger, self._workers = LogStore(spec.logs), Ledger(spec.logs), Workers()
+        self._store, self._spending, self._workers = LogStore(spec.logs), SpendingLog(spec.logs), Workers()
         self._waiting: list[PaidRun[A]] = []
         self._running: list[PaidRun[A]] = []
         self._done: list[tuple[RunRequest[A], Trace]] = []
@@ -117,7 +117,7 @@ class Dispatcher(Generic[A]):
             return self._skip(run, cause)
         if time.monotonic() < run.not_before:
             return False
-        with self._ledger.locked():
+        with self._spending.locked():
             if not (budget := self._claim(run)):
                 return False
         run.attempts += 1
@@ -139,8 +139,8 @@ class Dispatcher(Generic[A]):
             if _api_failure_in(trace):
                 self._store.set_aside(key)
             elif trace.end == "not_run" or self._searches_match(run, key, log):
-                with self._ledger.locked():
-                    self._ledger.confirm(replace(run.next_attempt(), key=key, usd=trace.usd))
+                with self._spending.locked():
+                    self._spending.confirm(replace(run.next_attempt(), key=key, usd=trace.usd))
                 return trace
             elif key == run.entry.key and not run.refusal:
                 self._store.set_aside(key)
@@ -150,7 +150,7 @@ class Dispatcher(Generic[A]):
         if self._spec.replayed:
             is_known = Path(self._spec.replayed, f"{run.entry.key}-{key}").exists()
         else:
-            is_known = key == run.entry.key or self._ledger.has_kept(key, run.entry.series)
+            is_known = key == run.entry.key or self._spending.has_kept(key, run.entry.series)
         replay = partial(self._agent.searches_match, run.request.assignment, log)
         if matches := is_known or self._watch.during(run, replay):
             self._note_replayed(run, key)
@@ -160,8 +160,8 @@ class Dispatcher(Generic[A]):
         if self._spec.replayed and not (mark := Path(self._spec.replayed, f"{run.entry.key}-{key}")).exists():
             write_text(mark, "")
 
-    def _claim(self, run: PaidRun[A]) -> LedgerBudget | None:
-        live, key = self._ledger.in_flight(), run.entry.key
+    def _claim(self, run: PaidRun[A]) -> LoggedBudget | None:
+        live, key = self._spending.in_flight(), run.entry.key
         if (
             len(live) >= self._settings.concurrency
             or any(e.key == key for e in live)
@@ -169,27 +169,27 @@ class Dispatcher(Generic[A]):
         ):
             return None
         entry, limited, share = run.next_attempt(), self._agent.limited, None
-        reserved = 0 if limited == "by_request" else self._ledger.highest_cost(entry.series)
+        reserved = 0 if limited == "by_request" else self._spending.highest_cost(entry.series)
         if cap := self._runs.cap:
             # Until a run has finished nothing says what one costs, so the first goes alone.
-            if any(not self._ledger.costs(other.series) for other in live):
+            if any(not self._spending.costs(other.series) for other in live):
                 return None
-            if refusal := cap.refusal(self._ledger, entry, run.place):
+            if refusal := cap.refusal(self._spending, entry, run.place):
                 # Runs in flight may cost less than was set aside for them.
                 self._capped = "" if live else f"spending cap: {refusal}"
                 return None
             if limited == "by_run":
-                share, reserved = cap.share(self._ledger, entry.series, self._settings.concurrency)
+                share, reserved = cap.share(self._spending, entry.series, self._settings.concurrency)
             # A run that could pass the cap starts only when no other is in flight.
             if live and (limited == "not" or reserved < 2 * (share or 0)):
                 return None
-        self._ledger.open(entry := replace(entry, reserved=reserved))
-        return LedgerBudget(self._ledger, entry, self._settings.max_usd, share, self._workers.on_main)
+        self._spending.open(entry := replace(entry, reserved=reserved))
+        return LoggedBudget(self._spending, entry, self._settings.max_usd, share, self._workers.on_main)
 
     def _on_main(self, run: PaidRun[A], function: Callable[[], T], /) -> T:
         return self._workers.on_main(partial(self._watch.during, run, function))
 
-    def _finish(self, run: PaidRun[A], budget: LedgerBudget, error: BaseException | None) -> None:
+    def _finish(self, run: PaidRun[A], budget: LoggedBudget, error: BaseException | None) -> None:
         self._running.remove(run)
         trace = Trace() if error else self._read(run, self._store.drafted(run.entry.key))
         if isinstance(error := error or _api_failure_in(trace), ApiFailure):
@@ -217,20 +217,20 @@ class Dispatcher(Generic[A]):
             self._failures = 0
             self._end(run, trace)
 
-    def _settle(self, budget: LedgerBudget, state: State, usd: float | None) -> None:
-        """Enter an attempt's final cost in the ledger. `usd` is the cost that the run reported."""
+    def _settle(self, budget: LoggedBudget, state: State, usd: float | None) -> None:
+        """Enter an attempt's final cost in the spending log. `usd` is the cost that the run reported."""
         entry = budget.entry
         if self._agent.limited == "by_request":
             entry = replace(entry, reserved=0, doubtful=entry.doubtful + entry.reserved)
             if state != "lost" and usd is None:  # a part of its cost must not pass for the whole
                 entry = replace(entry, usd=None, doubtful=entry.doubtful + (entry.usd or 0))
             usd = entry.usd
-        is_unknown = usd is None and state != "unpriced" and not self._ledger.costs(entry.series)
+        is_unknown = usd is None and state != "unpriced" and not self._spending.costs(entry.series)
         if self._runs.cap and self._agent.limited == "not" and is_unknown:
             self._halt.call(f"spending cap: {NO_COST}")
         self._store.discard(entry.key)
-        with self._ledger.locked():
-            self._ledger.settle(entry, state, usd)
+        with self._spending.locked():
+            self._spending.settle(entry, state, usd)
 
     def _retry(self, run: PaidRun[A], failure: ApiFailure) -> None:
         if failure.final or run.attempts > self._settings.retries:

@@ -1,4 +1,4 @@
-"""The ledger: what each attempt has cost, and which are in flight. All jobs share it, by file locks."""
+"""The spending log: each attempt's cost, and which are in flight. All jobs share it, by file locks."""
 
 import fcntl
 import json
@@ -18,7 +18,7 @@ State = Literal["started", "kept", "unpriced", "lost"]
 
 @dataclass(frozen=True)
 class Charge:
-    """The ledger's entry for one attempt. A later line with the same id replaces an earlier one."""
+    """The spending log's entry for one attempt. A later line with the same id replaces an earlier one."""
 
     key: str
     series: str
@@ -48,7 +48,7 @@ class Charge:
         return self.state in ("kept", "unpriced")
 
 
-class Ledger:
+class SpendingLog:
     """The append-only file of charges in a log folder."""
 
     def __init__(self, folder: Path) -> None:
@@ -83,7 +83,7 @@ class Ledger:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Lock and refresh the ledger, as the methods below require."""
+        """Lock and refresh the log, as the methods below require."""
         self._claims.mkdir(parents=True, exist_ok=True)
         with disk.locked(self._path):
             self._catch_up()

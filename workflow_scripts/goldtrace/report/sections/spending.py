@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from goldtrace.agents.paid.spending import Ledger
+from goldtrace.agents.paid.spending import SpendingLog
 from goldtrace.io.parquet import Row
 from goldtrace.report.blocks import EVERYWHERE, Block, ReportSection, Sentences
 from goldtrace.report.results import Results
@@ -12,10 +12,10 @@ from goldtrace.report.wording import dollars
 
 def spending(logs: str, max_usd: float | None) -> Row:
     """The key `spending` of summary.json. Like the cap, it covers all that the log folder ever cost."""
-    ledger = Ledger(Path(logs))
-    spent, unconfirmed = ledger.spent, sum(entry.unconfirmed for entry in ledger.entries)
-    lost = sum(entry.amount for entry in ledger.entries if not entry.is_kept)
-    unpriced = sum(entry.is_kept and entry.usd is None and not entry.amount for entry in ledger.entries)
+    charges = SpendingLog(Path(logs))
+    spent, unconfirmed = charges.spent, sum(entry.unconfirmed for entry in charges.entries)
+    lost = sum(entry.amount for entry in charges.entries if not entry.is_kept)
+    unpriced = sum(entry.is_kept and entry.usd is None and not entry.amount for entry in charges.entries)
     cap = ", with no cap" if max_usd is None else f" of the cap of {dollars(max_usd)}"
     sentences = [f"Spent {dollars(spent)}{cap}."]
     if max_usd is not None and round(spent - max_usd, 6) > 0:

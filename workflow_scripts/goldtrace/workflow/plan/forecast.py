@@ -8,7 +8,7 @@ from typing import Any
 
 from goldtrace.agents.paid.allocation import chosen_tasks
 from goldtrace.agents.paid.settings import PaidSpec, RunIds
-from goldtrace.agents.paid.spending import Ledger
+from goldtrace.agents.paid.spending import SpendingLog
 from goldtrace.agents.paid.store import LogStore, question_key, run_key, task_key
 from goldtrace.agents.programs.agent import ProgramSettings, stored_trace
 from goldtrace.answering.documents.folders import read_corpus
@@ -27,7 +27,7 @@ def forecast(plan: Plan, mined: Path) -> Iterator[str]:
     """The lines to print. `mined` is a folder that has the plan's tasks. Nothing is written."""
     arms = paid_arms(plan)
     shared = next(iter(arms.values())).paid
-    store, ledger = LogStore(shared.logs), Ledger(shared.logs)
+    store, spending = LogStore(shared.logs), SpendingLog(shared.logs)
     counted: set[tuple[str, str]] = set()
     for name, spec in arms.items():
         paid, series = spec.paid, spec.paid.series.current
@@ -37,11 +37,11 @@ def forecast(plan: Plan, mined: Path) -> Iterator[str]:
         else:
             arm = PlannedArm(spec.ranker, spec.settings)
             tasks = _question_keys(plan, paid, arm.settings)
-        kept, unverified = _stored(arm, paid, tasks, store, ledger, plan.out)
+        kept, unverified = _stored(arm, paid, tasks, store, spending, plan.out)
         missing = {(series, task) for task in tasks - kept}
         starting = len(missing - counted)
         counted |= missing
-        costs = [usd for version in _versions(paid.series, store) for usd in ledger.costs(version)]
+        costs = [usd for version in _versions(paid.series, store) for usd in spending.costs(version)]
         cost = _cost(starting, costs)
         yield f"{name}: {starting:,} paid runs would start, and {len(kept):,} are kept{cost}."
         if unverified:
@@ -51,20 +51,20 @@ def forecast(plan: Plan, mined: Path) -> Iterator[str]:
                 f"Each starts again only if its searches or its seed now come out differently{worst}."
             )
     cap = shared.settings.max_usd
-    if cap is not None or ledger.spent:
+    if cap is not None or spending.spent:
         limit = "" if cap is None else f" Runs stop at the cap of {dollars(cap)}."
-        yield f"Spent so far: {dollars(ledger.spent)}.{limit}"
+        yield f"Spent so far: {dollars(spending.spent)}.{limit}"
 
 
 def _stored(
-    arm: PlannedArm, paid: PaidSpec, tasks: set[str], store: LogStore, ledger: Ledger, out: Path
+    arm: PlannedArm, paid: PaidSpec, tasks: set[str], store: LogStore, spending: SpendingLog, out: Path
 ) -> tuple[set[str], set[str]]:
     """The tasks that have a log, and those of them whose log only a replay can show to be still good."""
     settings, series = arm.settings, _versions(paid.series, store)
     has_retriever = settings.get("search") or settings.get("seed") == "ranker"
     # A seed's text is not known before its job has run, so a seeded run is looked up by what chose it.
     agents = _versions(paid.agent, store) if settings.get("seed", "none") == "none" else []
-    entered = {(entry.series, entry.task): entry.key for entry in ledger.entries if entry.is_kept}
+    entered = {(entry.series, entry.task): entry.key for entry in spending.entries if entry.is_kept}
     is_unchecked = paid.replayed and not (out / paid.replayed).is_dir()
     kept, unverified = set(), set()
     for task in tasks:
