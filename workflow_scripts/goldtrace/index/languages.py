@@ -1,4 +1,4 @@
-"""What goldtrace knows of a language, and which language a file is in.
+"""The registry of programming languages, and a file's language.
 
 Each module of `index.syntax.languages` lists its languages in `LANGUAGES`. Those modules are found by
 name when first needed, and import tree-sitter only once a file is parsed.

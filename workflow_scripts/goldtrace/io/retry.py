@@ -1,4 +1,4 @@
-"""How a job that left work undone gets another try: it writes a token, which the next plan holds."""
+"""Retry tokens: a job that left work undone writes one, which the next plan holds, so that it reruns."""
 
 import secrets
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""The flagship ranker at work on a folder: `goldtrace search` and `goldtrace mcp`."""
+"""Search of a working tree with the learned ranker, for `goldtrace search` and `goldtrace mcp`."""

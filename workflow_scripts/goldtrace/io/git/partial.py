@@ -1,4 +1,4 @@
-"""What a partial or shallow clone lacks."""
+"""The missing objects and commits of partial and shallow clones."""
 
 from collections.abc import Collection
 from pathlib import Path

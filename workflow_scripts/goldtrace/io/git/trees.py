@@ -1,4 +1,4 @@
-"""Which files a commit has, and how two commits' files differ."""
+"""Git trees: a commit's files, and the differences between two commits."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise

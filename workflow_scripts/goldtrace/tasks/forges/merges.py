@@ -1,4 +1,4 @@
-"""Where a pull request's changes begin and end in the clone, however it was merged."""
+"""A pull request's range of commits in the clone, however it was merged."""
 
 import re
 from bisect import bisect_right

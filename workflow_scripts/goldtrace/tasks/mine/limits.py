@@ -1,4 +1,4 @@
-"""Whether a diff is small and focused enough to make a task. Every miner applies the same limits."""
+"""The limits on the size and focus of a diff that makes a task. Every miner applies the same ones."""
 
 from goldtrace.index.roles import Role
 from goldtrace.index.scope import Scope
