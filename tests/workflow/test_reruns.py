@@ -218,7 +218,7 @@ def test_a_job_that_dies_or_crashes_is_named_and_its_old_results_are_not_reporte
     again.edit(
         "rankers/grep.py", "        __import__('os')._exit(9)\n", "        scores = exact.scores + 1\n"
     )
-    again.edit("score/compare/stage.py", "    tasks = sorted(", "    1 / 0\n    tasks = sorted(")
+    again.edit("score/compare/stage.py", "    array = ScoreArray(", "    1 / 0\n    array = ScoreArray(")
     assert "could not compare arms (ZeroDivisionError: division by zero)" in again.command(status=1).stderr
     assert jobs_run(again.out) == work_of("grep") | {"compare arms"}
 
@@ -232,8 +232,8 @@ def test_a_terminated_run_leaves_no_job_behind(again, finished, tmp_path):
     stall = f"__import__('pathlib').Path({str(marker)!r}).write_text(str(__import__('os').getpid()))"
     again.edit(
         "score/compare/stage.py",
-        "    tasks = sorted(",
-        f"    {stall}\n    __import__('time').sleep(300)\n    tasks = sorted(",
+        "    array = ScoreArray(",
+        f"    {stall}\n    __import__('time').sleep(300)\n    array = ScoreArray(",
     )
     command = [
         sys.executable,
