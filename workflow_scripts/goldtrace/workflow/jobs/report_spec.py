@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from goldtrace.io.manifest import results_manifest
+
 SUMMARIES = {
     "per_task": "per_task_results.jsonl",
     "traces": "traces.jsonl",
@@ -26,9 +28,7 @@ class ReportSpec:
 
 
 def remove_stale(out: Path) -> None:
-    """Remove the summaries of an earlier run's questions, and keep the answers."""
-    # It goes last. Without it, a file with one of these names is not goldtrace's.
-    if (questions := out / "questions.parquet").exists():
-        for name in (*SUMMARIES.values(), *_OTHERS):
-            (out / name).unlink(missing_ok=True)
-        questions.unlink()
+    """Remove the summaries of an earlier run's questions, and keep the answers and any edited summary."""
+    manifest = results_manifest(out)
+    for name in (*SUMMARIES.values(), *_OTHERS, "questions.parquet"):
+        manifest.remove(name)
