@@ -88,3 +88,10 @@ def test_no_job_up_to_ranking_loads_pandas(tmp_path, watched):
     assert {row["status"] for row in read_rows(tmp_path / "results/outcomes/own.parquet")} == {"ok"}
     assert {"mine", "history", "index", "run_arm"} <= jobs("started") - jobs("pandas")
     assert "compare" in jobs("pandas")
+
+
+def test_planning_loads_no_library_that_only_jobs_need():
+    code = "import sys, goldtrace.cli.run, goldtrace.workflow.wiring; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "goldtrace.workflow.plan.build" in loaded
+    assert not loaded & {"pandas", "lightgbm", "sklearn", "matplotlib", "torch"}

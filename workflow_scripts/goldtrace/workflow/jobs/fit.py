@@ -7,7 +7,6 @@ from pathlib import Path
 from goldtrace.io.parquet import read_table
 from goldtrace.learning.features import leaving_out
 from goldtrace.learning.model import read_model, shipped_file, write_model
-from goldtrace.learning.training.stage import CandidateList, lists_of, signals_in, train
 from goldtrace.workflow.jobs.job import Job
 
 
@@ -21,6 +20,9 @@ class FitSpec:
 
 
 def run(job: Job[FitSpec]) -> None:
+    # Every plan imports FitSpec, and LightGBM takes a second to load.
+    from goldtrace.learning.training.stage import CandidateList, lists_of, signals_in, train
+
     spec = job.spec
     start = read_model(shipped_file("history" not in spec.without)) if spec.start else None
     signals = start.signals if start else []
