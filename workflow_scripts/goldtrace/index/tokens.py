@@ -3,7 +3,7 @@
 import re
 
 _TOKEN = re.compile(r"[A-Za-z_][A-Za-z0-9_]*|[0-9]+|\S")
-_DIGITS_THEN_NAME = re.compile(rb" 0+a")
+_DIGITS_THEN_NAME = re.compile(rb"0(?<![a0]0)0*a")  # opens with the rare class, which is quick to find
 
 
 def _class_of(char: str) -> str:
@@ -11,6 +11,7 @@ def _class_of(char: str) -> str:
 
 
 _CLASSES = "".join(_class_of(chr(code)) for code in range(128)).encode().ljust(256)
+_IS_IN_WORD = bytes(code in b"a0" for code in range(256))
 
 
 def count_tokens(text: str) -> int:
@@ -19,5 +20,6 @@ def count_tokens(text: str) -> int:
         return len(_TOKEN.findall(text))
     # The same count, several times faster, from where the classes of characters change.
     classes = text.encode().translate(_CLASSES)
-    runs = b" " + classes.replace(b".", b" ")
-    return classes.count(b".") + runs.count(b" a") + runs.count(b" 0") + len(_DIGITS_THEN_NAME.findall(runs))
+    in_word = int.from_bytes(classes.translate(_IS_IN_WORD), "little")
+    words = (in_word & ~(in_word << 8)).bit_count()  # characters in a word that follow none
+    return classes.count(b".") + words + len(_DIGITS_THEN_NAME.findall(classes))

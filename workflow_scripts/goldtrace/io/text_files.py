@@ -3,9 +3,6 @@
 import re
 from pathlib import Path
 
-import ftfy
-from ftfy.badness import BADNESS_RE
-
 from goldtrace.errors import InputError
 from goldtrace.io.text import decode
 
@@ -21,11 +18,13 @@ def read_text(path: Path) -> str:
 
 def read_spreadsheet_text(path: Path) -> str:
     """The text of a CSV file, which spreadsheets may also save in unmarked Windows-1252."""
+    import ftfy.badness  # slow to load, and most jobs read no CSV
+
     try:
         text, encoding = ftfy.guess_bytes(_not_a_workbook(read_bytes(path), path))
     except UnicodeDecodeError:
         raise InputError(f"{path}: is damaged or cut short; save it again") from None
-    if not encoding.startswith("utf") and (garbled := BADNESS_RE.search(text)):
+    if not encoding.startswith("utf") and (garbled := ftfy.badness.BADNESS_RE.search(text)):
         line = text.count("\n", 0, garbled.start()) + 1
         raise InputError(f"{path}:{line}: mixes encodings, or has an unknown one; save it as CSV UTF-8")
     return _tidied(text, path)
