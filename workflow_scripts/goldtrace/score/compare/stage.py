@@ -222,15 +222,17 @@ def _paired(array: ScoreArray, block: _Block, signs: NDArray[Any], settings: Com
     differences = block.values[:, 1:] - block.values[:, :1]
     count = len(block.rows)
     sums, sizes = array.group_sums(block.rows, block.stratum == MACRO, differences.reshape(count, -1))
-    low, high = statistics.bootstrap_interval(sums, sizes, settings.resamples, settings.seed)
+    # Several metrics often have the same differences, such as hit@1 and acc@1.
+    distinct, column = np.unique(sums, axis=1, return_inverse=True)
+    low, high = statistics.bootstrap_interval(distinct, sizes, settings.resamples, settings.seed)
     wins, losses = ((side * signs * differences > TIE).sum(axis=0).ravel() for side in (1, -1))
     return {
         "n": count,
         "groups": len(sizes),
         "delta": sums.sum(axis=0) / sizes.sum(),
-        "ci_low": low,
-        "ci_high": high,
-        "p": statistics.sign_flip_p(sums, settings.resamples, settings.seed),
+        "ci_low": low[column],
+        "ci_high": high[column],
+        "p": statistics.sign_flip_p(distinct, settings.resamples, settings.seed)[column],
         "wins": wins,
         "ties": count - wins - losses,
         "losses": losses,

@@ -26,8 +26,9 @@ def bootstrap_interval(sums: Floats, sizes: Floats, resamples: int, seed: int) -
     if groups < MIN_GROUPS:
         return np.full(width, np.nan), np.full(width, np.nan)
     draws = bootstrap_counts(groups, resamples, np.random.default_rng([seed, 0]), width=groups)
-    means = [(sums.T @ counts.T) / (counts @ sizes) for counts in draws]
-    low, high = np.percentile(np.sort(np.hstack(means)), [2.5, 97.5], axis=1, overwrite_input=True)
+    means = np.hstack([sums.T @ (counts.T / (counts @ sizes)) for counts in draws])
+    means.sort()  # vectorised, and so quicker than the selection that percentile would make
+    low, high = np.percentile(means, [2.5, 97.5], axis=1, overwrite_input=True)
     return low, high
 
 

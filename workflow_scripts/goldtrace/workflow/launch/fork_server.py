@@ -27,8 +27,8 @@ from goldtrace.workflow.launch.fork_link import STARTED, STREAMS, ForkRequest, p
 
 # Imported at once, while Snakemake plans. It brings most of what the early jobs need.
 _FIRST_JOB = "run_arm"
-# Imported when first asked for, so that they share one import of pandas and no earlier job waits for it.
-_LATER_JOBS = frozenset({"score", "compare", "summarise", "page", "draw"})
+# Imported when first asked for, so that they share their libraries and no earlier job waits for those.
+_LATER_JOBS = frozenset({"read_corpus", "answer", "score", "compare", "summarise", "page", "draw"})
 
 
 def serve(scheduler: int, listener: socket.socket) -> list[str]:
