@@ -34,6 +34,7 @@ class Arm(HostedArm[Settings]):
             self.settings.command, values, has_stdin=self.settings.stdin is not None
         )
         if self.settings.stdin is not None:
-            program.send(as_text(filled(self.settings.stdin, values)).encode())
+            text = self.workspace.transcript.sent = as_text(filled(self.settings.stdin, values))
+            program.send(text.encode())
             program.send(b"")
         return program.whole_output()

@@ -60,6 +60,7 @@ class Arm(HostedArm[Settings]):
             self._connection.open_http(self.workspace.expanded(self.settings.url), headers)
         else:
             self._connection.open_stdio(self.workspace.start(self.settings.mcp, has_stdin=True))
+        self.workspace.transcript.tools = self._connection.tools
         self._connection.require(self.settings.tool)
 
     def stop(self) -> None:
@@ -69,6 +70,7 @@ class Arm(HostedArm[Settings]):
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
         assert self._connection
+        self.workspace.transcript.sent = {"tool": tool, "arguments": arguments}
         return self._connection.call(tool, arguments)
 
     def search(self, values: Mapping[str, Any]) -> Any:

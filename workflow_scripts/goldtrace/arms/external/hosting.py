@@ -169,7 +169,8 @@ class HostedArm(ABC, Generic[S]):
     def _answer(self, request: Request) -> RetrieverReply:
         values, started = self.workspace.values | request_values(request), time.perf_counter()
         try:
-            answer = self.search(values)
+            self.workspace.transcript.reply = None
+            answer = self.workspace.transcript.reply = self.search(values)
         finally:
             self.last_ms = (time.perf_counter() - started) * 1000  # reading the answer is not its time
         return self._read(answer)
@@ -228,9 +229,13 @@ class JsonLinesArm(HostedArm[S]):
         where = {key: self.workspace.values[key] for key in ("checkout", "state", "commit")}
         if self._program.discard_output():
             self.context.note("output_ignored", "nothing had been asked")
-        self._program.send(json.dumps({"type": tool, **where, **arguments}).encode() + b"\n")
+        transcript = self.workspace.transcript
+        transcript.program, transcript.reply = self._program, None
+        transcript.sent = {"type": tool, **where, **arguments}
+        self._program.send(json.dumps(transcript.sent).encode() + b"\n")
         while not (line := self._program.line().decode(errors="replace").strip()):
             pass
+        transcript.reply = line
         if isinstance(reply := as_json(line), str):
             raise Fault(f"wrote {line[:40]!r}, which is no JSON object or list")
         if isinstance(reply, dict):

@@ -31,7 +31,8 @@ class Connection:
         self._program: Program | None = None
         self._cause: Fault | None = None
         self._received = 0
-        self._tools: set[str] = set()
+        self.tools: dict[str, Any] = {}
+        """Each tool's name, and the JSON schema of its arguments."""
 
     def open_stdio(self, program: Program) -> None:
         self._program = program
@@ -57,8 +58,8 @@ class Connection:
         return records if len(parts) > 1 and all(isinstance(r, dict) for r in records) else "\n".join(parts)
 
     def require(self, tool: str) -> None:
-        if tool not in self._tools:
-            raise Fault(f"the server has no tool '{tool}'; {nearest(tool, self._tools)}")
+        if tool not in self.tools:
+            raise Fault(f"the server has no tool '{tool}'; {nearest(tool, self.tools)}")
 
     def close(self) -> None:
         if self._program:
@@ -75,7 +76,7 @@ class Connection:
                     cursor = None
                     while True:
                         page = await self._client.list_tools(cursor=cursor)
-                        self._tools |= {tool.name for tool in page.tools}
+                        self.tools |= {tool.name: tool.input_schema for tool in page.tools}
                         if not (cursor := page.next_cursor):
                             break
                     task_status.started()

@@ -49,6 +49,7 @@ class Program:
         except OSError as error:
             raise Fault(f"cannot run {Path(command[0]).name}: {error.strerror}") from None
         assert self._process.stdout
+        self.command = command
         self._output, self._max_bytes = self._process.stdout, max_bytes
         self._pending, self._errors = bytearray(), b""
         self._listener = threading.Thread(target=self._listen, args=[self._process.stderr], daemon=True)
@@ -98,6 +99,11 @@ class Program:
                 self.stop()
                 raise Refusal(ending)
         return self._pending.decode(errors="backslashreplace")
+
+    def last_words(self) -> tuple[str, str]:
+        """Once it is stopped: the output that no line has taken, and the end of its standard error."""
+        self._listener.join(0.5)
+        return self._pending.decode(errors="backslashreplace"), self._errors.decode(errors="replace")
 
     def stop(self) -> None:
         with suppress(ProcessLookupError, PermissionError):

@@ -7,6 +7,7 @@ import inspect
 import json
 import os
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from functools import partial
@@ -82,6 +83,7 @@ def main(target: str, home: str, options: str, location: str, index: str) -> Non
                     request = replace(Request(**asked), given=tuple(asked["given"]))
                     reply = json.dumps(_as_reply(retriever.rank(snapshot, request)), default=_plain)
             except Exception as error:
+                traceback.print_exc()
                 reply = json.dumps({"error": f"{type(error).__name__}: {error}{_where(error)}"})
             print(reply, file=replies, flush=True)
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,18 @@ def anchored(command: Sequence[str], home: Path) -> list[str]:
     if script and os.path.isfile(home / words[script]):  # noqa: PTH113 (never raises for a long name)
         words[script] = str(home / words[script])
     return words
+
+
+@dataclass
+class Transcript:
+    """The latest exchange with a retriever, which `goldtrace try` shows. Nothing in it is redacted."""
+
+    program: Program | None = None
+    sent: Any = None
+    """A message, a tool call, or a command's standard input."""
+    reply: Any = None
+    tools: Mapping[str, Any] = field(default_factory=dict)
+    """An MCP server's tools, each with the JSON schema of its arguments."""
 
 
 class Workspace:
@@ -84,6 +97,7 @@ class Workspace:
         """What placeholders stand for, apart from those of a request."""
         self._secrets: dict[str, str] = {}
         self._variables = variables
+        self.transcript = Transcript()
 
     def expanded(self, template: str) -> str:
         """Fill in placeholders and `${NAME}`. The variables' values are kept out of messages."""
@@ -108,7 +122,8 @@ class Workspace:
             if words[: len(_LAUNCHER)] != _LAUNCHER:
                 words, environment = self._tracker.command(words, environment)
         words = arguments(words, self.values | dict(values or {}))
-        return Program(words, self.checkout, environment, self.max_bytes, has_stdin)
+        self.transcript.program = Program(words, self.checkout, environment, self.max_bytes, has_stdin)
+        return self.transcript.program
 
     def redacted(self, message: str) -> str:
         """Remove credentials, and folder names that differ from run to run, from a message."""
