@@ -150,7 +150,7 @@ def test_every_view_of_the_report_shows_it_as_text(run):
             page.wait_for_function(
                 "document.querySelectorAll('.task').length == document.querySelectorAll('.detail').length"
             )
-        for view in ("#tasks .detail pre", "#tasks .steps pre", "#questions .detail"):
+        for view in ("#tasks .detail pre", "#tasks .steps pre", "#q-tasks .detail"):
             assert any(f"{NAME} </script>" in text for text in page.locator(view).all_text_contents()), view
         assert page.locator("img").count() == 0
         assert "\u202e" not in page.inner_text("body")  # it would reverse the page's own words after it
