@@ -12,7 +12,8 @@ EXAMPLES = {
     "fixture": "tests/data/a.json pkg/testdata/a.go tests/fixtures/a.py",
     "example": "examples/a.py benches/a.rs _examples/a/main.go",
     "docs": "README.md docs/conf.py guide/a.rst LICENSE",
-    "config": "Cargo.toml setup.py .github/workflows/ci.yml vite.config.ts CMakeLists.txt app/news/list.html",
+    "config": "Cargo.toml setup.py .github/workflows/ci.yml vite.config.ts CMakeLists.txt app/news/list.html"
+    " mix.exs Package.swift shop.gemspec",
     "changelog": "CHANGELOG.md CHANGES changelog/12.bugfix.rst .changeset/a.md docs/release-notes/1.md "
     "NEWS.rst AUTHORS CONTRIBUTORS.md .mailmap",
     "lock": "Cargo.lock go.sum web/package-lock.json pnpm-lock.yaml",

@@ -67,6 +67,7 @@ def test_an_ordinary_commit_may_be_about_merging():
         ("style(tree): tidy quotes", "reformat"),
         ("Reformat with the new line length", "reformat"),
         ("Fix typo in the socket pool", "housekeeping"),
+        ("Spelling corrections", "housekeeping"),
         ("Fix clippy warnings", "housekeeping"),
         ("Use the new helper in a few places", "housekeeping"),
         ("chore(CI): enable another runner", "housekeeping"),

@@ -73,6 +73,10 @@ def test_each_dropped_change_has_its_reason(history, stages):
         history.commit("List every tax rate", {"shop/w0.py": "rate = 1\n" * 600}): "too_many_lines",
         history.commit("Offer gift wrapping", new_module): "mostly_new_code",
         history.commit("Deploy to two regions", deployment): "mostly_config",
+        history.append("Avoid a potential nil dereference", cart): "names_no_place",
+        history.merge(
+            "Merge pull request #3 from a/b\n\nAdd type hints", ("Hint it", cart)
+        ): "names_no_place",
         history.merge("Merge branch 'x'", *[(f"Step {w}", cart) for w in "abcd"]): "merge_without_title",
     }
     mined = stages.mine(history)
@@ -99,14 +103,14 @@ def test_noise_is_never_gold(history, stages):
 
 
 def test_incidental_edits_are_not_gold(history, stages):
-    history.commit("Start the manifest", {"project.toml": "tests = []\n"})
+    history.commit("Start the manifest", {"project.toml": "tests = []\n", "shop/about.py": "V = '1.0.0'\n"})
     change = history.commit(
         "Cap the cart total",
         {
             "shop/cart.py": SHOP["shop/cart.py"] + "CAP = 9\n",
             "shop/prices.py": "# In cents.\n" + SHOP["shop/prices.py"],
             "shop/refunds.py": SHOP["shop/refunds.py"] + "\n\n",
-            "tests/test_cap.py": "x = 1\n",
+            "shop/about.py": "V = '1.1.0'\n",
             "project.toml": "tests = ['cap']\n",
         },
     )

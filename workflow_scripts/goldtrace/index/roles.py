@@ -41,7 +41,8 @@ _CHANGELOG_NAME = re.compile(
 )
 _FIXTURE_FOLDER = _folder(r"test[_-]?data|_*fixtures?_*")
 _TEST_FOLDER = _folder(
-    r"_*tests?_*|specs?|testsuite|e2e|__mocks__|(?:unit|integration)tests?|[\w.-]+[._-]tests|tests[_-][\w-]+"
+    r"_*tests?_*|specs?|testsuite|e2e|__mocks__|(?:unit|integration)[_-]?tests?"
+    r"|[\w.-]+[._-]tests|tests[_-][\w-]+"
 )
 _TEST_STEM = re.compile(
     r"^tests?(?:[_-]|$)|[._-](?:tests?|spec|unittest)$|\.(?:test|spec)[.-]|^conftest$"
@@ -53,7 +54,7 @@ _DOCS_EXTENSIONS = frozenset({"md", "markdown", "mdx", "rst", "adoc", "asciidoc"
 _DOCS_STEM = re.compile(r"(?:readme|licen[cs]e|copying|notice|contributing)\b", re.I)
 _CONFIG_NAME = re.compile(
     r"(?:^|/)(?:setup\.py|noxfile\.py|CMakeLists\.txt|requirements[\w-]*\.txt|[\w.-]+\.config\.[cm]?[jt]s"
-    r"|\.[^/]+)$|^\.[^/]+/"
+    r"|mix\.exs|Package\.swift|build\.(?:zig|sbt)|conanfile\.py|[\w.-]+\.gemspec|\.[^/]+)$|^\.[^/]+/"
 )
 # Below these, folders spell a package name (com/example/docs), not a purpose.
 _JVM_PACKAGE = re.compile(

@@ -34,6 +34,7 @@ _MARKER = re.compile(
     rb"|\bgenerated\b.*\bdo not (?:edit|modify)|\bdo not (?:edit|modify).*\bgenerated\b",
     re.IGNORECASE,
 )
+_VERSION = re.compile(rb"(?<![\d.])\d+\.\d+\.\d+(?![.]?\d)(?:[-.]?[a-zA-Z][\w.]*)?")  # but no IP address
 _ATTRIBUTE = re.compile(r"([-!]?)linguist-(?:generated|vendored)(?:=(\w+))?")
 
 # Formats that are no source code to the index, and in which white space counts all the same.
@@ -92,6 +93,12 @@ class Edit:
             and bool(changed)
             and all(line.startswith(language.comments.marks) for line in changed)
         )
+
+    @property
+    def is_version_only(self) -> bool:
+        """Whether nothing changed but version numbers such as 1.4.2."""
+        old, new = (b"\n".join(b"\n".join(h.side(mark)) for h in self.hunks) for mark in (b"-", b"+"))
+        return old != new and _VERSION.sub(b"", old) == _VERSION.sub(b"", new)
 
 
 @dataclass

@@ -23,9 +23,11 @@ def fit(kind: str, diff: Diff | None, settings: MineSettings, scope: Scope) -> S
         return "missing_blob"
     if fault := size_fault(diff, settings):
         return fault
-    # A manifest edited beside new files is mostly there to list them, which no query could foretell.
-    ignored = ("config", "fixture") if diff.additions else ()
-    shape = SHAPES[kind]([edit for edit in diff.edits if edit.path in scope and edit.role not in ignored])
+    # No query foretells the edits to manifests, CI and linters' settings, to a version number, or to a list
+    # of tests beside a new one.
+    ignored = ("config", "fixture") if diff.additions else ("config",)
+    edits = [e for e in diff.edits if e.path in scope and e.role not in ignored and not e.is_version_only]
+    shape = SHAPES[kind](edits)
     if isinstance(shape, str):
         return shape
     bar = _MAX_OTHER_RATIO * _lines(diff.edits, "source")

@@ -50,7 +50,6 @@ _VERSION = r"v?\d+(?:\.[\dx]+)+[\w.+-]*"
 _FORMATTERS = r"gofmt|gofumpt|goimports|rustfmt|(?:go|cargo|deno) fmt|clang-format|isort|autopep8|pyupgrade"
 _LINTERS = r"lint(?:ers?|ing|s)?|clippy|flake8|pylint|eslint|ruff|golint|go ?vet|staticcheck|clang-tidy"
 _UPDATE = rf"^{_PREFIX}(?:up(?:date|grade)[ds]?|downgrade|pin)\b.*"
-_REMOVE = r"\b(?:remove[ds]?|drop|delete[ds]?) (?:some |an? |the )?"
 
 _RULES = {
     "revert": [rf"^{_PREFIX}(?:revert(?:s|ed|ing)?|reapply|undo commit|back(?:ed)? out)\b"],
@@ -77,16 +76,14 @@ _RULES = {
     ],
     # These name a sort of blemish or chore, not a place: any file might have been the one.
     "housekeeping": [
-        r"\b(?:typos?|misspell\w*|spelling|grammatical)\b(?! (?:check|correct|suggest|toleran))",
+        r"\b(?:typos?|misspell\w*|spelling|grammatical)\b(?! (?:check|correct(?!ions)|suggest|toleran))",
         r"\b(?:fix|correct|improve)\w* (?:some )?grammar\b(?! (?:for|rule|to))|\brepe\w+ words?\b",
         rf"\b(?:fix|address|resolve|appease|satisfy|silence|apply)\w* (?:\S+ ){{0,3}}`?(?:{_LINTERS})\b",
         rf"\b(?:{_LINTERS})`? (?:warning|error|issue|fix|lint|suggestion)|\bclippy::|\bdelint",
-        r"\b(?:fix|suppress|silence|address|resolve)\w* (?:[\w-]+ ){0,3}warnings?$",
+        r"\b(?:fix|suppress|silence|address|resolve)\w* (?:[\w-]+ ){0,3}warnings$",
         rf"^{_PREFIX}appl(?:y|ied) .*\b(?:fixes|moderni[sz]er|suggestions)\b",
         r"\b(?:in (?:a few|some|more|several) places|where (?:applicable|possible)|everywhere|throughout)$",
         r"\b(?:unused|unnecessary|redundant|sort|tidy|organi[sz]e|optimi[sz]e) imports?\b",
-        rf"{_REMOVE}(?:unnecessary|redundant|useless|unused|unneeded) (?:\w+ )?"
-        r"(?:conversion|cast|reference|parenthese|semicolon|else|return|variable|include|comment)s?$",
         r"\b(?:dead|leftover|commented(?:[ -]out)?) code\b|\b(?:previous|last) (?:commit|pr)\b",
         r"\b(?:review|pr) (?:comments|feedback)\b|\bmerge conflicts?$|^(?:fixup|squash)!",
         r"^ci(?:\(.*\))?:|^\w+\(ci\)",
@@ -157,7 +154,7 @@ def fault_of(title: str) -> str | None:
     for reason, pattern in _COMPILED_RULES.items():
         if pattern.search(title.rstrip(".")):
             return reason
-    return "vague_message" if len(_content_words(title)) < MIN_CONTENT_WORDS else None
+    return "vague_message" if len(content_words(title)) < MIN_CONTENT_WORDS else None
 
 
 def subject_key(title: str) -> str:
@@ -165,7 +162,8 @@ def subject_key(title: str) -> str:
     return " ".join(words(title)).casefold()
 
 
-def _content_words(title: str) -> set[str]:
+def content_words(title: str) -> set[str]:
+    """The words of `title`, case-folded, less those that any change's title might have."""
     described = _FILE_NAME.sub(lambda name: name[0] if language_of(name[0]) == "text" else "file name", title)
     found = {part for word in words(_CONVENTIONAL_TYPE.sub("", described)) for part in parts(word)}
     return {part for part in found - _EMPTY_WORDS if len(part) > 1 and not part.isdigit()}

@@ -20,6 +20,7 @@ from goldtrace.io.parquet import Row, from_rows
 from goldtrace.io.text import decode
 from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.kinds import SHAPES, Shape, kinds_from
+from goldtrace.tasks.mine.chores import chore_fault
 from goldtrace.tasks.mine.edits import Edit, read_diffs
 from goldtrace.tasks.mine.limits import fit
 from goldtrace.tasks.mine.screening import Change, changes_in_sampling_order
@@ -94,6 +95,8 @@ def mine(
         diffs = read_diffs(repository, {commit.range: commit.files for commit in wanted}, max_file_bytes)
         for change, kind in product(batch, kinds):
             shape = early_fault(change, kind) or fit(kind, diffs.get(change.commit.range), settings, scope)
+            if not isinstance(shape, str):
+                shape = chore_fault(change.title, diffs[change.commit.range]) or shape
             if isinstance(shape, str):
                 rows.reject(change.commit.oid, kind, shape)
             else:
