@@ -58,7 +58,6 @@ rule merge_arm:
         "merge {wildcards.arm}"
     input:
         tasks=rules.merge_tasks.output.tasks,
-        gold=rules.merge_tasks.output.gold,
         rankings=expand(ARM_OUTPUT["rankings"], repo=PLAN.repos, allow_missing=True),
         outcomes=expand(ARM_OUTPUT["outcomes"], repo=PLAN.repos, allow_missing=True),
         notes=expand(ARM_OUTPUT["notes"], repo=PLAN.repos, allow_missing=True),

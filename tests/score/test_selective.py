@@ -7,17 +7,16 @@ from goldtrace.score.selective import best_threshold, selective_scores
 
 def successes(cases, repos=1):
     """Each case is (no_gold sort, status, confidence, gold rank). Gives values by metric, in that order."""
-    tasks, gold, rankings, outcomes = [], [], [], []
+    tasks, scores, outcomes = [], [], []
     for number, (sort, status, confidence, rank) in enumerate(cases):
-        key = {"task_id": str(number), "arm": "arm", "path": "gold"}
+        key = {"task_id": str(number), "arm": "arm"}
         tasks.append(
             {"task_id": str(number), "group_id": str(number), "repo": str(number % repos), "no_gold": sort}
             | {"kind": "no_gold" if sort else "commit2code"}
         )
         outcomes.append(key | {"status": status, "confidence": confidence})
-        gold += [] if sort else [key]
-        rankings += [key | {"rank": rank}] if rank else []
-    tables = map(from_rows, (gold, rankings, outcomes), (schemas.GOLD, schemas.RANKINGS, schemas.OUTCOMES))
+        scores += [] if sort else [key | {"metric": "mrr", "value": 1 / rank if rank else 0}]
+    tables = map(from_rows, (scores, outcomes), (schemas.SCORES, schemas.OUTCOMES))
     found = {}
     for row in selective_scores(tasks, *tables).to_pylist():
         found.setdefault(row["metric"], []).append(row["value"])

@@ -9,6 +9,7 @@ from goldtrace.cli.finished import Finished, on_code, read_finished
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row
 from goldtrace.score.catalog import run_directions
+from goldtrace.score.roles import recorded_roles, view_of_all
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.tasks.audit import read_marks
 from goldtrace.tasks.formats.arb import sample_lines
@@ -61,6 +62,7 @@ def execute(arguments: argparse.Namespace) -> int:
     plan = {
         "frozen_on": datetime.now(UTC).date().isoformat(),
         **comparison,
+        "score": comparison["score"] | {"roles": view_of_all(tasks, recorded_roles(comparison["score"]))},
         "quotas": {"dev": arguments.dev, "test": arguments.test},
         "repositories": {
             repo["name"]: {key: repo[key] for key in ("revision", "paths", "sample")}

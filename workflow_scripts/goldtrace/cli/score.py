@@ -32,6 +32,7 @@ from goldtrace.score.catalog import directions, run_directions
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.external import AgentLogs, RunFile, gold_table, read_run_files, task_table
 from goldtrace.score.external_paths import match_paths
+from goldtrace.score.roles import VIEWS
 from goldtrace.score.selective import selective_scores
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.stage import score
@@ -83,6 +84,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(flag, action="append", dest="runs", type=tagged, metavar=metavar, help=about)
     add("--ids", metavar="FILE", help="score only the tasks listed here, one id a line")
     add("--given", choices=("drop", "keep"), default="drop", help="files given with a query (default: drop)")
+    add("--roles", choices=VIEWS, help="score only files that could be gold (default: on mined tasks)")
     add("--baseline", metavar="NAME", help="the run to compare the others with (default: the first)")
     add("--metric", type=str.lower, help=f"of the verdict (default: mrr, or for logs {_TRACE_METRIC})")
     add("--out", metavar="DIR", help="write tables and summaries here (default: only print)")
@@ -206,6 +208,7 @@ def _config(arguments: argparse.Namespace, runs: Runs, agents: Sequence[str]) ->
         tasks=tuple(arguments.tasks),
         arms={name: {} for name in runs},
         run=RunSettings(depth=depth, given=arguments.given),
+        score=ScoreSettings(roles=arguments.roles),
         compare=CompareSettings(baseline=baseline, primary_metric=metric, agent_baseline=first_agent),
     )
 
@@ -224,7 +227,7 @@ def _run_stages(tasks: Sequence[Candidate], runs: Runs, config: Config) -> dict[
         if "steps" in own:
             scores.append(score_traces(gold, own["steps"], own["runs"], config.score))
         scores.append(score(tables["tasks"], gold, own["rankings"], own["outcomes"], None, config.score))
-        scores.append(selective_scores(rows, gold, own["rankings"], own["outcomes"]))
+        scores.append(selective_scores(rows, scores[-1], own["outcomes"]))
     tables["scores"] = pa.concat_tables(scores)
     arms, signs = list(runs), run_directions(config.score, with_traces=True)
     tables |= compare_code(rows, tables["scores"], arms, signs, config.compare, planned=arms)._asdict()

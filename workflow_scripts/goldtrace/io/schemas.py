@@ -35,6 +35,7 @@ CANDIDATES = table(
     origin=_TEXT,
     source_query=_TEXT,
     truncated=_FLAG,
+    was_mined=_FLAG,
 )
 HUNKS = table(task_id=_TEXT, path=_TEXT, old_start=_INT, lines=pa.list_(pa.binary()))
 REJECTS = table(repo=_TEXT, change=_TEXT, kind=_TEXT, reason=_TEXT)
@@ -63,6 +64,7 @@ TASKS = table(
     diff=_TEXT,
     truncated=_FLAG,
     source_query=_TEXT,
+    was_mined=_FLAG,
 )
 GOLD = table(task_id=_TEXT, path=_TEXT, start_line=_INT, end_line=_INT, definition=_TEXT)
 REQUESTS = table(

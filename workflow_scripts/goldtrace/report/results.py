@@ -20,7 +20,8 @@ from goldtrace.score.compare.settings import variants_among
 from goldtrace.score.compare.statistics import groups_needed
 from goldtrace.score.compare.strata import ALL
 from goldtrace.score.grading.metrics import DIRECTIONS
-from goldtrace.score.settings import ScoreSettings
+from goldtrace.score.roles import condensed, recorded_roles, view_of, view_of_all
+from goldtrace.score.settings import ScoreSettings, View
 from goldtrace.score.traces import trace_directions
 from goldtrace.tasks.candidate import QUESTION
 
@@ -88,7 +89,9 @@ class Results:
         self.agent_baseline: str | None = self.config["compare"].get("agent_baseline")
         self.scored_runs: Row = provenance.get("scored_runs", {})
         """By arm, the files that `goldtrace score` read. A pipeline run has none."""
-        self._gold_ranks: dict[str, dict[str, dict[str, int]]] = {}
+        self.roles: View | None = "all" if self.is_questions else recorded_roles(self.config["score"])
+        """The setting `score.roles`, as `view_of` takes it."""
+        self._gold_ranks: dict[tuple[str, View | None], dict[str, dict[str, int]]] = {}
 
     def settings_of(self, arm: str) -> Row:
         return dict(self.config.get("arms", {}).get(arm) or {})
@@ -298,24 +301,39 @@ class Results:
             return 0
         return self.directions[comparison["metric"]] * (1 if comparison["delta"] > 0 else -1)
 
-    def gold_ranks(self, arm: str) -> dict[str, dict[str, int]]:
-        """The rank of each gold file that the arm returned, by task."""
-        if arm not in self._gold_ranks:
-            rankings = self.of_arm("rankings", arm, ["task_id", "path", "rank"])
-            wanted = [f"{task_id}\0{row['path']}" for task_id, rows in self.gold.items() for row in rows]
-            pairs = pc.binary_join_element_wise(rankings["task_id"], rankings["path"], "\0")
-            found = rankings.filter(pc.is_in(pairs, pa.array(wanted, pa.string()))).to_pydict()
-            ranks = self._gold_ranks[arm] = {task_id: {} for task_id in self.gold}
-            for task_id, path, rank in zip(*found.values(), strict=True):
-                ranks[task_id][path] = rank
-        return self._gold_ranks[arm]
+    @cached_property
+    def view(self) -> View | None:
+        """The view that the verdict rests on, or None if mined and imported tasks each have their own."""
+        return view_of_all(self.tasks, self.roles)
 
-    def first_ranks(self, arm: str) -> dict[str, float]:
+    def scored_files(self, arm: str, view: View | None = None) -> dict[str, list[str]]:
+        """The arm's ranking of each task as it was scored, or else in `view`."""
+        columns = self.of_arm("rankings", arm, ["task_id", "path"]).to_pydict()
+        hits: dict[str, list[Row]] = {task["task_id"]: [] for task in self.tasks}
+        for task_id, path in zip(*columns.values(), strict=True):
+            hits[task_id].append({"path": path})
+        for task in self.tasks:
+            if view_of(task, view or self.roles) == "wanted":
+                task_id = task["task_id"]
+                gold = {row["path"] for row in self.gold.get(task_id, ())}
+                hits[task_id] = condensed(hits[task_id], task["kind"], gold)
+        return {task_id: [hit["path"] for hit in own] for task_id, own in hits.items()}
+
+    def gold_ranks(self, arm: str, view: View | None = None) -> dict[str, dict[str, int]]:
+        """The rank of each gold file that the arm returned, by task: as it was scored, or else in `view`."""
+        if (arm, view) not in self._gold_ranks:
+            files, ranks = self.scored_files(arm, view), self._gold_ranks.setdefault((arm, view), {})
+            for task_id, rows in self.gold.items():
+                gold = {row["path"] for row in rows}
+                ranks[task_id] = {path: at for at, path in enumerate(files[task_id], 1) if path in gold}
+        return self._gold_ranks[arm, view]
+
+    def first_ranks(self, arm: str, view: View | None = None) -> dict[str, float]:
         """The rank of the first gold file on each task that was put to the arm. A miss is infinite."""
         left_out = {outcome["task_id"] for outcome in self.not_run(arm)}
         return {
             task: min(ranks.values(), default=math.inf)
-            for task, ranks in self.gold_ranks(arm).items()
+            for task, ranks in self.gold_ranks(arm, view).items()
             if task not in left_out
         }
 

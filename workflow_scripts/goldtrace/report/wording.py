@@ -8,13 +8,19 @@ from itertools import chain
 
 from goldtrace.io.parquet import Row
 from goldtrace.score.compare.strata import ALL, MACRO
+from goldtrace.score.roles import IN_BOTH_VIEWS, VIEWS, in_view
 
 UNDEFINED = "undefined"
 MISSING = "–"
 """Shown where an arm has no value of a metric."""
 MARKS = {1: " ▲", 0: "", -1: " ▼"}
 COMPARED_HEADINGS = ("Difference", "95% interval", "p (Holm)")
+VIEW_MEANINGS = {
+    "wanted": "counting only the sort of file that a task asks for, such as source files or tests",
+    "all": "counting every file that an arm returned",
+}
 
+_OF_VIEWS = {in_view(metric, view): (metric, view) for metric in IN_BOTH_VIEWS for view in VIEWS}
 _CAPITALS = {"mrr": "MRR", "map": "MAP", "ndcg": "nDCG", "bcy": "BCY", "oracle_mrr": "Oracle MRR"}
 _CAPITALS |= {"usd": "Money, USD", "answer_f1": "Answer F1", "log_tokens_to_gold": "Log2 tokens to gold"}
 _CAPITALS |= {"citation_f1": "Citation F1", "abstention_freshness": "Abstention and freshness"}
@@ -69,11 +75,15 @@ _MEANINGS = {
 
 
 def metric_label(metric: str) -> str:
+    if named := _OF_VIEWS.get(metric):
+        return f"{metric_label(named[0])}, {named[1]} files"
     name, at, cutoff = metric.partition("@")
     return _CAPITALS.get(name, name.replace("_", " ").capitalize()) + at + cutoff
 
 
 def metric_meaning(metric: str) -> str:
+    if named := _OF_VIEWS.get(metric):
+        return f"{metric_label(named[0])} {VIEW_MEANINGS[named[1]]}"
     name, _, cutoff = metric.partition("@")
     return (_MEANINGS.get(name) or _MEANINGS.get(name.partition("_")[0], "")).format(k=cutoff)
 

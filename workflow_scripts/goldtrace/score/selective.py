@@ -24,17 +24,17 @@ METRIC_BY_SORT = {
 }
 
 
-def selective_scores(
-    tasks: Sequence[Row], gold: pa.Table, rankings: pa.Table, outcomes: pa.Table
-) -> pa.Table:
-    """Score one arm's abstention: for each sort of no-gold task, on those tasks and all that have gold."""
+def selective_scores(tasks: Sequence[Row], scores: pa.Table, outcomes: pa.Table) -> pa.Table:
+    """Score one arm's abstention: for each sort of no-gold task, on those tasks and all that have gold.
+
+    A hit is read from the MRR in the arm's `scores`, so that it is in the same view of the ranking.
+    """
     tasks = [task for task in tasks if task["kind"] != QUESTION]
     sorts = sorted({task["no_gold"] for task in tasks} - {None})
     if not sorts:
         return empty_table(schemas.SCORES)
-    answers = set(zip(gold["task_id"].to_pylist(), gold["path"].to_pylist(), strict=True))
-    ranked = zip(*(rankings[name].to_pylist() for name in ("task_id", "path", "rank")), strict=True)
-    hit = {task_id for task_id, path, rank in ranked if rank <= DEPTH and (task_id, path) in answers}
+    scored = zip(*(scores[name].to_pylist() for name in ("task_id", "metric", "value")), strict=True)
+    hit = {task_id for task_id, metric, value in scored if metric == "mrr" and value >= 1 / DEPTH}
     outcome_by_task = {row["task_id"]: row for row in outcomes.to_pylist()}
     rows = []
     for sort in sorts:

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from annotated_types import Ge, MinLen
 
 Count = Annotated[int, Ge(1)]
+View = Literal["wanted", "all"]
 
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    """Which metrics are computed."""
+    """What is scored, and by which metrics."""
 
+    roles: View | None = None
+    """Score only the files whose role could be gold, or all. Left out, only mined tasks are `wanted`."""
     cutoffs: Annotated[Sequence[Count], MinLen(1)] = (1, 3, 5, 10, 20)
     """The k of recall@k and its like."""
     budgets: Annotated[Sequence[Count], MinLen(1)] = (4000, 8000, 16000, 32000)

@@ -1,5 +1,7 @@
 """The scoring stage: one value for each task and metric, from an arm's rankings and the gold."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import pyarrow as pa
@@ -8,11 +10,13 @@ from goldtrace.index.reader import Index
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.score.case import Case
-from goldtrace.score.catalog import NoFiles, measure
+from goldtrace.score.catalog import NoFiles, measure, measure_in_view
 from goldtrace.score.packing import Excerpt, file_excerpt
-from goldtrace.score.settings import ScoreSettings
+from goldtrace.score.roles import condensed, view_of
+from goldtrace.score.settings import ScoreSettings, View
 
 _CACHED_FILES = 512
+_TASK_COLUMNS = ["task_id", "base_commit", "kind", "origin", "was_mined"]
 
 
 def score(
@@ -33,7 +37,7 @@ def score(
     outcome_by_task = {row["task_id"]: row for row in outcomes.to_pylist()}
     snapshot = _IndexedFiles(index, settings.max_file_chars) if index else None
     rows: list[Row] = []
-    for task in tasks.select(["task_id", "base_commit"]).to_pylist():
+    for task in tasks.select(_TASK_COLUMNS).to_pylist():
         task_id = task["task_id"]
         if task_id in gold_by_task and (outcome := outcome_by_task[task_id])["status"] != "not_run":
             files = snapshot.at(task["base_commit"]) if snapshot else NoFiles()
@@ -41,9 +45,18 @@ def score(
             case = Case(gold_by_task[task_id], hits.get(task_id, []), files, settings, failed)
             rows += [
                 {"task_id": task_id, "arm": outcome["arm"], "metric": metric, "value": value}
-                for metric, value in measure(case)
+                for metric, value in _in_views(case, task)
             ]
     return from_rows(rows, schemas.SCORES)
+
+
+def _in_views(returned: Case, task: Row) -> Iterator[tuple[str, float]]:
+    """Every metric in the task's own view, and then a few in each view by name."""
+    wanted = replace(returned, hits=condensed(returned.hits, task["kind"], returned.gold))
+    cases: dict[View, Case] = {"wanted": wanted, "all": returned}
+    yield from measure(cases[view_of(task, returned.settings.roles)], returned)
+    for view, case in cases.items():
+        yield from measure_in_view(case, view).items()
 
 
 class _IndexedFiles:

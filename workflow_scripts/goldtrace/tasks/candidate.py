@@ -1,5 +1,6 @@
 """A task before it is validated."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -36,6 +37,13 @@ class Candidate:
     source_query: str | None = None
     """An imported task's query object as JSON, so that an export gives it back."""
     truncated: bool = False
+    was_mined: bool = False
+    """Whether an imported task is one that goldtrace mined, and then exported or froze."""
+
+
+def is_mined(task: Mapping[str, Any]) -> bool:
+    """Whether goldtrace chose the gold of a row of the tasks table, in this run or an earlier one."""
+    return task["origin"] == "mined" or bool(task.get("was_mined"))
 
 
 def query_text(title: str, body: str, diff: str) -> str:

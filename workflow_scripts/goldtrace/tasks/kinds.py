@@ -6,15 +6,22 @@ A kind that is mined from history needs only an entry there and a function that 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
+from goldtrace.index.roles import NEVER_GOLD, Role
 from goldtrace.tasks.candidate import NO_GOLD, Want
 
 if TYPE_CHECKING:
-    from goldtrace.index.roles import Role
     from goldtrace.tasks.mine.edits import Edit
 
 KindSource = Literal["history", "forge", "test_runs", "other_repository"]
+
+GOLD_ROLES: dict[Want, frozenset[Role]] = {
+    "source": frozenset({"source"}),
+    "tests": frozenset({"test"}),
+    "related": frozenset(get_args(Role)) - NEVER_GOLD,
+}
+"""The roles that mining picks gold from, and so those that scoring condenses a ranking to."""
 
 
 class Shape(NamedTuple):
@@ -44,8 +51,8 @@ class TaskKind(NamedTuple):
     """The `kind` column of its tasks, if that is not its name."""
 
 
-def _with_role(edits: Sequence[Edit], role: Role) -> list[Edit]:
-    return [edit for edit in edits if edit.role == role]
+def _wanted(edits: Sequence[Edit], want: Want) -> list[Edit]:
+    return [edit for edit in edits if edit.role in GOLD_ROLES[want]]
 
 
 def _code_edits(edits: Sequence[Edit]) -> list[Edit]:
@@ -54,24 +61,24 @@ def _code_edits(edits: Sequence[Edit]) -> list[Edit]:
 
 
 def _changed_source(edits: Sequence[Edit]) -> Shape | str:
-    source = _with_role(edits, "source")
+    source = _wanted(edits, "source")
     # Where only comments changed, they are what the title is about.
     return Shape(_code_edits(source) or source) if source else "no_source_file"
 
 
 def _changed_tests(edits: Sequence[Edit]) -> Shape | str:
-    source, tests = (_with_role(_code_edits(edits), role) for role in ("source", "test"))
+    source, tests = _wanted(_code_edits(edits), "source"), _wanted(_code_edits(edits), "tests")
     if not source:
         return "no_source_file"
     return Shape(tests, source) if tests else "no_existing_test"
 
 
 def _other_changed_files(edits: Sequence[Edit]) -> Shape | str:
-    source = _with_role(_code_edits(edits), "source")
+    source = _wanted(_code_edits(edits), "source")
     if not source:
         return "no_source_file"
     anchor = min(source, key=lambda edit: (-edit.size, edit.path))
-    others = [edit for edit in _code_edits(edits) if edit is not anchor]
+    others = [edit for edit in _wanted(_code_edits(edits), "related") if edit is not anchor]
     return Shape(others, [anchor], anchor) if others else "no_other_file"
 
 

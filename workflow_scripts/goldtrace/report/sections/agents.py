@@ -192,7 +192,7 @@ def _retriever_by_agent(results: Results) -> list[Row]:
     agents = [arm for arm in results.agents if arm in results.arms and not results.is_oracle(arm)]
     retrievers = [arm for arm in results.ranked_arms if arm not in results.agents] if agents else []
     steps = {arm: results.trace_values(arm, "steps_to_gold") for arm in agents}
-    by_task = data_frame(steps | {arm: results.first_ranks(arm) for arm in retrievers})
+    by_task = data_frame(steps | {arm: results.first_ranks(arm, "all") for arm in retrievers})
     rows = []
     for agent, retriever, k in product(agents, retrievers, _CUTOFFS):
         if len(both_ran := by_task[[agent, retriever]].dropna()):

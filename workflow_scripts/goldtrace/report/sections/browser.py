@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import pyarrow.compute as pc
-
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report import limits
 from goldtrace.report.blocks import Block, ReportSection, Widget
@@ -111,11 +109,10 @@ def _tasks(results: Results, tasks: list[Row]) -> Iterator[tuple[Row, list[str]]
 
 
 def _answers(results: Results, arm: str) -> dict[str, tuple[list[str], dict[str, int], str]]:
-    """The arm's top files, its gold ranks and any error, by task."""
-    best = results.of_arm("rankings", arm, ["task_id", "rank", "path"]).filter(pc.field("rank") <= TOP_FILES)
-    top, ranks = group_rows(best.to_pylist(), "task_id"), results.gold_ranks(arm)
+    """The arm's top files, its gold ranks and any error, by task, in the view that was scored."""
+    files, ranks = results.scored_files(arm), results.gold_ranks(arm)
     return {
-        task_id: ([row["path"] for row in top.get(task_id, [])], ranks.get(task_id, {}), _problem(outcome))
+        task_id: (files[task_id][:TOP_FILES], ranks.get(task_id, {}), _problem(outcome))
         for task_id, (outcome, *_) in group_rows(results.outcomes[arm], "task_id").items()
     }
 

@@ -9,7 +9,7 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.io.rows import tidy_path
 from goldtrace.io.version import FORMAT_VERSION, require_readable
-from goldtrace.tasks.candidate import NO_GOLD, Candidate, query_text
+from goldtrace.tasks.candidate import NO_GOLD, Candidate, is_mined, query_text
 from goldtrace.tasks.formats.judgments import judged_files
 from goldtrace.tasks.kinds import WANT_BY_KIND
 from goldtrace.tasks.queries import without_change
@@ -73,6 +73,7 @@ def arb_candidate(row: dict[str, Any]) -> Candidate:
         no_gold=_no_gold_sort(query, labels) if kind == NO_GOLD else None,
         origin="imported",
         source_query=json.dumps(query, ensure_ascii=False, sort_keys=True, default=str),
+        was_mined=row.get("goldtrace_mined") is True,
     )
 
 
@@ -184,6 +185,7 @@ def _sample(task: Row, gold: list[Row]) -> dict[str, Any]:
         "split": task["split"],
         "tags": task["tags"],
         "goldtrace_format": FORMAT_VERSION,
+        "goldtrace_mined": is_mined(task),
     }
 
 

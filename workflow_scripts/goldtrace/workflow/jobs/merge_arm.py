@@ -15,8 +15,8 @@ def run(job: Job[str]) -> None:
         job.read_all("outcomes", schemas.OUTCOMES),
     )
     tasks = read_rows(job.source("tasks"), ["task_id", "group_id", "repo", "kind", "no_gold"])
-    selective = selective_scores(tasks, job.read("gold"), rankings, outcomes)
-    scores = pa.concat_tables([job.read_all("scores", schemas.SCORES), selective])
+    scores = job.read_all("scores", schemas.SCORES)
+    scores = pa.concat_tables([scores, selective_scores(tasks, scores, outcomes)])
     timings = job.read_all("timings", schemas.TIMINGS)
     job.write({"rankings": rankings, "outcomes": outcomes, "scores": scores, "timings": timings})
     job.write({"notes": job.read_all("notes", schemas.NOTES)})

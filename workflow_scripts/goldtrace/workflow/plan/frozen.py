@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import InputError
+from goldtrace.score.roles import recorded_roles
 from goldtrace.tasks.frozen import TASKS_FILE, TaskSet, distinct_uses, read_set
 from goldtrace.workflow.plan.plan import (
     content_id,
@@ -22,7 +23,8 @@ def over_frozen_plan(data: Mapping[str, Any], origin: str) -> dict[str, Any]:
         raise InputError(
             f"{origin}: '{keys[0]}' would change a frozen set's tasks; leave it out, or freeze anew"
         )
-    defaults = {section: task_set.plan[section] for section in (*PLANNED_SECTIONS, "arms")}
+    plan = _spelt_out(task_set)
+    defaults = {section: plan[section] for section in (*PLANNED_SECTIONS, "arms")}
     merged = defaults | dict(data)
     for section, planned in (defaults | {"splits": {"use": "dev"}}).items():
         if isinstance(own := data.get(section) or {}, Mapping):
@@ -32,6 +34,12 @@ def over_frozen_plan(data: Mapping[str, Any], origin: str) -> dict[str, Any]:
     if not (data.get("repos") or data.get("source")):
         merged["repos"] = [{"name": name, "location": place} for name, place in task_set.locations.items()]
     return merged | {"tasks": [str(task_set.folder / TASKS_FILE)], "mine": {"per_kind": 0}}
+
+
+def _spelt_out(task_set: TaskSet) -> dict[str, Any]:
+    """The set's plan, which keeps the view that it was made in even if it does not name one."""
+    score = task_set.plan["score"]
+    return task_set.plan | {"score": score | {"roles": recorded_roles(score)}}
 
 
 def expected_counts(task_set: TaskSet, split: str) -> dict[str, int]:
@@ -46,7 +54,7 @@ def expected_counts(task_set: TaskSet, split: str) -> dict[str, int]:
 
 def standing(task_set: TaskSet, provenance: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any] | None]:
     """How this run stands to the plan; and its entry in the log, if it uses the test split."""
-    plan, config, arms = task_set.plan, provenance["config"], provenance["arms"]
+    plan, config, arms = _spelt_out(task_set), provenance["config"], provenance["arms"]
     departures = list(_departures(plan, config, arms))
     planned = [arm for arm in arms if arm in plan["compared"] and _is_as_planned(arm, plan, config)]
     facts = {

@@ -1,0 +1,45 @@
+"""The two views of a ranking: `all` of it, or only the `wanted` files, whose role could be gold.
+
+Mining picks gold by role, so a file of another role is unjudged, not wrong. Leaving those out of every arm's
+ranking means that no arm gains by knowing how the gold was chosen.
+"""
+
+from collections.abc import Collection, Iterable
+
+from goldtrace.index.roles import role_of
+from goldtrace.io.parquet import Row
+from goldtrace.score.settings import View
+from goldtrace.tasks.candidate import is_mined
+from goldtrace.tasks.kinds import GOLD_ROLES, WANT_BY_KIND
+
+VIEWS: tuple[View, ...] = ("wanted", "all")
+IN_BOTH_VIEWS = ("mrr", "recall@20", "bcy@8k")
+
+
+def view_of(task: Row, roles: View | None) -> View:
+    """The view that a row of the tasks table is scored in, given the setting `score.roles`."""
+    return roles or ("wanted" if is_mined(task) else "all")
+
+
+def view_of_all(tasks: Iterable[Row], roles: View | None) -> View | None:
+    """The view that these tasks share, or None if some are scored in each."""
+    views = {view_of(task, roles) for task in tasks}
+    return views.pop() if len(views) == 1 else None
+
+
+def condensed(hits: Iterable[Row], kind: str, gold: Collection[str]) -> list[Row]:
+    """The `wanted` view of a task's ranking. Each hit has a `path`, and is returned unchanged."""
+    roles = GOLD_ROLES[WANT_BY_KIND[kind]]
+    return [hit for hit in hits if hit["path"] in gold or role_of(hit["path"]) in roles]
+
+
+def in_view(metric: str, view: View) -> str:
+    """The name of one of `IN_BOTH_VIEWS` in a given view, such as `mrr_all` or `recall_wanted@20`."""
+    name, at, cutoff = metric.partition("@")
+    return f"{name}_{view}{at}{cutoff}"
+
+
+def recorded_roles(score_section: Row) -> View | None:
+    """`score.roles` of a finished run or a frozen plan. One from before the setting was scored as `all`."""
+    roles: View | None = score_section.get("roles", "all")
+    return roles
