@@ -29,6 +29,7 @@ ONE_PLACE = [edit(path, "Split(s)", "Cut(s)", 2) for path in ("cart.h", "cart.c"
         ("Cut header lines at the first colon", SAME_EDIT, "sweep"),
         ("Remove TODOs after Elixir v1.14", SCATTERED, "sweep"),
         ("Add tests for bulk discounts", [REWRITE, NEW_TEST], "mostly_tests"),
+        ("Add a bunch of tests here and there", [REWRITE, NEW_TEST], "mostly_tests"),
         ("Fix warnings on OTP 27", [REWRITE], "housekeeping"),
         ("refactor(cart): remove a redundant closure", [REWRITE], "housekeeping"),
         ("Avoid a potential nil dereference", [GROWTH], "names_no_place"),

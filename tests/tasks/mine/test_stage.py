@@ -123,6 +123,18 @@ def test_incidental_edits_are_not_gold(history, stages):
     assert by_kind(mined, about_comments)["commit2code"]["gold"] == ["shop/refunds.py"]
 
 
+def test_a_test_tidied_beside_a_new_one_is_not_gold(history, stages):
+    def gold(title, tests):
+        source = {"shop/cart.py": SHOP["shop/cart.py"] + f"STEP = {history.day}\n"}
+        change = history.commit(title, source | tests)
+        return by_kind(stages.mine(history), change)["code2test"]["gold"]
+
+    cart, refunds = "tests/test_cart.py", "tests/test_refunds.py"
+    assert gold("Refund a cart whole", {refunds: SHOP[refunds].replace("True", "1")}) == [refunds]
+    assert gold("Cap the cart total", {refunds: SHOP[refunds], cart: SHOP[cart] + "CAP = 9\n"}) == [cart]
+    assert gold("Round the cart total", {refunds: "x = 1\n", cart: SHOP[cart] + "a = 1\nb = 2\n"}) == [cart]
+
+
 def test_a_renamed_or_deleted_file_is_gold_under_its_old_name(history, stages):
     moved = {"shop/cart.py": None, "shop/basket.py": SHOP["shop/cart.py"] + "LIMIT = 3\n"}
     untouched = {"shop/prices.py": None, "shop/costs.py": SHOP["shop/prices.py"]}

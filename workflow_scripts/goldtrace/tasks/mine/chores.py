@@ -28,13 +28,13 @@ _CODE_WORDS = frozenset(
     define deleted deprecate deprecated deprecation deprecations deref dereference derive description detail
     details docblock document drop dropped duplicate duplicated duplication early edge edit edits else empty
     enable ensure example examples exception exceptions explain explicit explicitly expression extract
-    extraneous false faster favor favour field fields final flag forgotten format formatted formatting func
-    general get guard guards handle handled handling helper helpers hint hints impl import imports
+    extraneous false faster favor favour field fields final forgotten format formatted formatting func
+    general get guard guards handle handled handling helper helpers here hint hints impl import imports
     impossible include includes inconsistent incorrect indirection information init initialization
     initialize inline int interface internal internals invalid jsdoc kdoc keep kill language latest leftover
-    leftovers legacy less let lib lifetime line lines link links lint lints local longer loop macro macros
-    made makes mention message messages mistake modern modernize module modules mutability name names naming
-    nested newer nil none note notes null nullable nullptr object older one optimisation optimise
+    leftovers legacy less let lib lifetime line lines link links lint lints local longer loop lot lots macro
+    macros made makes mention message messages mistake modern modernize module modules mutability name names
+    naming nested newer nil none note notes null nullable nullptr object older one optimisation optimise
     optimization optimizations optimize outdated panic paragraph param parameter parameters params parens
     parentheses parenthesis pass passive path paths perf performance phpdoc place places pointer possible
     potential prefer prevent private proper properly public readability readable reduce refactoring
@@ -63,7 +63,7 @@ _TOOLCHAIN = re.compile(
 )
 _MEMBER = re.compile(r"\b[A-Z]\w+(?:\.|::|#)[A-Za-z_]")  # Cart.total
 _ABOUT_TESTS = re.compile(
-    r"^(?:\[?tests?\b(?:\(.*?\)|/\S*)?[:\]]|(?:\S+: )?(?:add|fix|improv|updat|more)\w* (?:\S+ ){0,2}"
+    r"^(?:\[?tests?\b(?:\(.*?\)|/\S*)?[:\]]|(?:\S+: )?(?:add|fix|improv|updat|more)\w* (?:\S+ ){0,3}"
     r"(?:tests\b|test (?:for|cases?|coverage|to|that)\b|test$))",
     re.IGNORECASE,
 )
@@ -112,7 +112,7 @@ def _repeats_one_edit(edits: Sequence[Edit]) -> bool:
 
 
 def _growth(edits: Sequence[Edit]) -> int:
-    return sum(len(hunk.side(b"+")) - len(hunk.side(b"-")) for edit in edits for hunk in edit.hunks)
+    return sum(edit.growth for edit in edits)
 
 
 def _size(edits: Sequence[Edit]) -> int:

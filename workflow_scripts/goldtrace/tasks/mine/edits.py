@@ -85,6 +85,11 @@ class Edit:
         return sum(len(hunk.side(b"+-")) for hunk in self.hunks)
 
     @property
+    def growth(self) -> int:
+        """Lines added less lines removed."""
+        return sum(len(hunk.side(b"+")) - len(hunk.side(b"-")) for hunk in self.hunks)
+
+    @property
     def is_comment_only(self) -> bool:
         language = find_language(self.path)
         changed = [line.strip() + b" " for hunk in self.hunks for line in hunk.side(b"+-") if line.strip()]

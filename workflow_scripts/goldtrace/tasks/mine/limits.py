@@ -23,17 +23,24 @@ def fit(kind: str, diff: Diff | None, settings: MineSettings, scope: Scope) -> S
         return "missing_blob"
     if fault := size_fault(diff, settings):
         return fault
-    # No query foretells the edits to manifests, CI and linters' settings, to a version number, or to a list
-    # of tests beside a new one.
-    ignored = ("config", "fixture") if diff.additions else ("config",)
-    edits = [e for e in diff.edits if e.path in scope and e.role not in ignored and not e.is_version_only]
-    shape = SHAPES[kind](edits)
+    shape = SHAPES[kind]([e for e in diff.edits if e.path in scope and not _is_in_passing(e, diff)])
     if isinstance(shape, str):
         return shape
     bar = _MAX_OTHER_RATIO * _lines(diff.edits, "source")
     if _lines(diff.additions, "source") > bar:
         return "mostly_new_code"
     return "mostly_config" if _lines(diff.edits + diff.additions, "config") > bar else shape
+
+
+def _is_in_passing(edit: Edit, diff: Diff) -> bool:
+    """Whether `edit` only came along with the change, so that no query foretells it."""
+    if edit.role == "config" or edit.is_version_only:
+        return True
+    if edit.role == "fixture":
+        return bool(diff.additions)  # mostly a list of the tests, which gains the new one
+    # Beside the change's new tests, others are moved, lose a helper now shared, or have a line tidied.
+    is_tidied = edit.role == "test" and (edit.growth < 0 or (edit.growth, edit.size) == (0, 2))
+    return is_tidied and any(e.role == "test" and e.growth > 0 for e in diff.edits + diff.additions)
 
 
 def _lines(edits: list[Edit], role: Role) -> int:
