@@ -69,7 +69,7 @@ class RunningArm:
         asked = guarded(lambda: _checked_ranking(ranker.rank(snapshot, request)), settings.timeout_s)
         ranking, ms = asked.value, self._hooks.latency(asked.ms)
         if ranking is None:
-            return [], {"status": "failed", "error": asked.error, "ms": ms, "unknown": 0}
+            return [], {"status": asked.status, "error": asked.error, "ms": ms, "unknown": 0}
         known = [hit for hit in ranking.hits if snapshot.place(hit.path) is not None]
         kept = _tidy(known, request, settings)
         return kept, {

@@ -15,6 +15,7 @@ from goldtrace.answering.documents.catalog import ORIGIN, shipped_corpora, shipp
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.documents.suites import read_suite_file
 from goldtrace.arms.catalog import Track, description, load_arm, ranker_names, track_of
+from goldtrace.arms.external.recipes import RECIPES
 from goldtrace.cli.validate import corpus_size
 from goldtrace.report.wording import counted
 from goldtrace.score.catalog import directions
@@ -38,6 +39,9 @@ def execute(arguments: argparse.Namespace) -> int:
     corpora = ((name, corpus_size(read_corpus(folder))) for name, folder in shipped_corpora().items())
     sections = {
         "Arms: rankers": _arms("ranker"),
+        "Arms: outside tools (recipes)": (
+            (name, f"{recipe.about}\ninstall it with {recipe.install}") for name, recipe in RECIPES.items()
+        ),
         "Arms: agents on code": _arms("agent"),
         "Arms: agents on documents": _arms("answerer"),
         "Metrics": _metrics(),

@@ -18,7 +18,7 @@ class Settings(Hosted):
     stdin: str | None = None
     """What to write to its standard input, with placeholders."""
     order: Order = "output"
-    """Rank files as they are printed, by their scores, or by how many lines name each."""
+    """How [files are ranked](own-arm.md#the-order-of-results)."""
 
 
 class Arm(HostedArm[Settings]):

@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from goldtrace.arms.external.answers import Order
 from goldtrace.arms.external.hosting import HostedArm
 from goldtrace.arms.external.settings import Hosted, server_url
 from goldtrace.arms.external.templates import filled
-from goldtrace.arms.faults import Fault
+from goldtrace.arms.faults import Fault, Refusal
+from goldtrace.arms.harness import Harness
 from goldtrace.io.disk import locked
 from goldtrace.io.ids import stable_id
 
@@ -31,6 +33,8 @@ class Settings(Hosted):
     """For a URL: HTTP headers, with `${NAME}` for a variable of the environment."""
     checkout: str | None = None
     """For a URL: an empty folder to keep the checkout in, where the server can see it."""
+    order: Order = "output"
+    """How [files are ranked](own-arm.md#the-order-of-results)."""
 
     @property
     def url(self) -> str | None:
@@ -39,6 +43,12 @@ class Settings(Hosted):
 
 class Arm(HostedArm[Settings]):
     _connection: "Connection | None" = None
+    has_prose = True
+
+    def __init__(self, settings: Settings, context: Harness) -> None:
+        super().__init__(settings, context)
+        self.order, self.is_remote = settings.order, bool(settings.url)
+        self.is_untold = not (self.is_remote or settings.is_gated)
 
     def claim(self, resources: ExitStack) -> Path | None:
         """Lock the server: it holds one snapshot at a time, so the jobs of one machine take turns."""
@@ -51,10 +61,18 @@ class Arm(HostedArm[Settings]):
         return folder
 
     def start(self) -> None:
+        # The older handshake comes first: a server that lacks it says so, while some exit on the newer one.
+        try:
+            self._connect("legacy")
+        except Refusal:
+            self.stop()
+            self._connect("auto")
+
+    def _connect(self, mode: str) -> None:
         from goldtrace.arms.external.mcp_client import Connection
 
         garbage = partial(self.context.note, "output_ignored", "not an MCP message")
-        self._connection = Connection(self.workspace.max_bytes, garbage)
+        self._connection = Connection(self.workspace.max_bytes, garbage, mode)
         if self.settings.url:
             headers = {name: self.workspace.expanded(value) for name, value in self.settings.headers.items()}
             self._connection.open_http(self.workspace.expanded(self.settings.url), headers)

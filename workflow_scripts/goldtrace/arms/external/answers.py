@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice, pairwise
+from statistics import correlation
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -28,19 +29,27 @@ _LONGEST_PATH = 4096
 _MAX_TRIES = 24
 _CACHED_NAMES = 1 << 14
 
-Order = Literal["output", "score", "matches"]
+Order = Literal["output", "printed", "score", "matches"]
 
 _DEFAULT_KEYS = {
     "items": (*LIST_KEYS, "matches", "items", "result"),
     "path": (*PATH_KEYS, "filePath", "filename", "uri", "data.path.text"),
     "score": ("score",),
-    "start_line": ("start_line", "startLine", "line", "line_number", "data.line_number"),
-    "end_line": ("end_line", "endLine"),
-    "text": ("snippet", "text", "content", "data.lines.text"),
+    "start_line": ("start_line", "startLine", "line_start", "line", "line_number", "data.line_number"),
+    "end_line": ("end_line", "endLine", "line_end"),
+    "text": ("snippet", "text", "content", "code", "data.lines.text"),
     "confidence": ("confidence",),
 }
 _FILE_LIKE = re.compile(r"\S*[/\\]\S|\S+\.\w")
 _MAX_SPANS = 50
+_OTHER_SCORE_KEYS = ("similarity", "relevance", "relevance_score", "_score", "distance", "_distance")
+_AGREEMENT = 0.5  # of the order of hits with that of their scores, above which it is no accident
+_NOTHING_FOUND = re.compile(
+    r"\b(no|0|zero|any)\s+(\w+\s+){0,2}(results?|match\w*|hits?|files?|chunks?|snippets?|symbols?)\b"
+    r"|\bno (\w+ )?code\b|\bnothing\b",
+    re.IGNORECASE,
+)
+_ERROR = re.compile(r"error\b|exception\b|\b(traceback|fatal|fail\w*|cannot|unable|denied)\b", re.IGNORECASE)
 
 
 class Located(NamedTuple):
@@ -97,6 +106,8 @@ class RepliedFile(NamedTuple):
     score: float | None = None
     spans: Sequence[tuple[int, int]] = ()
     text: str = ""
+    is_ranked: bool = False
+    """Whether it came with a `rank`, so that its place is meant."""
 
 
 class RetrieverReply(NamedTuple):
@@ -109,7 +120,7 @@ class RetrieverReply(NamedTuple):
     def ranking(self, order: Order) -> Ranking:
         """The reply as a ranking, with one hit for each file.
 
-        In `output` order, scores are kept only if they agree with the order given.
+        Where the printed order stands, scores are kept only if they agree with it.
         """
         by_path: dict[str, list[RepliedFile]] = {}
         for found in self.found:
@@ -120,9 +131,27 @@ class RetrieverReply(NamedTuple):
             score = len(group) if order == "matches" else max(scores) if scores else None
             spans = dict.fromkeys(span for found in group for span in found.spans)
             hits.append(Hit(path, score, list(spans)[:_MAX_SPANS]))
-        if order == "output" and any((a.score or 0) < (b.score or 0) for a, b in pairwise(hits)):
+        is_printed = order == "printed" or (order == "output" and not self.is_unsorted())
+        if is_printed and any((a.score or 0) < (b.score or 0) for a, b in pairwise(hits)):
             hits = [hit._replace(score=None) for hit in hits]
         return Ranking(hits, self.confidence, self.abstain)
+
+    def is_unsorted(self) -> bool:
+        """Whether the hits have scores, and their printed order is no ranking.
+
+        It is one if the hits are numbered, or follow their scores in either direction, since those may be
+        distances. It may follow them loosely, as after a reranking, unless it is the order of the paths.
+        """
+        scores = [found.score for found in self.found if found.score is not None]
+        if len(scores) < len(self.found) or any(found.is_ranked for found in self.found):
+            return False
+        if sorted(scores) in (scores, scores[::-1]):
+            return False
+        paths = [found.path for found in self.found]
+        if paths in (sorted(paths), sorted(paths, key=lambda path: path.split("/"))):
+            return True
+        places = {score: place for place, score in enumerate(sorted(scores))}
+        return abs(correlation(range(len(scores)), [places.get(score, 0) for score in scores])) < _AGREEMENT
 
 
 def dig(data: Any, dotted: str) -> Any:
@@ -146,17 +175,27 @@ def as_json(text: str) -> Any:
 class Reader:
     """Parses a retriever's raw answers."""
 
-    def __init__(self, keys: ResultKeys, locate: Locator) -> None:
-        self._keys, self._locate = keys, locate
+    def __init__(self, keys: ResultKeys, locate: Locator, has_prose: bool = False) -> None:
+        # With `has_prose`, words in place of results are taken for an error, whatever they say.
+        self._keys, self._locate, self._has_prose = keys, locate, has_prose
 
     def __call__(self, answer: Any) -> RetrieverReply:
         if isinstance(answer, str) and isinstance(answer := as_json(answer), str):
-            return RetrieverReply(list(self._lines(answer)))
+            found = list(self._lines(answer))
+            if not any(self._locate(one.path) for one in found):
+                self._refuse_error_text(answer, bool(found))
+            return RetrieverReply(found)
         if isinstance(answer, list):
             return RetrieverReply(list(self._items(answer)))
         if not isinstance(answer, Mapping):
             raise Refusal(f"the answer is {answer!r:.40}, not a list of files")
-        confidence, items = _number(self._get(answer, "confidence")), self._get(answer, "items")
+        confidence, items = self._get(answer, "confidence"), self._get(answer, "items")
+        is_a_word = isinstance(confidence, str) and confidence in ("low", "medium", "high")
+        confidence = _number(("low", "medium", "high").index(confidence) / 2 if is_a_word else confidence)
+        if not items and answer.get("abstain") is not True and (error := answer.get("error")):
+            if _says_nothing_found(str(error)):
+                return RetrieverReply([])
+            raise Refusal(str(error))
         if answer.get("abstain") is True:
             return RetrieverReply([], confidence, True)
         if items is not None:
@@ -165,9 +204,17 @@ class Reader:
             return RetrieverReply(list(self._items([answer])))
         if answer.get("type") == "summary":  # all that `rg --json` prints when nothing matches
             return RetrieverReply([])
-        if error := answer.get("error"):
-            raise Refusal(str(error))
         raise Refusal(f"no list of results among the keys {', '.join(answer):.100}; set results.items")
+
+    def _refuse_error_text(self, text: str, has_paths: bool) -> None:
+        """Raise the text of an answer that names no file, unless it only says that nothing was found."""
+        lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] != "{"]
+        prose = [line for line in lines if not line.endswith(":") and re.search(r"\w\s+\w|: \w", line)]
+        errors = [line for line in prose if _ERROR.search(line) and not re.search(r":\d+:", line)]
+        if any(map(_says_nothing_found, prose)):
+            return
+        if errors or (prose and self._has_prose and not has_paths):
+            raise Refusal(errors[-1] if errors else " ".join(prose))
 
     def _lines(self, text: str) -> Iterator[RepliedFile]:
         for line in text.split("\n" if "\n" in text else "\0"):
@@ -191,7 +238,16 @@ class Reader:
                 yield self._found(dict(zip(("path", "score", "spans"), item, strict=False)))
             elif isinstance(item, Mapping):
                 fields = {name: self._get(item, name) for name in _DEFAULT_KEYS}
-                yield self._found(fields | {"spans": item.get("spans")})
+                if fields["score"] is None:
+                    fields["score"] = _other_score(item)
+                elif "distance" in (self._keys.score or "").lower():
+                    fields["score"] = -(_number(fields["score"]) or 0)
+                lines = item.get("lines")
+                is_range = (
+                    isinstance(lines, list) and list(map(type, lines)) == [int, int] and lines[0] <= lines[1]
+                )
+                found = self._found(fields | {"spans": item.get("spans") or [lines] * is_range})
+                yield found._replace(is_ranked="rank" in item)
             else:
                 raise Refusal(f"a result is {item!r:.40}, not a file")
 
@@ -215,6 +271,18 @@ class Reader:
     def _get(self, record: Mapping[str, Any], name: str) -> Any:
         keys = [own] if (own := getattr(self._keys, name)) else _DEFAULT_KEYS[name]
         return next((value for key in keys if (value := dig(record, key)) is not None), None)
+
+
+def _says_nothing_found(text: str) -> bool:
+    """An error may quote such words, and such a message may quote a query about an error."""
+    found = _NOTHING_FOUND.search(text)
+    return bool(found and not _ERROR.search(text[: found.start()]))
+
+
+def _other_score(item: Mapping[str, Any]) -> float | None:
+    """A result's score under a less usual name, such that higher is better."""
+    key = next((key for key in _OTHER_SCORE_KEYS if type(item.get(key)) in (int, float)), None)
+    return None if key is None else item[key] * (-1 if "distance" in key else 1)
 
 
 def _number(value: Any) -> float | None:

@@ -1,4 +1,7 @@
-"""A read-only checkout of one snapshot, without .git, that is updated to the next by their diff."""
+"""A checkout of one snapshot, without .git, that is updated to the next by their diff.
+
+A retriever may write in it. The files that it adds stay, and the snapshot's own are put back at each move.
+"""
 
 import os
 import posixpath
@@ -26,7 +29,7 @@ class Checkout:
         self._repository, self._folder = repository, folder
         self._commit: str | None = None
         self._tree: dict[str, TreeEntry] = {}
-        self._stamps: dict[str, tuple[int, int] | None] = {}
+        self._stamps: dict[str, tuple[int, ...] | None] = {}
 
     def move_to(self, commit: str) -> Move:
         """Update the folder to `commit`.
@@ -39,12 +42,12 @@ class Checkout:
         else:
             changes = differences(self._repository, [(self._commit, commit)])[0]
             new = dict(writable(with_changes(old, changes)))
-        # Permissions do not stop root, so what a retriever has changed is put back.
         modified = {path for path in old if self._stamp(path) != self._stamps[path]}
         written = sorted(path for path in new if new[path] != old.get(path) or path in modified)
         removed = sorted(old.keys() - new.keys())
         touched = sorted({folder for path in (*written, *removed) for folder in _folders_of(path)})
-        self._set_modes(touched, 0o755)
+        for folder in touched:
+            self._open(folder)
         for path in (*removed, *written):
             self._remove(path)
         for folder in reversed(touched[1:]):
@@ -55,7 +58,6 @@ class Checkout:
             with suppress(OSError):  # a name that this file system cannot hold
                 self._write(path, new[path])
             self._stamps[path] = self._stamp(path)
-        self._set_modes(touched, 0o555)
         self._commit, self._tree = commit, new
         return Move(written, removed, {path: old[path].blob for path in written if path in old})
 
@@ -66,7 +68,7 @@ class Checkout:
         target.parent.mkdir(parents=True, exist_ok=True)
         if entry.mode != SYMLINK:
             target.write_bytes(content)
-            target.chmod(0o555 if entry.mode.endswith("755") else 0o444)
+            target.chmod(0o755 if entry.mode.endswith("755") else 0o644)
         elif b"\0" not in content:
             leads_to = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(content)))
             if not leads_to.startswith(("/", "../")) and leads_to != "..":
@@ -84,18 +86,21 @@ class Checkout:
     def _crosses_link(self, path: str) -> bool:
         return any(os.path.islink(f"{self._folder}/{folder}") for folder in _folders_of(path)[1:])  # noqa: PTH114
 
-    def _set_modes(self, folders: list[str], mode: int) -> None:
-        for folder in folders:
-            with suppress(OSError):
-                if not self._crosses_link(f"{folder}/.") and (self._folder / folder).is_dir():
-                    (self._folder / folder).chmod(mode)
+    def _open(self, folder: str) -> None:
+        """Make way for writing in a folder: remove a file or link of its name, or undo a lock."""
+        target = self._folder / folder
+        with suppress(OSError):
+            if folder and (target.is_symlink() or not target.is_dir()):
+                target.unlink()
+            else:
+                target.chmod(0o755)
 
-    def _stamp(self, path: str) -> tuple[int, int] | None:
+    def _stamp(self, path: str) -> tuple[int, ...] | None:
         try:
             found = os.lstat(f"{self._folder}/{path}")
         except OSError:
             return None
-        return found.st_mtime_ns, found.st_size
+        return found.st_mtime_ns, found.st_ctime_ns, found.st_size, found.st_mode
 
 
 def _folders_of(path: str) -> list[str]:

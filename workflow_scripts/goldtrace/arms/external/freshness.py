@@ -1,9 +1,9 @@
-"""The freshness gate: search a retriever's own index until it shows the snapshot."""
+"""Tell whether a retriever's own index shows the snapshot: the freshness gate, and signs in any answer."""
 
 import math
 import re
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,6 +84,25 @@ def probe(snapshot: Snapshot, path: str, depth: int, before: str | None = None) 
     return Probe(path, line, frozenset(own), gone, best[0])
 
 
+def outdated_file(
+    found: Iterable[RepliedFile], snapshot: Snapshot, earlier: Callable[[str], str]
+) -> str | None:
+    """A file whose snippets show a line that only its `earlier` text has."""
+    shown: dict[str, list[str]] = {}
+    for one in found:
+        if one.text:
+            shown.setdefault(one.path, []).extend(one.text.split())
+    for path, parts in shown.items():
+        if before := earlier(path):
+            text, snippets = snapshot.text(path), " ".join(parts)
+            gone = (" ".join(line.split()) for line in set(before.split("\n")).difference(text.split("\n")))
+            quoted = (line for line in gone if len(line) in _LINE_LENGTHS and line in snippets)
+            # A tool may join or shorten lines, so only a word that the file has lost is proof.
+            if any(word not in text for line in quoted for word in words(line)):
+                return path
+    return None
+
+
 def reported_size(answer: Any, key: str | None) -> object:
     """The index size in a status answer, as a value that stays equal while the index does."""
     if not key:
@@ -117,7 +136,7 @@ class Gate:
         while True:
             self._wait_for_stable_size()
             self.waiting_for = self.waiting_for or f"the search for the {what} did not end"
-            missing, outdated, refusal = self._look_for(missing)
+            missing, outdated, refusal = self.look_for(missing)
             found = len(probes) - len(missing)
             if found >= needed and not outdated:
                 # Two snapshots may differ in one file, and an index that lacks it still has 39 of 40.
@@ -128,6 +147,16 @@ class Gate:
                 f"; {outdated[0]} was outdated" if outdated else f"; {refusal}" if refusal else ""
             )
             time.sleep(self._settings.poll_s)
+
+    def settle(self, probes: Sequence[Probe]) -> bool:
+        """Poll for as long as more probes get found. Returns whether any was found only after a wait."""
+        missing, idle_polls, was_late = self.look_for(probes)[0], 1, False
+        while missing and idle_polls < self._settings.stable_polls:
+            time.sleep(self._settings.poll_s)
+            before, missing = missing, self.look_for(missing)[0]
+            idle_polls = idle_polls + 1 if missing == before else 0
+            was_late |= missing != before
+        return was_late
 
     def _wait_for_stable_size(self) -> None:
         earlier, sizes = self.waiting_for, []
@@ -143,7 +172,7 @@ class Gate:
             time.sleep(self._settings.poll_s)
         self.waiting_for = earlier
 
-    def _look_for(self, probes: Sequence[Probe]) -> tuple[list[Probe], list[str], str]:
+    def look_for(self, probes: Sequence[Probe]) -> tuple[list[Probe], list[str], str]:
         """Run the probes. Returns those not found, the files with outdated lines, and the last error."""
         missing, outdated, refusal = [], [], ""
         for probe in probes:

@@ -1,15 +1,18 @@
 """The base classes of arms whose retriever runs in another process: check out, start, wait, ask, restart."""
 
 import json
+import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from enum import IntEnum
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from goldtrace.arms.external import freshness
+from goldtrace.arms.external import cleanup, freshness
 from goldtrace.arms.external.answers import Locator, Order, Reader, RetrieverReply, as_json
 from goldtrace.arms.external.checkout import Checkout, Move
 from goldtrace.arms.external.freshness import Gate, reported_size
@@ -30,6 +33,16 @@ from goldtrace.io.text import decode
 S = TypeVar("S", bound=Hosted)
 
 _SEARCH_KEYS = ("id", "query", "title", "body", "diff", "given", "want", "limit")
+_WARM_UP_FILES = 10
+
+
+class Renewal(IntEnum):
+    """What it takes to make a retriever forget the snapshot before."""
+
+    NOTHING = 0
+    RESTART = 1
+    WIPE = 2
+    """A restart, with its state folder emptied and a new checkout."""
 
 
 class HostedArm(ABC, Generic[S]):
@@ -37,6 +50,13 @@ class HostedArm(ABC, Generic[S]):
 
     order: Order = "output"
     last_ms: float | None = None
+    snapshot: Snapshot
+    has_prose = False
+    """Whether it answers in words, as for a model, so that words in place of results are an error."""
+    is_remote = False
+    """Whether it runs by itself, so that it cannot be restarted."""
+    is_untold = False
+    """Whether it keeps running, and nothing tells it that the checkout has moved."""
     shared: Sequence[Path] = ()
     """Folders that are the same for every version of the retriever, even inside its working copy."""
 
@@ -64,6 +84,12 @@ class HostedArm(ABC, Generic[S]):
         self._is_running = self._is_prepared = False
         self._startup_fault: Fault | None = None
         self._startup_failures = 0
+        self._renewal = Renewal.RESTART if self.settings.restart else Renewal.NOTHING
+        self._fills_slowly = True
+        """Whether its index may be incomplete when it first answers. Its first start shows that."""
+        self._former_paths: set[str] = set()
+        self._former_blobs: dict[str, set[str]] = {}
+        self._stale: NotReady | None = None
 
     def claim(self, resources: ExitStack) -> Path | None:
         """Lock what must not be shared with another job. Returns the checkout's folder, if it is set."""
@@ -86,17 +112,23 @@ class HostedArm(ABC, Generic[S]):
         """The raw answer to the request whose placeholders have these `values`."""
 
     def prepare(self, snapshot: Snapshot) -> None:
-        is_new = snapshot.commit != self._commit
+        if self._stale:
+            raise self._stale
+        is_new, self.snapshot = snapshot.commit != self._commit, snapshot
         if self._startup_fault and (not is_new or self._startup_failures >= self._ready.give_up_after):
             raise self._startup_fault
         if is_new:
-            if self.settings.restart:
+            if self._renewal or self.is_untold:
                 self._shut_down()
             self._move, self._commit = self._checkout.move_to(snapshot.commit), snapshot.commit
+            self._former_paths.update(self._move.removed)
+            for path, blob in self._move.before.items():
+                self._former_blobs.setdefault(path, set()).add(blob)
+            if self._renewal is Renewal.WIPE:
+                self._wipe()
             self.workspace.values |= {"repo": self.site.repo, "commit": snapshot.commit}
-            roots = (str(self.workspace.checkout), self.settings.results.root)
-            locate = Locator(lambda path: snapshot.place(path) is not None, roots)
-            self._read = Reader(self.settings.results, locate)
+            locate = self._locator(lambda path: snapshot.place(path) is not None)
+            self._read = Reader(self.settings.results, locate, self.has_prose)
         if is_new or not self._is_prepared:
             try:
                 self._get_ready(snapshot)
@@ -106,10 +138,16 @@ class HostedArm(ABC, Generic[S]):
             self._is_prepared, self._startup_fault, self._startup_failures = True, None, 0
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
-        with self._stopping_on_fault():
-            ranking = self._answer(request).ranking(self.order)
+        while True:
+            with self._stopping_on_fault():
+                reply = self._answer(request)
+            if not (sign := self._sign_of_stale_index(reply)):
+                break
+            self._renew(sign)
         self.tracker.require_own_version()
-        return ranking
+        if self.order == "output" and reply.is_unsorted():
+            self.context.note("answers_sorted", "their hits were not in the order of their scores")
+        return reply.ranking(self.order)
 
     def require_served(self, snapshot: Snapshot, paths: Sequence[str]) -> None:
         """Raise `NotReady` unless the retriever finds the freshness gate's share of these files."""
@@ -127,6 +165,48 @@ class HostedArm(ABC, Generic[S]):
         with self._resources:
             self._shut_down()
 
+    def _locator(self, has: Callable[[str], bool]) -> Locator:
+        return Locator(has, (str(self.workspace.checkout), self.settings.results.root))
+
+    def _sign_of_stale_index(self, reply: RetrieverReply) -> str | None:
+        """What shows that an answer came from another snapshot, if anything does."""
+        snapshot = self.snapshot
+        if unknown := {found.path for found in reply.found if snapshot.place(found.path) is None}:
+            # A service may have indexed any commit, and the others have seen only this job's.
+            others = set(self.context.matrices.index.paths) if self.is_remote else self._former_paths
+            for place in filter(None, map(self._locator(others.__contains__), sorted(unknown))):
+                if not os.path.lexists(self.workspace.checkout / place.path):
+                    return f"it returned {place.path}, a file of another snapshot"
+
+        def earlier(path: str) -> str:
+            blobs = self._former_blobs.get(path, ()) if snapshot.place(path) is not None else ()
+            return "\n".join(decode(self._repository.read(blob) or b"") for blob in blobs)
+
+        path = freshness.outdated_file(reply.found, snapshot, earlier)
+        return path and f"it quoted {path} as an earlier snapshot had it"
+
+    def _renew(self, sign: str) -> None:
+        """Take the next remedy for a stale index, now and for each later snapshot, or else give up."""
+        if self.is_remote or self._renewal is Renewal.WIPE:
+            remedy = "set `index` to what updates it, or " + (
+                "use --one-snapshot" if self.is_remote else "have it keep its index in {state}"
+            )
+            self._stale = NotReady(f"its index is stale ({sign}); {remedy}")
+            raise self._stale
+        self._renewal = Renewal(max(self._renewal, self.is_untold) + 1)
+        self._shut_down()
+        if self._renewal is Renewal.WIPE:
+            self._wipe()
+        remedy = "its index was removed" if self._renewal is Renewal.WIPE else "it was restarted"
+        self.context.note("stale_index", f"{remedy} for each snapshot from then on")
+        self.prepare(self.snapshot)
+
+    def _wipe(self) -> None:
+        for folder in (self.workspace.state, self.workspace.checkout):
+            cleanup.empty(folder)
+        self._checkout = Checkout(self._repository, self.workspace.checkout)
+        self._checkout.move_to(self.snapshot.commit)
+
     def _get_ready(self, snapshot: Snapshot) -> None:
         gate, sample = self._gate(), self._sample(snapshot) if self.settings.is_gated else []
         gate.waiting_for, is_first = "it did not answer after being started", not self._is_running
@@ -141,6 +221,8 @@ class HostedArm(ABC, Generic[S]):
                     self._perform(self.settings.index)
                 if self.settings.is_gated:
                     self.context.note("probes_missed", "few enough to pass", len(gate.wait(sample)))
+                elif self.is_untold:
+                    self._warm_up(gate)
         except Overdue:
             if self.settings.is_gated:
                 raise NotReady(self.workspace.redacted(gate.waiting_for)) from None
@@ -148,6 +230,15 @@ class HostedArm(ABC, Generic[S]):
         except Fault as fault:
             self._shut_down()
             raise Fault(f"{COULD_NOT_START}: {fault}") from None
+
+    def _warm_up(self, gate: Gate) -> None:
+        """Search a new server, so that one which indexes at its first request does so in index time."""
+        settings = replace(self._ready, sample=_WARM_UP_FILES if self._fills_slowly else 1)
+        probes = freshness.sample(self.snapshot, settings, (), str)
+        if self._fills_slowly:
+            self._fills_slowly = gate.settle(probes)
+        else:
+            gate.look_for(probes)
 
     def _sample(self, snapshot: Snapshot) -> list[freshness.Probe]:
         def earlier(path: str) -> str:

@@ -21,11 +21,11 @@ from goldtrace.errors import nearest
 class Connection:
     """A connection to one MCP server. Like `Program`, it sets no time limit of its own."""
 
-    def __init__(self, max_bytes: int, note_garbage: Callable[[], None]) -> None:
+    def __init__(self, max_bytes: int, note_garbage: Callable[[], None], mode: str) -> None:
         # Their messages can quote a URL or a header, and every failure is reported anyway.
         for library in ("mcp", "httpx2", "client"):
             logging.getLogger(library).setLevel(logging.CRITICAL)
-        self._max_bytes, self._note_garbage = max_bytes, note_garbage
+        self._max_bytes, self._note_garbage, self._mode = max_bytes, note_garbage, mode
         self._resources = ExitStack()
         self._portal = self._resources.enter_context(start_blocking_portal())
         self._program: Program | None = None
@@ -72,7 +72,7 @@ class Connection:
     def _open(self, transport: AbstractAsyncContextManager[Any]) -> None:
         async def hold(*, task_status: Any) -> None:
             try:
-                async with Client(transport) as self._client:
+                async with Client(transport, mode=self._mode) as self._client:
                     cursor = None
                     while True:
                         page = await self._client.list_tools(cursor=cursor)

@@ -1,6 +1,7 @@
 """A child process that can neither block its parent nor fill its memory."""
 
 import os
+import re
 import select
 import signal
 import subprocess
@@ -17,6 +18,11 @@ _CHUNK = 1 << 16
 _KEPT_ERROR_BYTES = 4096
 _POLL_SECONDS = 0.05
 _NO_MATCH = 1  # as grep exits
+# What Node.js, Java, Rust, Go and Python's exception groups print after the line that says what went wrong.
+_AFTER_CAUSE = re.compile(
+    r"\s+at \S|\s+\w+: .*[,'\]]$|\s+\d+: |\W*$|Node\.js v|Require stack:|- /"
+    r"|\s+\.\.\. \d+ more|note: |stack backtrace:|goroutine \d|\t/|[\w./*()]+\(.*\)$|exit status \d"
+)
 
 
 def output_too_long(max_bytes: int) -> Fault:
@@ -142,4 +148,5 @@ class Program:
         self._listener.join(0.5)
         how = f"exit status {status}" if status >= 0 else f"killed by signal {-status}"
         said = [line for line in self._errors.decode(errors="replace").splitlines() if line.strip()]
-        return ": ".join((how, *said[-1:]))
+        causes = [line for line in said if not _AFTER_CAUSE.match(line)]
+        return ": ".join((how, *(line.strip(" |") for line in (causes or said)[-1:])))

@@ -63,7 +63,7 @@ class ResultKeys:
     end_line: str | None = None
     """In a result: its last line."""
     text: str | None = None
-    """In a result: its snippet, by which the freshness gate tells current content from old."""
+    """In a result: its snippet, by which current content is told from old."""
     confidence: str | None = None
     """Beside the list: how sure the retriever is."""
     first_line: Annotated[int, Ge(0), Le(1)] = 1
@@ -77,6 +77,8 @@ class ResultKeys:
 @numbers_as_text
 @dataclass(frozen=True)
 class Hosted:
+    recipe: str | None = None
+    """A [known tool](own-arm.md#recipes), whose settings take the place of the defaults."""
     home: str = "."
     """The folder that the retriever's relative paths start from."""
     revision: str | None = None
@@ -98,7 +100,7 @@ class Hosted:
     ready: Ready | None = None
     """The freshness gate's settings. Setting any turns it on."""
     restart: bool = False
-    """Start the retriever anew for each snapshot."""
+    """Start it anew for each snapshot. An MCP server with no freshness gate always is."""
     results: ResultKeys = field(default_factory=ResultKeys)
     """How to read its answers."""
 

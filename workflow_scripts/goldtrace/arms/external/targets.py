@@ -1,12 +1,10 @@
 """Find and import a user's Python code: `file.py:name`, `package.module:name` or `package.module.name`."""
 
-import importlib
-import importlib.util
-import os
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
+
+from goldtrace.arms.external.worker import load
 
 DEFAULT_NAME = "rank"
 
@@ -30,17 +28,4 @@ class Target(NamedTuple):
         return cls(source, name, None, [home, home / "src"])
 
     def load(self, options: Mapping[str, Any]) -> Any:
-        for value in options.values():
-            if isinstance(value, str):
-                os.path.isfile(value)  # noqa: PTH113 (so the audit hook sees a file that compiled code reads)
-        sys.path[:0] = map(str, self.roots)
-        if self.file is None:
-            module = importlib.import_module(self.module)
-        else:
-            # Under another name if its own is taken, as that of `random.py` would be.
-            name = f"_{self.module}_arm" if self.module in sys.modules else self.module
-            spec = importlib.util.spec_from_file_location(name, self.file)
-            assert spec and spec.loader
-            module = sys.modules[name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(module)
-        return getattr(module, self.name)
+        return load(*self, options)

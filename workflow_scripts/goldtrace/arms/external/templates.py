@@ -11,7 +11,7 @@ from goldtrace.index.words import STOPWORDS, words
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 PLACES = ("home", "checkout", "state", "repo", "commit", "python")
-TEXTS = ("query", "title", "body", "diff", "given", "words")
+TEXTS = ("query", "title", "body", "diff", "given", "words", "keywords")
 """Those that come from a task, and so can hold anything."""
 OF_REQUEST = (*TEXTS, "query_file", "want", "limit", "id")
 
@@ -20,10 +20,12 @@ _MAX_WORDS = 32
 
 def request_values(request: Request) -> dict[str, Any]:
     plain = (word for word in words(request.text) if len(word) > 2 and word.lower() not in STOPWORDS)
+    chosen = list(dict.fromkeys((*identifiers(request.text), *plain)))[:_MAX_WORDS]
     return vars(request) | {
         "query": request.text,
         "given": list(request.given),
-        "words": list(dict.fromkeys((*identifiers(request.text), *plain)))[:_MAX_WORDS],
+        "words": chosen,
+        "keywords": " ".join(dict.fromkeys(re.findall(r"\w+", " ".join(chosen).lower()))),
     }
 
 

@@ -33,6 +33,7 @@ def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
             "Gold is what a change touched. Other files may have been just as useful to read, and a "
             "file-level hit does not show that the right lines were seen.",
             *(_origin(repo, results.config["mine"]) for repo in results.provenance["repositories"]),
+            *(f"{arm} ran as {version}." for arm, version in results.provenance.get("versions", {}).items()),
         ]
     yield Bullets(points, "provenance.json")
 

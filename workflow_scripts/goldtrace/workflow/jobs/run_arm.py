@@ -44,6 +44,8 @@ class ExternalProgram:
     path_files: str
     """A hash of the .pth files, which also decide what Python imports."""
     is_gated: bool
+    stated_version: str = ""
+    """The first line that its `version` command prints."""
 
 
 @dataclass(frozen=True)

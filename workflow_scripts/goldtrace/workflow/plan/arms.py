@@ -7,8 +7,10 @@ from dataclasses import fields
 from typing import Any, NamedTuple
 
 from goldtrace.arms.catalog import Track, load_arm, ranker_names, track_of
+from goldtrace.arms.external.recipes import RECIPES
 from goldtrace.errors import InputError, nearest
 from goldtrace.workflow.plan.checking import as_plain, check
+from goldtrace.workflow.plan.recipes import named_recipe, with_recipe
 
 Defined = Mapping[str, Mapping[str, Any]]
 
@@ -99,15 +101,16 @@ def checked_arm(
     name: str, defined: Defined, origin: str, changes: Mapping[str, Any] | None = None, place: str = ""
 ) -> PlannedArm:
     """One arm, checked. `changes` are laid over its settings, and `place` is where the config has them."""
-    settings = _inherited(name, defined, origin) | dict(changes or {})
     place = place or f"arms.{name}"
+    settings = with_recipe(_inherited(name, defined, origin), origin, place)
+    settings = with_recipe(settings | dict(changes or {}), origin, place)
     ranker = str(settings.pop("ranker", None) or _implied_ranker(settings) or name)
     if ranker not in ranker_names():
         if ranker != name:
             raise InputError(
                 f"{origin}: unknown ranker '{ranker}' in {place}; {nearest(ranker, ranker_names())}"
             )
-        remedy = nearest(name, {*ranker_names(), *defined} - {name})
+        remedy = nearest(name, {*ranker_names(), *RECIPES, *defined} - {name})
         own = f" (for a name of your own, set arms.{name}.ranker, or one of {', '.join(EXTERNAL_RANKERS)})"
         raise InputError(f"unknown arm '{name}'; {remedy}{own if settings else ''}")
     if not ARM_NAME.fullmatch(name):
@@ -134,13 +137,15 @@ def _implied_ranker(settings: Mapping[str, Any]) -> str | None:
 def _inherited(name: str, defined: Defined, origin: str) -> dict[str, Any]:
     own = dict(defined.get(name, {}))
     if VARIES not in own:
-        return own
+        recipe = None if "ranker" in own or _implied_ranker(own) else named_recipe(name)
+        return {"recipe": recipe, **own} if recipe else own
     varied = str(own.pop(VARIES))
-    if varied not in (known := {*ranker_names(), *defined}):
+    if varied not in (known := {*ranker_names(), *RECIPES, *defined}):
         raise InputError(f"{origin}: unknown arm '{varied}' in arms.{name}.varies; {nearest(varied, known)}")
     if VARIES in defined.get(varied, {}):
         raise InputError(f"{origin}: '{name}' varies '{varied}', itself a variant; vary an arm that is none")
-    return {"ranker": _implied_ranker(defined.get(varied, {})) or varied, **defined.get(varied, {}), **own}
+    base = with_recipe(_inherited(varied, defined, origin), origin, f"arms.{varied}")
+    return {"ranker": _implied_ranker(base) or varied, **base, **own}
 
 
 def _with_kin(chosen: Sequence[str], varied: Mapping[str, str]) -> list[str]:

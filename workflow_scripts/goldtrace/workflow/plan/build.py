@@ -9,6 +9,7 @@ from typing import Any
 
 from goldtrace import __version__
 from goldtrace.arms.catalog import description, load_arm, module_name, track_of
+from goldtrace.arms.external.recipes import RECIPES, STAND_IN
 from goldtrace.errors import InputError, nearest
 from goldtrace.index.scope import Scope
 from goldtrace.io.git.clones import remote_url
@@ -219,13 +220,25 @@ def _provenance(
         "config": {key: value for key, value in settings.items() if key not in _NO_BEARING_ON_RESULTS},
         "arms": lineup.reported,
         "agents": [name for name in lineup.reported if lineup.arms[name].track == "agent"],
-        "descriptions": {name: description(arm.ranker) for name, arm in lineup.arms.items()},
+        "descriptions": {name: _description(arm) for name, arm in arms.items()},
+        "versions": {
+            name: arm.program.stated_version
+            for name, arm in arms.items()
+            if arm.program and arm.program.stated_version
+        },
         "repositories": [_described(source, settings, lineup) for source in sources],
         "audited_out": sorted({task for spec in validations for task in spec.audited_out}),
         "packages": {name: library_version(name) for name in (*libraries, "snakemake")},
         "code": {rule: fingerprint(*names) for rule, names in modules.items()}
         | {f"arm:{name}": arm.code for name, arm in arms.items()},
     }
+
+
+def _description(arm: ArmSpec) -> str:
+    if not (arm.program and arm.settings["recipe"]):
+        return description(arm.ranker)
+    stand_in = " A stand-in replaces its model, so this is not the tool's own score." * (STAND_IN in arm.name)
+    return RECIPES[arm.settings["recipe"]].about + stand_in
 
 
 def _described(source: Source, settings: dict[str, Any], lineup: Lineup) -> dict[str, Any]:

@@ -24,8 +24,10 @@ from goldtrace.workflow.jobs.run_arm import ArmSpec, ExternalProgram
 from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS
 from goldtrace.workflow.plan.checking import blaming
 from goldtrace.workflow.plan.locations import refuse_secret
+from goldtrace.workflow.plan.recipes import with_tool
 from goldtrace.workflow.plan.user_code import (
     content_digest,
+    hosted_digest,
     loaded_files,
     path_files,
     python_digest,
@@ -34,6 +36,7 @@ from goldtrace.workflow.plan.user_code import (
     watched_files,
 )
 
+_MAX_VERSION_CHARS = 80
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish")
 _SHELL_OPERATORS = {"|", "||", "&&", ">", "2>", "2>&1", "2>/dev/null"}
 _CREDENTIAL = re.compile(r"authorization|cookie|(?<![a-z])(?:api)?(?:key|token|secret|password)$", re.I)
@@ -46,6 +49,8 @@ def check_hosted(ranker: str, settings: dict[str, Any]) -> None:
         raise InputError("`headers` and `checkout` are for a server at a URL; remove them")
     elif ranker != "python":
         _check_command(settings[ranker], settings, PLACES + (OF_REQUEST if ranker == "command" else ()))
+    elif settings["interpreter"]:
+        _check_command([settings["interpreter"]], settings, PLACES)
     if ranker in ("command", "mcp"):
         asked = json.dumps([settings.get(key) for key in ("command", "stdin", "arguments")])
         _check_placeholders(
@@ -142,12 +147,16 @@ def with_external(arm: ArmSpec, out: Path, cache: Path, *written: Path) -> ArmSp
                 arm, settings=arm.settings | {"run_file": str(file)}, version=content_digest([file])
             )
         settings = _resolved(arm.settings)
+        if settings["recipe"]:
+            settings = with_tool(arm.name, arm.ranker, settings)
         check_hosted(arm.ranker, settings)
-        source = _version(arm.ranker, settings, (out, cache, *written))
+        source, stated = _version(arm.ranker, settings, (out, cache, *written))
     loaded = loaded_files(arm.name, source or "", out, cache, *written)
     is_gated = load_arm(arm.ranker).Settings(**settings).is_gated
     build_id = source or secrets.token_hex(8)
-    program = ExternalProgram(str(cache / "builds"), build_id, loaded, python_path(), path_files(), is_gated)
+    program = ExternalProgram(
+        str(cache / "builds"), build_id, loaded, python_path(), path_files(), is_gated, stated
+    )
     version = stable_id(source, loaded["edits"]) if source and loaded["edits"] else source
     return replace(arm, settings=settings, version=version, program=program)
 
@@ -160,6 +169,8 @@ def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
     resolved = settings | {"home": str(home)}
     if settings.get("checkout"):
         resolved["checkout"] = str(home / Path(settings["checkout"]).expanduser())
+    if python := settings.get("interpreter"):
+        resolved["interpreter"] = anchored([python.replace("{home}", ".")], home)[0]
     if revision := settings["revision"]:
         try:
             resolved["revision"] = user_git(
@@ -173,14 +184,18 @@ def _resolved(settings: dict[str, Any]) -> dict[str, Any]:
     return resolved
 
 
-def _version(ranker: str, settings: dict[str, Any], ours: tuple[Path, ...]) -> str | None:
+def _version(ranker: str, settings: dict[str, Any], ours: tuple[Path, ...]) -> tuple[str | None, str]:
+    """What changes when the retriever does, and the first line that its `version` command prints."""
     if settings["revision"]:
-        return str(settings["revision"])
-    home, parts = Path(settings["home"]), []
-    if ranker == "python":
+        return str(settings["revision"]), ""
+    home, parts, stated = Path(settings["home"]), [], ""
+    if python := settings.get("interpreter"):
+        parts.append(hosted_digest(Target.parse(settings["python"], home), python, not settings["setup"]))
+    elif ranker == "python":
         parts.append(python_digest(Target.parse(settings["python"], home), not settings["setup"]))
     if settings["watch"]:
         parts.append(content_digest(watched_files(settings["watch"], home, ours, not settings["setup"])))
     if settings["version"]:
         parts.append(version_output(settings["version"], home, not settings["setup"]))
-    return stable_id(*parts) if parts else None
+        stated = parts[-1].strip().partition("\n")[0][:_MAX_VERSION_CHARS]
+    return stable_id(*parts) if parts else None, stated

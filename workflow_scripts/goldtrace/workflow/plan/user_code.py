@@ -122,6 +122,18 @@ def python_digest(target: Target, must_exist: bool, key: str = "python") -> str:
     return stable_id(content_digest(sorted(files)), *versions)
 
 
+def hosted_digest(target: Target, interpreter: str, must_exist: bool) -> str:
+    """A hash of the target's file and of its own interpreter, whose syntax and libraries are not ours.
+
+    All that the file imports is recorded when it runs.
+    """
+    files = [target.file] if target.file and target.file.is_file() else []
+    if must_exist and target.file and not files:
+        raise InputError(f"cannot find {target.file}; write `python: file.py:name`")
+    asked = [interpreter, "-I", "-c", "import sys; print(sys.version, sys.prefix)"]
+    return stable_id(content_digest(files), version_output(asked, Path(), must_exist))
+
+
 def _installed_root(module: str) -> Iterator[Path]:
     """The folders that hold an installed module. Looking up a top-level name imports nothing."""
     spec = find_spec(top) if (top := module.partition(".")[0]).isidentifier() else None
