@@ -78,9 +78,10 @@ else:
     PLAN.guard()
 
     onstart:
+        PLAN.begin()
         ENGINE.lift_rate_limit()
         if not ENGINE.uses_conda:  # there each job must start afresh, in its own environment
             fork_jobs()
 
     onsuccess:
-        PLAN.say_goodbye()
+        PLAN.end()

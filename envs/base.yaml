@@ -13,6 +13,7 @@ dependencies:
       - "cffi==2.1.1 ; platform_python_implementation != 'PyPy'"
       - "charset-normalizer==3.5.3"
       - "click==8.5.1"
+      - "cloudpickle==3.1.3"
       - "colorama==0.4.6 ; sys_platform == 'win32'"
       - "conda-inject==1.3.2"
       - "configargparse==1.10.2"

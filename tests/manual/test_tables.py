@@ -47,7 +47,7 @@ def test_a_run_writes_the_documented_tables_and_stamps_all_that_it_stores(finish
     for path in out.rglob("*.parquet"):
         schema, file = pq.read_schema(path), path.relative_to(out)
         assert schema.metadata[b"goldtrace.format_version"] == str(FORMAT_VERSION).encode(), file
-        if file.parts[0] not in ("work", "cache"):
+        if file.parts[0] not in ("work", "cache", "history"):
             written.add(name := re.sub(r"/.*", "/ARM.parquet", file.as_posix()))
             assert set(schema.names) == documented.get(name), file
     assert written == {file for file in documented if not file.startswith("work/")}

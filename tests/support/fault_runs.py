@@ -114,4 +114,4 @@ def assert_same_results(out, expected):
 
 def _files(out):
     names = (path.relative_to(out) for path in out.rglob("*") if path.is_file())
-    return sorted(str(name) for name in names if name.parts[0] != ".snakemake")
+    return sorted(str(name) for name in names if name.parts[0] not in (".snakemake", "history"))

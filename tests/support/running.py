@@ -61,5 +61,6 @@ def result_stamps(out):
 def tables(out):
     """Every table under `out`, less what may differ between equal runs."""
     paths = (path for path in out.rglob("*.parquet") if path.name != "timings.parquet")
+    paths = (path for path in paths if not path.is_relative_to(out / "history"))
     found = {str(path.relative_to(out)): pq.read_table(path) for path in paths}
     return {name: table.drop_columns({"ms"} & set(table.column_names)) for name, table in found.items()}

@@ -102,6 +102,9 @@ class Reader:
         given = vars(command.arguments)
         if command.program in PIPELINES:
             self._provide_for_pipeline(command, block)
+        elif command.program == "goldtrace compare":
+            for name in given["folders"]:
+                self.provide_run(Path(name).parts[0])
         elif command.program not in NEEDING_NO_RUN:
             self.provide_run(given.get("folder") or given.get("out") or "results")
         else:

@@ -16,7 +16,8 @@ from support.running import stamps
 
 
 def outputs(out):
-    return sorted(name for name in stamps(out, ".snakemake", "logs", "cache") if not name.startswith("."))
+    names = stamps(out, ".snakemake", "logs", "cache", "history")
+    return sorted(name for name in names if not name.startswith("."))
 
 
 def record_of(out, name):

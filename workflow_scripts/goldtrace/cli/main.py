@@ -18,6 +18,7 @@ EXIT_INTERRUPTED = 130
 # Each command's module, which has `add_arguments` and `execute`, and its line of the help.
 _COMMANDS = {
     "run": ("run", "mine tasks, run the arms and write a report"),
+    "compare": ("compare", "say what moved between two runs"),
     "gate": ("gate.command", "compare your retriever with an earlier version of itself, for CI"),
     "train": ("train", "fit the learned ranker to your own tasks"),
     "score": ("score", "score an existing run file, with no repository"),

@@ -7,6 +7,7 @@ from goldtrace.cli.options import add_pipeline_arguments, configured
 from goldtrace.cli.scheduler import Scheduler
 from goldtrace.report.terminal import closing_words
 from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs
+from goldtrace.workflow.kept_runs import kept_runs, what_moved
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import names_in
 
@@ -37,7 +38,8 @@ def execute(arguments: argparse.Namespace) -> int:
     plan = make_plan(config, origin, chosen)
     if arguments.dry_run:
         return scheduler.dry_run(plan)
+    kept_before = kept_runs(plan.out)
     if status := scheduler.run(plan):
         return status
-    print(closing_words(plan.out))
+    print(closing_words(plan.out, what_moved(plan.out, kept_before)))
     return 0

@@ -50,6 +50,7 @@ from goldtrace.workflow.folder import (
     claim_folder,
     provenance_in,
 )
+from goldtrace.workflow.kept_runs import begin_run, end_run, kept_runs, what_moved
 from goldtrace.workflow.plan.arms import ARM_NAME, MAX_NAME_LENGTH
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
@@ -123,12 +124,14 @@ def execute(arguments: argparse.Namespace) -> int:
         "ids": arguments.ids,
         "metrics_left_out": left_out,
     }
+    kept_before = kept_runs(out) if out else []
     with tempfile.TemporaryDirectory() as scratch:
         summary, metrics = _write_results(out or Path(scratch), tables, provenance, bool(out and agents))
     if len(agents) == len(runs):  # an answer of a file or two says the same at every cutoff
         shown = (config.compare.primary_metric, "mrr", *trace_directions(_SETTINGS))
         metrics = [name for name in metrics if name in shown]
-    print(_as_text(summary, metrics, left_out) + (f"\n\nTables and summaries: {out}" if out else ""))
+    ending = (wrapped(what_moved(out, kept_before)), f"Tables and summaries: {out}") if out else ()
+    print("\n\n".join(filter(None, (_as_text(summary, metrics, left_out), *ending))))
     return 0
 
 
@@ -260,6 +263,7 @@ def _write_results(
     check_outputs(out, names, inputs)
     manifest, read = results_manifest(out), {Path(name).expanduser().resolve() for name in inputs}
     with claim_folder(out), manifest.recording(names):
+        begin_run(out)
         earlier = provenance_in(out)
         of_arms = (f"{kind}/{arm}.parquet" for kind, key in _PER_ARM.items() for arm in earlier.get(key, ()))
         for name in (*of_arms, *page):
@@ -275,6 +279,7 @@ def _write_results(
         if with_page:
             _write_page(out, run, summary)
         write_text(out / "provenance.json", json.dumps(provenance, indent=1) + "\n")
+        end_run(out)
         return summary, run.code.metrics
 
 

@@ -27,11 +27,11 @@ _MAX_WIDTH = 110
 _MIN_COLUMNS = 5
 
 
-def closing_words(out: Path) -> str:
-    """The summary that a run prints when it ends."""
+def closing_words(out: Path, moved: str = "") -> str:
+    """The summary that a run prints when it ends. `moved` compares it with the run before."""
     sections = lay_out(json.loads((out / "summary.json").read_bytes()))
     blocks = flattened((block for section in sections for block in section.blocks), TERMINAL)
-    return "\n" + "".join(map(_rendered, blocks)) + f"Report: {out / 'report.html'}"
+    return "\n" + "".join(map(_rendered, [*blocks, Sentences(moved)])) + f"Report: {out / 'report.html'}"
 
 
 def _rendered(block: Block) -> str:

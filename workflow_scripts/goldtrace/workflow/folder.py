@@ -19,6 +19,7 @@ from goldtrace.io.parquet import is_stamped
 from goldtrace.io.version import FORMAT_VERSION, require_readable
 from goldtrace.workflow.jobs.job import from_json, to_json
 from goldtrace.workflow.jobs.report_spec import SUMMARIES, ReportSpec
+from goldtrace.workflow.kept_runs import HISTORY, keep_run
 from goldtrace.workflow.plan.plan import Plan
 from goldtrace.workflow.snakemake_internals import LOG_START, STATE_FOLDER, lock_files
 
@@ -36,7 +37,7 @@ _SUMMARIES = ("leaderboard.csv", "summary.md", "summary.json", "provenance.json"
 COMMON_RESULTS = (*(f"{table}.parquet" for table in _TABLES), *_SUMMARIES)
 """What both `run` and `score` always write."""
 
-RESULT_FOLDERS = ("rankings", "outcomes", "steps", "runs", "answers", "figures", "models", "work")
+RESULT_FOLDERS = ("rankings", "outcomes", "steps", "runs", "answers", "figures", "models", "work", HISTORY)
 _FIGURES = ("forest", "recall", "bcy", "funnel")
 _REPORT = re.compile(rf"report\.html|figures/({'|'.join(_FIGURES)}|found|budget_sweep)\.(svg|pdf)")
 _COPY_S = 0.05  # how far apart the file times in a copied folder may lie
@@ -50,6 +51,8 @@ def check_folder(out: Path) -> None:
     nearest = next(path for path in (out, *out.parents) if path.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise InputError(f"{nearest}: not a folder that can be written to; choose another --out")
+    if os.path.lexists(out / HISTORY) and not (out / HISTORY).is_dir():
+        raise InputError(f"{out / HISTORY}: is not a folder; move it, or choose another --out")
     if not readable_version(out) and not results_manifest(out).records.is_dir():
         for name in (STATE_FOLDER, MARKER):
             if os.path.lexists(out / name):
@@ -164,7 +167,7 @@ def lock_folder(out: Path) -> IO[str]:
 
 
 def claim_folder(out: Path) -> IO[str]:
-    """Lock a run's folder, and clear what a dead run left."""
+    """Lock a run's folder, clear what a dead run left, and keep the last run if it is not yet kept."""
     lock = lock_folder(out)
     with writing_to(out):
         if not results_manifest(out).records.is_dir():
@@ -172,6 +175,7 @@ def claim_folder(out: Path) -> IO[str]:
         if not _version_in(out / MARKER):
             write_text(out / MARKER, json.dumps({"format_version": FORMAT_VERSION}) + "\n")
         _clear_leftovers(out)
+        keep_run(out)
     warn_of_damage(out)
     return lock
 
@@ -205,6 +209,8 @@ def _start_manifest(out: Path) -> None:
     draft.records.mkdir(parents=True, exist_ok=True)
     if readable_version(out):
         for path in (*out.iterdir(), *(path for name in RESULT_FOLDERS for path in (out / name).rglob("*"))):
+            if path.is_relative_to(out / HISTORY):  # never replaced or made again, so it needs no record
+                continue
             if path.is_file() and not path.is_symlink() and _predates_manifest(out, path):
                 draft.record(str(path.relative_to(out)))
     draft.records.rename(results_manifest(out).records)

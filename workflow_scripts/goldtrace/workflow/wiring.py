@@ -25,6 +25,7 @@ from goldtrace.workflow.folder import (
     save_plan,
 )
 from goldtrace.workflow.jobs.job import from_json
+from goldtrace.workflow.kept_runs import begin_run, end_run, kept_runs, what_moved
 from goldtrace.workflow.location import SOURCE_ROOT, is_checkout
 from goldtrace.workflow.plan.plan import Plan, PlannedJob
 from goldtrace.workflow.snakemake_internals import STATE_FOLDER, Engine
@@ -50,6 +51,7 @@ class Wiring:
     def __init__(self, config: Mapping[str, Any], engine: Engine) -> None:
         self._engine, self._made_here = engine, PLAN_KEY not in config
         self._lock: IO[str] | None = None
+        self._kept_before: list[Path] = []
         with one_line_errors():
             self._plan: Plan = self._make(config) if self._made_here else from_json(Plan, config[PLAN_KEY])
             require_embed_extra(engine.uses_conda, self._plan.values("run_model_arm", "arm"))
@@ -109,10 +111,16 @@ class Wiring:
         out, refusing = Path(self.out), one_line_errors()
         self._engine.guard(refusing(partial(output_is_whole, out)), refusing(partial(check_job_log, out)))
 
-    def say_goodbye(self) -> None:
-        """Under bare `snakemake`, end as `goldtrace run` does, unless the report was not asked for."""
-        if self._made_here and self._engine.targets() <= {"all"}:
-            print(closing_words(Path(self.out)))
+    def begin(self) -> None:
+        begin_run(Path(self.out))
+
+    def end(self) -> None:
+        """Keep the run. Under bare `snakemake`, also end as `goldtrace run` does, if the report was made."""
+        out, is_complete = Path(self.out), self.target == "all" and self._engine.targets() <= {"all"}
+        with one_line_errors():
+            end_run(out, is_complete)
+        if self._made_here and is_complete:
+            print(closing_words(out, what_moved(out, self._kept_before)))
 
     def _job(self, rule: str, wildcards: Any) -> PlannedJob:
         return self._jobs[rule, frozenset(wildcards.items())]
@@ -133,6 +141,7 @@ class Wiring:
         check_run(plan)
         if engine.is_main_process and not engine.is_dry_run:
             require_credentials(plan)
+            self._kept_before = kept_runs(plan.out)
             self._lock = claim_folder(plan.out)
             record_use(plan.test_use)
             os.environ[_PLAN_VARIABLE] = str(save_plan(plan, plan.out))

@@ -1,0 +1,97 @@
+"""`goldtrace.evaluate` and `goldtrace.load`."""
+
+import asyncio
+import os
+import pkgutil
+import shutil
+import signal
+import threading
+from pathlib import Path
+
+import pytest
+
+import goldtrace
+from goldtrace.workflow.fingerprint import reachable
+from goldtrace.workflow.kept_runs import begin_run, kept_runs
+from support.histories import shop
+from support.running import PACKAGE, ROOT, jobs_run, python
+
+STORED = ROOT / "tests/stored/version1/results"
+
+
+def test_importing_the_package_loads_nothing_and_no_job_depends_on_the_notebook_s_code():
+    loaded = python("-c", "import sys, goldtrace; print(*sys.modules)").stdout.split()
+    assert [name for name in loaded if name.startswith(("goldtrace", "pandas"))] == ["goldtrace"]
+    jobs = pkgutil.iter_modules([str(ROOT / PACKAGE / "workflow/jobs")], "goldtrace.workflow.jobs.")
+    assert reachable(*(job.name for job in jobs)).isdisjoint({"goldtrace.notebook", "cloudpickle"})
+
+
+def test_a_folder_loads_as_data_frames_and_shows_its_text_as_text(tmp_path):
+    out = shutil.copytree(STORED, tmp_path / "out")
+    summary = out / "summary.json"
+    summary.write_text(summary.read_text().replace('"verdict": "', '"verdict": "<b>'))
+    run = goldtrace.load(out)
+    means = run.scores.query("metric == 'mrr'").groupby("arm")["value"].mean()
+    assert run.leaderboard.set_index("arm")["mrr"].to_dict() == pytest.approx(means.to_dict())
+    assert set(run.rankings["arm"]) == {"bm25", "grep_agent"} and len(run.tasks) == 12
+    assert run.verdict in repr(run) and "&lt;b&gt;" in run._repr_html_() and "<table" in run._repr_html_()
+
+
+def test_a_folder_with_no_whole_run_does_not_load(tmp_path):
+    with pytest.raises(goldtrace.InputError, match="holds no finished run"):
+        goldtrace.load(tmp_path)
+    out = shutil.copytree(STORED, tmp_path / "out")
+    (out / ".goldtrace").mkdir()
+    begin_run(out)
+    os.utime(out / "rankings/bm25.parquet")
+    with pytest.raises(goldtrace.InputError, match="finish"):
+        goldtrace.load(out)
+
+
+def test_wrong_input_is_an_exception_with_the_command_s_line(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lock = threading.Lock()
+    for options, line in (
+        (
+            {"mine": {"per_knd": 1}},
+            "^goldtrace.evaluate: unknown key 'mine.per_knd'; did you mean 'per_kind'",
+        ),
+        ({"arms": [lambda snapshot, request: []]}, "has no name"),
+        ({"arms": {"mine": lambda snapshot, request: lock}}, "arm 'mine' cannot be sent"),
+        ({"mine": {"seed": lock}}, "cannot be a setting"),
+    ):
+        with pytest.raises(goldtrace.InputError, match=line):
+            goldtrace.evaluate(**options)
+    assert not any(tmp_path.iterdir())
+
+
+def test_an_arm_from_a_cell_reruns_when_a_value_that_it_uses_changes(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    Path("by_length.py").write_text(
+        "def shortest(snapshot, request):\n    return sorted(snapshot.paths, key=len)\n"
+    )
+    imported = pkgutil.resolve_name("by_length:shortest")
+    repository, cell = shop(tmp_path / "shop", 3).folder, {"__name__": "__main__", "BACKWARDS": False}
+    exec("def mine(snapshot, request):\n    return sorted(snapshot.paths, reverse=BACKWARDS)", cell)
+
+    def evaluate():
+        return goldtrace.evaluate(repository, [imported, cell["mine"]], baseline="mine", cores=2)
+
+    def top(run):
+        return set(run.rankings.query("arm == 'mine' and rank == 1")["path"])
+
+    async def in_a_loop():
+        return await asyncio.to_thread(evaluate)
+
+    def state():
+        return Path.cwd(), dict(os.environ), signal.getsignal(signal.SIGTERM)
+
+    before, first = state(), asyncio.run(in_a_loop())
+    assert set(first.outcomes["status"]) == {"ok"} and set(first.comparisons["baseline"]) == {"mine"}
+    cell["BACKWARDS"] = True
+    second = evaluate()
+    assert top(first) == {"CHANGELOG.md"} and top(first).isdisjoint(top(second))
+    assert {job for job in jobs_run(second.folder) if job.startswith("run")} == {"run mine on shop"}
+    assert "mine went from" in second.moved and not first.moved and len(kept_runs(second.folder)) == 2
+    assert "tasks scored" in capsys.readouterr().out and state() == before
