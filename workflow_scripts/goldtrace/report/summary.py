@@ -15,6 +15,7 @@ from goldtrace.report.sections import (
     agents,
     breakdown,
     browser,
+    choice,
     confidence,
     curves,
     documents,
@@ -29,6 +30,7 @@ from goldtrace.report.wording import as_csv
 
 SECTIONS: list[ReportSection[Any]] = [
     verdict.SECTION,
+    choice.SECTION,
     leaderboard.SECTION,
     agents.SECTION,
     spending.SECTION,
