@@ -61,7 +61,9 @@ def test_the_lowest_cost_is_the_best_score():
 
 def test_of_the_arms_level_with_the_best_the_quickest_and_the_leanest_are_named_with_the_risk():
     scores = {"top": TOP, "quick": CLOSE, "lean": CLOSE, "base": LOW}
-    facts = chosen(scores, ms={"top": 90, "quick": 20, "lean": 80, "base": 1}, tokens={"lean": 900, "base": 9})
+    facts = chosen(
+        scores, ms={"top": 90, "quick": 20, "lean": 80, "base": 1}, tokens={"lean": 900, "base": 9}
+    )
     risk = f"may be up to {-facts['jobs'][0]['arms']['quick']['ci_low']:.3f} behind."
     assert 0.1 < -facts["jobs"][0]["arms"]["quick"]["ci_low"] < 0.2
     assert advice(facts) == [
@@ -108,10 +110,13 @@ def test_among_equal_arms_the_luckiest_is_rarely_clearly_ahead_of_any():
 def test_oracles_and_arms_that_missed_tasks_do_not_compete(traced):
     out, summary = traced
     facts = summary["choice"]
-    assert facts["left_out"] == {"quick": "not run on 1 task", "cheat": "an oracle"}
+    assert facts["left_out"] == {"quick": "not run on 1 task", "cheat": "oracle"}
     assert facts["advice"].startswith("slow has the best MRR of the arms that ran on every task")
     assert facts["costs"]["slow"] == {"latency_ms": 2000, "tokens": 800, "is_agent": True}
-    for text in (closing_words(out), *((out / name).read_text("utf-8") for name in ("summary.md", "report.html"))):
+    for text in (
+        closing_words(out),
+        *((out / name).read_text("utf-8") for name in ("summary.md", "report.html")),
+    ):
         assert "slow has the best MRR of the arms" in " ".join(text.split())
 
 

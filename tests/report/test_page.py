@@ -53,6 +53,8 @@ def page(request, out, tmp_path):
 def test_it_opens_with_the_verdict_and_shows_the_tables_numbers(page, out):
     means = pd.read_parquet(out / "means.parquet").set_index(["arm", "stratum", "metric"])["mean"]
     assert "the baseline, bm25" in page.inner_text("h1")
+    table = page.locator("#choice table").bounding_box()
+    assert table["y"] + table["height"] < 800 and table["x"] + table["width"] <= page.viewport_size["width"]
     assert f"{means['bm25', 'all', 'mrr']:.3f}" in page.inner_text("#leaderboard tr.baseline")
     assert page.locator("figure svg").count() == 4
     page.select_option("#metric", "precision@3")

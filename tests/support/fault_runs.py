@@ -98,6 +98,9 @@ def have_ended(processes):
     return not any(map(is_alive, processes))
 
 
+_TIMED_ADVICE = re.compile(r"## Which should I use\?.*?\n## ", re.DOTALL)
+
+
 def assert_same_results(out, expected):
     """The same files, with the same tables and figures. The summaries hold timings, so must only be whole."""
     assert _files(out) == _files(expected)
@@ -108,7 +111,8 @@ def assert_same_results(out, expected):
     for name, end in (("report.html", "</html>"), ("summary.json", "}")):
         assert (out / name).read_text("utf-8").rstrip().endswith(end)
     for name in ("leaderboard.csv", "summary.md"):
-        shapes = (re.sub(r"[\d.e-]+", "0", (folder / name).read_text("utf-8")) for folder in (out, expected))
+        texts = (_TIMED_ADVICE.sub("", (folder / name).read_text("utf-8")) for folder in (out, expected))
+        shapes = (re.sub(r"[\d.e-]+", "0", text) for text in texts)
         assert len(set(shapes)) == 1, name
 
 

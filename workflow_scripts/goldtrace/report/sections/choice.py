@@ -69,7 +69,7 @@ def choice(results: Results, with_timings: bool = True) -> Row | None:
 
 def _why_left_out(results: Results, arm: str) -> str | None:
     if results.is_oracle(arm):
-        return "an oracle"
+        return "oracle"
     if arm in results.failing:
         return "mostly failed"
     if not_run := results.not_run(arm):
