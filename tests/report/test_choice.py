@@ -77,7 +77,7 @@ def test_a_fusion_takes_the_time_of_the_arms_that_it_fuses():
     scores, settings = {"top": TOP, "rrf": CLOSE, "base": LOW}, {"rrf": {"of": ["top", "base"]}}
     facts = chosen(scores, ms={"top": 90, "rrf": 1, "base": 4}, settings=settings)
     assert facts["costs"]["rrf"]["latency_ms"] == 95
-    assert advice(facts)[1].startswith("Use top: no close rival")
+    assert advice(facts)[1].startswith("It is the best guess: no close rival")
 
 
 def test_an_arm_without_times_is_neither_quick_nor_slow():

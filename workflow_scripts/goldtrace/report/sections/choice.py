@@ -215,7 +215,7 @@ def _no_saving(job: Row, costs: dict[str, Row]) -> list[str]:
         costs[arm]["latency_ms"] is not None and costs[arm]["tokens"] is not None
         for arm in (job["best"], *level)
     ]
-    return [f"Use {job['best']}: no close rival saves much time or many tokens."] * all(known)
+    return ["It is the best guess: no close rival saves much time or many tokens."] * all(known)
 
 
 def _ms(ms: float) -> str:
@@ -252,8 +252,7 @@ def _table(facts: Row) -> tuple[list[str], list[Row]]:
 
 
 def _note(facts: Row, heading: list[str]) -> str:
-    is_tested = not any(_with_standing(job, "untested") for job in facts["jobs"])
-    has_level = any(_with_standing(job, "level") for job in facts["jobs"])
+    found = {own["standing"] for job in facts["jobs"] for own in job["arms"].values()}
     has_agents = any(own["is_agent"] for own in facts["costs"].values())
     left_out = [f"{arm} ({why})" for arm, why in facts["left_out"].items()]
     left_out += [f"the {counted(facts['not_shown'], 'arm')} with the lowest scores"] * bool(
@@ -261,9 +260,10 @@ def _note(facts: Row, heading: list[str]) -> str:
     )
     parts = (
         "★ marks the best score.",
-        "≈ cannot be told apart from it, which is not to say equal: more tasks may show a gap." * has_level,
-        "The rest are clearly behind." if is_tested else "Too few tasks were run to test every gap.",
-        "ms is the median time for a query, with that of any arms fused." * ("ms" in heading),
+        "≈ cannot be told apart from it, though more tasks may show a gap." * ("level" in found),
+        "Too few tasks were run to test every gap." * ("untested" in found)
+        or "The rest are clearly behind." * ("behind" in found),
+        "ms is the median time for a query; a fusion's includes its arms'." * ("ms" in heading),
         (
             f"Tokens are the mean handed over, cut at {facts['token_budget']:,}"
             + "; for an agent, all that it received" * has_agents
