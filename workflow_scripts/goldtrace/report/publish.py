@@ -18,6 +18,7 @@ from goldtrace.report.blocks import Block, Folded, Plot, ShownSection, TextTable
 from goldtrace.report.page import page_template
 from goldtrace.report.privacy import Publication, PublishedNames, PublishedTable
 from goldtrace.report.results import QuestionResults, Results, RunResults
+from goldtrace.report.sections.verdict import roles_of
 from goldtrace.report.summary import SECTIONS
 from goldtrace.report.wording import as_csv
 
@@ -93,6 +94,7 @@ def _facts(results: Results, names: PublishedNames, is_anonymous: bool) -> Row:
     return facts | {
         "agent_baseline": results.agent_baseline,
         "given": config["run"]["given"],
+        "roles": roles_of(results),
         "candidates": config["run"]["candidates"],
         "one_snapshot": bool(config.get("one_snapshot")),
         "frozen": frozen and {"departures": len(frozen["departures"])},

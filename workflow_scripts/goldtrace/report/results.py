@@ -3,8 +3,9 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import pyarrow as pa
@@ -16,14 +17,24 @@ from goldtrace.report.limits import MAX_COLUMNS
 from goldtrace.report.steps import chosen_run, marked_steps, run_in_words
 from goldtrace.report.wording import counted
 from goldtrace.score.catalog import run_directions
-from goldtrace.score.compare.settings import variants_among
+from goldtrace.score.compare.kinds import ByKind, Difference, by_kind
+from goldtrace.score.compare.settings import CompareSettings, variants_among
 from goldtrace.score.compare.statistics import groups_needed
-from goldtrace.score.compare.strata import ALL
+from goldtrace.score.compare.strata import ALL, MACRO
 from goldtrace.score.grading.metrics import DIRECTIONS
-from goldtrace.score.roles import condensed, recorded_roles, view_of, view_of_all
+from goldtrace.score.roles import (
+    IN_BOTH_VIEWS,
+    VIEWS,
+    condensed,
+    in_view,
+    recorded_roles,
+    view_of,
+    view_of_all,
+)
 from goldtrace.score.settings import ScoreSettings, View
 from goldtrace.score.traces import trace_directions
-from goldtrace.tasks.candidate import QUESTION
+from goldtrace.tasks.candidate import NO_GOLD, QUESTION
+from goldtrace.tasks.kinds import JOBS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,6 +45,7 @@ BY_AGENT = ("answers", "steps", "runs", "rankings", "outcomes")
 _SHARED = ("tasks", "gold", "rejects", "notes", "funnel", "scores", "means", "comparisons", "timings")
 _OF_QUESTIONS = ("questions", "trials", "failures")
 _SAME_FOR_ALL = ("kind=", "language=", "leak_path=")
+_AGENTS_METRIC = "log_tokens_to_gold"
 _OF_CORPORA = "broken_in_corpus"
 _OF_TRACES = {metric.partition("@")[0] for metric in trace_directions(ScoreSettings())}
 _EMPTY_RANKING, _EMPTY_ANSWER = "returned nothing", "gave no file as its answer"
@@ -89,8 +101,9 @@ class Results:
         self.agent_baseline: str | None = self.config["compare"].get("agent_baseline")
         self.scored_runs: Row = provenance.get("scored_runs", {})
         """By arm, the files that `goldtrace score` read. A pipeline run has none."""
-        self.roles: View | None = "all" if self.is_questions else recorded_roles(self.config["score"])
+        self.roles: View | None = "all" if self.is_questions else recorded_roles(self.config.get("score", {}))
         """The setting `score.roles`, as `view_of` takes it."""
+        self._by_kind: dict[tuple[str, str], ByKind] = {}
         self._gold_ranks: dict[tuple[str, View | None], dict[str, dict[str, int]]] = {}
 
     def settings_of(self, arm: str) -> Row:
@@ -289,9 +302,49 @@ class Results:
     def side(self, comparison: Row | None) -> int:
         """1 if the arm is clearly better than the one it is compared with, -1 if clearly worse, else 0.
 
-        It is 0 where either of the two mostly failed to run.
+        It is 0 where either of the two mostly failed to run, and where it pools kinds of task that disagree.
         """
-        return 0 if comparison and self.failure_in(comparison) else self.tested_side(comparison)
+        is_void = comparison and (self.failure_in(comparison) or self.pools_disagreement(comparison))
+        return 0 if is_void else self.tested_side(comparison)
+
+    def pools_disagreement(self, comparison: Row) -> bool:
+        """Whether a comparison that a headline rests on is over kinds of task that disagree."""
+        arm, metric = comparison["arm"], comparison["metric"]
+        if arm in self.variants or self.is_oracle(arm) or self.failure_in(comparison):
+            return False
+        is_headlined = metric in (self.primary, _AGENTS_METRIC) and comparison["stratum"] in (ALL, MACRO)
+        return is_headlined and self.by_kind(arm, metric).disagree
+
+    def by_kind(self, arm: str, metric: str | None = None) -> ByKind:
+        """How an arm compares with its baseline on each kind of task."""
+        metric = metric or self.primary
+        rows = {kind: row for kind in JOBS if (row := self.comparison(arm, metric, f"kind={kind}"))}
+        # Weighing right answers against right abstentions is what a metric of no-gold tasks is for.
+        if not (pooled := self.comparison(arm, metric)) or len(rows) < 2 or NO_GOLD in rows:
+            return ByKind()
+        if (arm, metric) not in self._by_kind:
+            self._by_kind[arm, metric] = by_kind(
+                rows,
+                pooled,
+                self.tested_side(pooled),
+                self.directions[metric],
+                self.rivals(pooled),
+                partial(self._differences, pooled),
+                CompareSettings(**self.config["compare"]),
+            )
+        return self._by_kind[arm, metric]
+
+    def _differences(self, comparison: Row) -> list[Difference]:
+        scores = self.table("scores").filter(pc.field("metric") == comparison["metric"])
+        repeats: dict[tuple[str, str], list[float]] = {}
+        for row in scores.to_pylist():
+            repeats.setdefault((row["arm"], row["task_id"]), []).append(row["value"])
+        return [
+            Difference(task["kind"], task["group_id"], fmean(own) - fmean(base))
+            for task in self.tasks
+            if (own := repeats.get((comparison["arm"], task["task_id"])))
+            and (base := repeats.get((comparison["baseline"], task["task_id"])))
+        ]
 
     def tested_side(self, comparison: Row | None) -> int:
         """`side` by the statistics alone, in which a failure is just a bad score."""
@@ -305,6 +358,13 @@ class Results:
     def view(self) -> View | None:
         """The view that the verdict rests on, or None if mined and imported tasks each have their own."""
         return view_of_all(self.tasks, self.roles)
+
+    @cached_property
+    def beside_primary(self) -> list[str]:
+        """The primary metric, or else MRR, in each view that the verdict does not rest on."""
+        metric = self.primary if self.primary in IN_BOTH_VIEWS else "mrr"
+        names = (in_view(metric, view) for view in VIEWS if view != self.view)
+        return [name for name in names if name in self.metrics]
 
     def scored_files(self, arm: str, view: View | None = None) -> dict[str, list[str]]:
         """The arm's ranking of each task as it was scored, or else in `view`."""

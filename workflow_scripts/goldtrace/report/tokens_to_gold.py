@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from goldtrace.io.parquet import Row
 from goldtrace.report.results import Results
-from goldtrace.report.wording import UNDEFINED, amount, counted, listed, p_clause
+from goldtrace.report.wording import UNDEFINED, amount, counted, listed, p_clause, standing
 from goldtrace.score.compare.statistics import MIN_GROUPS, Floats, bootstrap_counts
 
 TESTED = "log_tokens_to_gold"
 _OUTCOMES = {1: "better", 0: "inconclusive", -1: "worse"}
+_NOT_POOLED = ("failed", "mixed")
 _CLAIMS = {
     "better": "{arm} reads the right code sooner than {base}",
     "worse": "{arm} reads the right code later than {base}",
@@ -76,10 +77,9 @@ def headline(results: Results, found: list[Row]) -> str:
     rivals = [f for f in found if f["arm"] not in results.variants and f["outcome"] != "oracle"]
     if len(rivals) == 1:
         return str(rivals[0]["claim"])
-    failures = list(dict.fromkeys(f["claim"] for f in rivals if f["outcome"] == "failed"))
-    if failures:
-        others = [f for f in rivals if f["outcome"] != "failed"]
-        return " ".join([headline(results, others), *failures] if others else failures)
+    if apart := list(dict.fromkeys(f["claim"] for f in rivals if f["outcome"] in _NOT_POOLED)):
+        others = [f for f in rivals if f["outcome"] not in _NOT_POOLED]
+        return " ".join([headline(results, others), *apart] if others else apart)
     if rivals:
         base = results.label(rivals[0]["baseline"])
         if sooner := [f"{f['arm']} ({_against(f)})" for f in rivals if f["outcome"] == "better"]:
@@ -132,6 +132,12 @@ def _finding(results: Results, row: Row) -> Row:
             "so no agent is compared with it."
         )
         return found | {"outcome": "failed", "claim": claim, "evidence": ""}
+    if results.pools_disagreement(row):
+        claim = (
+            f"{results.label(arm)} and {results.label(base)} are sooner at different jobs: in log2 tokens to "
+            f"gold, {results.label(arm)} {standing(results.by_kind(arm, TESTED).kinds)}."
+        )
+        return found | {"outcome": "mixed", "claim": claim, "evidence": ""}
     claim = _CLAIMS[found["outcome"]].format(arm=results.label(arm), base=results.label(base))
     claim += f": {_against(found)}"
     if ratio.ratio is not None:

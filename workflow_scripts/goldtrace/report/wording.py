@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from itertools import chain
 
 from goldtrace.io.parquet import Row
+from goldtrace.score.compare.kinds import KindResult
 from goldtrace.score.compare.strata import ALL, MACRO
 from goldtrace.score.roles import IN_BOTH_VIEWS, VIEWS, in_view
+from goldtrace.tasks.kinds import JOBS
 
 UNDEFINED = "undefined"
 MISSING = "–"
@@ -155,6 +157,19 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def listed(names: list[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def standing(kinds: Sequence[KindResult]) -> str:
+    """Where an arm leads and trails, as in "leads at finding tests (+0.210)"."""
+    clauses = []
+    for lean, verb in ((1, "leads"), (-1, "trails")):
+        jobs = [
+            f"at {JOBS[one.kind]} ({number(one.comparison['delta'], '+')}{'' if one.side else ', unclear'})"
+            for one in sorted(kinds, key=lambda one: not one.side)
+            if one.lean == lean
+        ]
+        clauses += [f"{verb} {listed(jobs)}"] * bool(jobs)
+    return ", and ".join(clauses)
 
 
 def as_csv(rows: list[Row], first: Sequence[str] = ()) -> str:

@@ -40,6 +40,8 @@ class TaskKind(NamedTuple):
     want: Want
     description: str
     """For the report."""
+    job: str
+    """For a headline, after "better at"."""
     shape: Callable[[Sequence[Edit]], Shape | str] | None = None
     """Gives the shape of a change's task, or else the reason in `tasks.reasons` that it makes none.
 
@@ -90,6 +92,7 @@ KINDS = (
         "history",
         "source",
         "from a change's title, find the source files that it changed",
+        "finding code from a title",
         _changed_source,
         is_prose=True,
     ),
@@ -98,6 +101,7 @@ KINDS = (
         "history",
         "tests",
         "from a title and the changed source files, find the tests that changed with them",
+        "finding tests",
         _changed_tests,
     ),
     TaskKind(
@@ -105,6 +109,7 @@ KINDS = (
         "history",
         "related",
         "from a title and one file's diff, find the other files that changed",
+        "finding related files",
         _other_changed_files,
     ),
     TaskKind(
@@ -112,6 +117,7 @@ KINDS = (
         "forge",
         "source",
         "from an issue, find the source files that its fix changed",
+        "finding code from an issue",
         _changed_source,
         is_prose=True,
     ),
@@ -120,21 +126,26 @@ KINDS = (
         "forge",
         "related",
         "from a review comment, find the other files that changed in answer",
+        "finding files from a review comment",
     ),
     TaskKind(
         "trace2code",
         "test_runs",
         "source",
         "from a failing test's output, find the source files that the fix changed",
+        "finding code from a failing test",
         _changed_source,
     ),
-    TaskKind("natural_no_gold", "forge", "source", _ABSTAIN, stored_as=NO_GOLD),
-    TaskKind("counterfactual_no_gold", "other_repository", "source", _ABSTAIN, stored_as=NO_GOLD),
+    TaskKind("natural_no_gold", "forge", "source", _ABSTAIN, "abstaining", stored_as=NO_GOLD),
+    TaskKind(
+        "counterfactual_no_gold", "other_repository", "source", _ABSTAIN, "abstaining", stored_as=NO_GOLD
+    ),
 )
 
 # By the `kind` column.
 WANT_BY_KIND: dict[str, Want] = {kind.stored_as or kind.name: kind.want for kind in KINDS}
 DESCRIPTIONS = {kind.stored_as or kind.name: kind.description for kind in KINDS}
+JOBS = {kind.stored_as or kind.name: kind.job for kind in KINDS}
 SHAPES = {kind.name: kind.shape for kind in KINDS if kind.shape}
 
 

@@ -25,7 +25,8 @@ _LATENCY_TASKS = 30
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.description = (
         "Compare an arm of your own with its version at a git revision. Exits 1 if it is significantly "
-        "worse by more than the margin, 2 if either version failed or was not ready, and else 0."
+        "worse by more than the margin, on all tasks or on one kind of task, 2 if either version failed or "
+        "was not ready, and else 0."
     )
     add = parser.add_argument
     add("--arm", required=True, metavar="A", help="an arm of the config that runs your own code")

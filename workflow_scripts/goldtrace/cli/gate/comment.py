@@ -1,12 +1,21 @@
 """A decision in words: for a pull request's comment, and for the terminal."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from goldtrace.cli.gate.decision import Decision
 from goldtrace.cli.gate.measures import LATENCY, Measure
 from goldtrace.report.markdown import code_span, escaped, markdown_table
 from goldtrace.report.terminal import text_table, wrapped
-from goldtrace.report.wording import UNDEFINED, counted, metric_label, number, p_value
+from goldtrace.report.wording import (
+    UNDEFINED,
+    compared_cells,
+    counted,
+    listed,
+    metric_label,
+    number,
+    p_value,
+    standing,
+)
 
 Quote = Callable[[str], str]
 """Makes safe the text that comes from a user, a repository or an arm."""
@@ -21,7 +30,7 @@ def as_markdown(decision: Decision) -> str:
         f"### {_headline(decision, code_span)}",
         _reason(decision),
         "\n".join(f"- {line}" for line in _failure_lines(decision, code_span)),
-        markdown_table(_table(decision)) if decision.measures else "",
+        *map(markdown_table, _tables(decision)),
         _latency_note(decision),
         escaped(decision.scope),
         *(f"> {escaped(caution)}" for caution in decision.cautions),
@@ -33,7 +42,7 @@ def as_text(decision: Decision) -> str:
     blocks = [
         wrapped(f"{_headline(decision, str)}. {_reason(decision)}"),
         *map(wrapped, _failure_lines(decision, str)),
-        text_table(_table(decision)) if decision.measures else "",
+        *map(text_table, _tables(decision)),
         *map(wrapped, (_latency_note(decision), decision.scope, *decision.cautions)),
     ]
     return "\n\n".join(filter(None, blocks))
@@ -44,7 +53,10 @@ def _headline(decision: Decision, quote: Quote) -> str:
     base = quote(versions.base_commit[:_SHORT_HASH])
     if not versions.base_commit.startswith(versions.base_revision):
         base = f"{quote(versions.base_revision)} ({base})"
-    return f"{decision.verdict.outcome.capitalize()}: {quote(versions.arm)} against its version at {base}"
+    outcome, worse_on = decision.verdict.outcome.capitalize(), list(decision.verdict.worse_on)
+    if 0 < len(worse_on) < len(decision.by_kind.kinds):
+        outcome += f"{', and worse' * decision.by_kind.disagree} on {listed(worse_on)}"
+    return f"{outcome}: {quote(versions.arm)} against its version at {base}"
 
 
 def _reason(decision: Decision) -> str:
@@ -59,20 +71,37 @@ def _reason(decision: Decision) -> str:
         )
     if verdict.identical:
         return f"Both versions have the same {metric} on all {counted(row['n'], 'task')}. The gate passes."
+    if verdict.worse_on or verdict.outcome == "mixed":
+        return _reason_by_kind(decision)
     p = p_value(row["p_holm"])
     evidence = (
         f"{metric} differs by {number(row['delta'], '+')} (p {'< ' + p[1:] if p[0] == '<' else '= ' + p}): "
         f"better on {counted(row['wins'], 'task')} of {row['n']:,}, and worse on {row['losses']:,}."
     )
+    if exceptions := decision.by_kind.exceptions:
+        evidence += f" But the candidate {standing(exceptions)}."
     if verdict.outcome == "worse":
         place, result = ("past", "fails") if verdict.regression else ("within", "passes")
-        return f"{evidence} That is {place} the margin of {decision.margin:g}. The gate {result}."
+        loss = "The overall loss" if exceptions else "That"
+        return f"{evidence} {loss} is {place} the margin of {decision.margin:g}. The gate {result}."
     if verdict.more_tasks:
         more = counted(verdict.more_tasks, "more task")
         evidence += f" About {more} would settle a difference of {number(verdict.settles)}."
     elif verdict.more_tasks == 0:
         evidence += f" These tasks are enough to show a difference of {decision.margin:g}, the margin."
     return f"{evidence} The gate passes."
+
+
+def _reason_by_kind(decision: Decision) -> str:
+    verdict, margin = decision.verdict, f"the margin of {decision.margin:g}"
+    found = (
+        f"On {metric_label(decision.measures[0].metric)}, the candidate {standing(decision.by_kind.kinds)}."
+    )
+    if verdict.worse_on:
+        return f"{found} Its loss on {listed(list(verdict.worse_on))} is past {margin}. The gate fails."
+    if verdict.regression:
+        return f"{found} Its losses outweigh its gains by more than {margin}. The gate fails."
+    return f"{found} No loss is both clear and past {margin}. The gate passes."
 
 
 def _failure_lines(decision: Decision, quote: Quote) -> list[str]:
@@ -87,8 +116,15 @@ def _failure_lines(decision: Decision, quote: Quote) -> list[str]:
     return lines
 
 
-def _table(decision: Decision) -> list[list[str]]:
-    return [["Measure", "Base", "Candidate", "Difference", "95% interval"], *map(_row, decision.measures)]
+def _tables(decision: Decision) -> Iterator[list[list[str]]]:
+    if decision.measures:
+        yield [["Measure", "Base", "Candidate", "Difference", "95% interval"], *map(_row, decision.measures)]
+    if kinds := decision.by_kind.kinds:
+        label = metric_label(decision.measures[0].metric)
+        yield [[f"{label} by kind", "Tasks", "Difference", "95% interval", "p (corrected)"]] + [
+            [one.kind, f"{one.comparison['n']:,}", *compared_cells(one.comparison | {"p_holm": one.p})]
+            for one in kinds
+        ]
 
 
 def _row(measure: Measure) -> list[str]:
@@ -115,5 +151,5 @@ def _latency_note(decision: Decision) -> str:
     return (
         f"Latency was measured in turns on {counted(decision.measures[-1].comparison['n'], 'task')}: "
         f"median {base['p50']:,.1f} ms for the base and {candidate['p50']:,.1f} ms for the candidate, "
-        f"p95 {base['p95']:,.1f} and {candidate['p95']:,.1f}. Only the first row decides the gate."
+        f"p95 {base['p95']:,.1f} and {candidate['p95']:,.1f}. It does not decide the gate."
     )

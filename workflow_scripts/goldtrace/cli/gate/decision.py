@@ -1,9 +1,9 @@
-"""The gate's decision on two versions of an arm: better, worse, inconclusive or failed."""
+"""The gate's decision on two versions of an arm: better, worse, mixed, inconclusive or failed."""
 
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.report.results import Results, result_files
 from goldtrace.report.sections.verdict import scope_sentence
 from goldtrace.report.wording import counted
+from goldtrace.score.compare.kinds import ByKind
 from goldtrace.score.compare.statistics import TIE, groups_needed
 from goldtrace.workflow.folder import claim_folder
 from goldtrace.workflow.jobs.report_spec import ReportSpec
@@ -29,9 +30,9 @@ EXIT_FAILED = 2
 
 class GateVerdict(NamedTuple):
     outcome: str
-    """better, worse or inconclusive; or failed, when a version did not answer."""
+    """better, worse, inconclusive, mixed (kinds of task disagree), or failed (a version did not answer)."""
     regression: bool = False
-    """Worse, and by more than the margin."""
+    """Worse by more than the margin, on all tasks or on one kind."""
     identical: bool = False
     """Every task scored the same."""
     more_tasks: int | None = None
@@ -40,6 +41,8 @@ class GateVerdict(NamedTuple):
     """The size of difference that `more_tasks` is for."""
     changes_needed: int | None = None
     """If the tasks come from too few changes for any verdict, how many it takes."""
+    worse_on: Sequence[str] = ()
+    """The kinds of task with a clear loss of more than the margin."""
 
 
 def decide(comparison: Row, side: int, margin: float, alpha: float) -> GateVerdict:
@@ -60,6 +63,15 @@ def decide(comparison: Row, side: int, margin: float, alpha: float) -> GateVerdi
     # That rule is too hopeful where so few groups differ that the exact test cannot reach alpha.
     least = math.ceil(tasks / groups) if size > margin else 0
     return GateVerdict("inconclusive", more_tasks=max(more, least), settles=target)
+
+
+def with_kinds(pooled: GateVerdict, found: ByKind, margin: float) -> GateVerdict:
+    """The verdict, given each kind of task as well: no gain on one makes up for a clear loss on another."""
+    worse_on = [one.kind for one in found.kinds if one.side < 0 and one.size > margin]
+    if not (worse_on or found.disagree):
+        return pooled
+    outcome = "mixed" if found.disagree else "worse"
+    return GateVerdict(outcome, pooled.regression or bool(worse_on), worse_on=worse_on)
 
 
 class VersionFailure(NamedTuple):
@@ -87,6 +99,7 @@ class Decision(NamedTuple):
     """Percentiles in milliseconds, by arm."""
     scope: str
     cautions: list[str]
+    by_kind: ByKind = ByKind()
 
     @property
     def exit_status(self) -> int:
@@ -101,6 +114,10 @@ class Decision(NamedTuple):
             "margin": self.margin,
             "failures": [failure._asdict() for failure in self.failures],
             "measures": [{"base": m.base, "candidate": m.candidate} | m.comparison for m in self.measures],
+            "kinds": [
+                {"kind": one.kind, "side": one.side, "p_corrected": one.p} | one.comparison
+                for one in self.by_kind.kinds
+            ],
             "latency": self.latency,
             "scope": self.scope,
             "cautions": self.cautions,
@@ -128,11 +145,13 @@ def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> 
         {arm: percentiles(times, arm) for arm in plan.values("merge_arm", "arm") if times},
         scope,
         _cautions(results, out),
+        results.by_kind(versions.arm),
     )
 
 
 def _verdict(results: Results, primary: Row, margin: float) -> GateVerdict:
-    return decide(primary, results.tested_side(primary), margin, results.alpha)
+    pooled = decide(primary, results.tested_side(primary), margin, results.alpha)
+    return with_kinds(pooled, results.by_kind(primary["arm"]), margin)
 
 
 def _cautions(results: Results, out: Path) -> list[str]:

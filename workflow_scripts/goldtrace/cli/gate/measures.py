@@ -34,11 +34,11 @@ class Measure(NamedTuple):
 
 
 def scored(results: Results, arm: str) -> list[Measure]:
-    """The primary metric, the usual others, then the costs."""
+    """The primary metric, its other view, the usual others, then the costs."""
     costs = [metric for name in _COSTS for metric in results.metrics if metric.partition("@")[0] == name]
     return [
         Measure(metric, results.mean(results.baseline, metric), results.mean(arm, metric), comparison)
-        for metric in dict.fromkeys([results.primary, *_QUALITY, *costs])
+        for metric in dict.fromkeys([results.primary, *results.beside_primary, *_QUALITY, *costs])
         if (comparison := results.comparison(arm, metric))
     ]
 

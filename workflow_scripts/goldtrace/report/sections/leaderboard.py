@@ -142,6 +142,7 @@ def leaderboard(results: Results) -> list[Row]:
             }
         )
         if not results.is_questions:
+            rows[-1]["kinds_disagree"] = bool(comparison) and results.pools_disagreement(comparison)
             rows[-1]["index_ms"] = None if results.scored_runs else round(index_ms, 3)
     return rows
 
@@ -152,7 +153,7 @@ def _ends(outcomes: list[Row]) -> Row:
 
 def short_table(results: Results, rows: list[Row]) -> list[list[str]]:
     """The leaderboard as text, with only the columns that fit a terminal."""
-    others = [
+    others = results.beside_primary + [
         metric for metric in _HEADLINE_METRICS if metric in results.metrics and metric != results.primary
     ]
     table = [["Arm", metric_label(results.primary), *COMPARED_HEADINGS, *map(metric_label, others), "Failed"]]
@@ -161,6 +162,7 @@ def short_table(results: Results, rows: list[Row]) -> list[list[str]]:
             cells = [absence, *[""] * (len(table[0]) - 2)]
         else:
             compared = ["baseline", "", ""] if row["arm"] == results.baseline else compared_cells(row)
+            compared = ["mixed", "", ""] if row.get("kinds_disagree") else compared
             means = (number(row[metric]) for metric in others)
             cells = [number(row[results.primary]), *compared, *means, str(row["failed"])]
         table.append([results.label(row["arm"]), *cells])
@@ -244,12 +246,15 @@ def _is_main_mean(results: Results, arm: str, stratum: str, metric: str) -> bool
         return (is_primary and facet in (ALL, "kind", "tag")) or (facet == ALL and metric in _OF_VARIANTS)
     if results.is_questions:
         return is_primary or facet in (ALL, "split")
-    return is_primary or facet == ALL or (metric in _BY_KIND_AND_REPO and facet in ("kind", "repo"))
+    is_broken_down = metric in (*_BY_KIND_AND_REPO, *results.beside_primary)
+    return is_primary or facet == ALL or (is_broken_down and facet in ("kind", "repo"))
 
 
 def _is_main_comparison(results: Results, key: Key) -> bool:
     _, stratum, metric = key
-    is_shown = results.is_questions or metric in _OF_VARIANTS or is_of_traces(metric)
+    is_shown = (
+        results.is_questions or metric in (*_OF_VARIANTS, *results.beside_primary) or is_of_traces(metric)
+    )
     return metric == results.primary or (stratum == ALL and is_shown)
 
 

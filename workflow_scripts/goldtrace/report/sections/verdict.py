@@ -1,7 +1,7 @@
 """The verdict: which arms beat the baseline, by how much, and what to know before trusting that."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
@@ -20,10 +20,26 @@ from goldtrace.report.blocks import (
 from goldtrace.report.privacy import Publication
 from goldtrace.report.results import ArmFailure, QuestionResults, Results
 from goldtrace.report.sections.agents import flag_cautions
-from goldtrace.report.wording import counted, interval, listed, metric_label, metric_meaning, number, p_clause
+from goldtrace.report.wording import (
+    counted,
+    interval,
+    listed,
+    metric_label,
+    metric_meaning,
+    number,
+    p_clause,
+    standing,
+)
 from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
 
 _MAX_NAMED_REPOSITORIES = 6
+_MAX_ARMS_BY_KIND = 2  # in the headline; every arm's finding has its own
+_OUTCOMES = {1: "better", 0: "inconclusive", -1: "worse"}
+_VIEW_SENTENCES = {
+    "wanted": " Only the sort of file that a task asks for is scored.",
+    "by_origin": " On mined tasks, only the sort of file that a task asks for is scored.",
+    "all": "",
+}
 _ON_CODE = (
     "An arm is one retriever. Each task is a past change: every arm searched the repository as it was just "
     "before, and the files that the change touched are the gold."
@@ -37,9 +53,11 @@ _ON_QUESTIONS = (
 class Finding(NamedTuple):
     arm: str
     outcome: str
-    """better, worse, inconclusive, too_few, failed, or oracle."""
+    """better, worse, mixed (the kinds of task disagree), inconclusive, too_few, failed, or oracle."""
     claim: str
     evidence: str
+    kinds: Mapping[str, str] = {}
+    """better, worse or inconclusive on each kind of task, if there are several."""
 
 
 class RunVerdict(NamedTuple):
@@ -57,7 +75,11 @@ def _facts(results: Results) -> Row:
         "cautions": cautions,
         "baseline": results.baseline,
         "primary_metric": results.primary,
-        **({} if results.is_questions else {"given": results.config["run"]["given"]}),
+        **(
+            {}
+            if results.is_questions
+            else {"given": results.config["run"]["given"], "roles": roles_of(results)}
+        ),
         "tasks": len(results.tasks),
         "tasks_by_kind": dict(sorted(Counter(task["kind"] for task in results.tasks).items())),
     }
@@ -118,7 +140,12 @@ def _definition(metric: str) -> str:
 
 def _given_sentence(results: Results) -> str:
     given = "dropped from" if results.config["run"]["given"] == "drop" else "kept in"
-    return f"Files given with a query are {given} rankings."
+    return f"Files given with a query are {given} rankings.{_VIEW_SENTENCES[roles_of(results)]}"
+
+
+def roles_of(results: Results) -> str:
+    """The view that the verdict rests on: wanted, all, or by_origin where each task has its default."""
+    return results.view or "by_origin"
 
 
 def scope_sentence(results: Results) -> str:
@@ -153,7 +180,7 @@ def verdict(results: Results, with_errors: bool = False) -> RunVerdict:
     An arm's error may hold private text, so the headline and the findings quote it only `with_errors`.
     """
     rows = [row for arm in results.ranked_arms if (row := results.comparison(arm))]
-    findings = [_finding(results, row, with_errors) for row in rows]
+    findings = [_with_kinds(results, _finding(results, row, with_errors)) for row in rows]
     headline = _headline(
         results, [finding for finding in findings if finding.outcome != "oracle"], with_errors
     )
@@ -225,19 +252,56 @@ def _comparison_headline(results: Results, findings: list[Finding]) -> str:
         if absent := [f"{arm} was not run ({why})." for arm in results.arms if (why := results.absence(arm))]:
             more = " ".join(absent)
         return f"{baseline} scores {number(results.mean(results.baseline))} {metric}. {more}"
-    mixed = any(_planned(results, arm) for arm in results.arms)
-    findings = [
-        f._replace(arm=f"{f.arm} (exploratory)") if mixed and not _planned(results, f.arm) else f
-        for f in findings
-    ]
-    better, worse = ([f.arm for f in findings if f.outcome == outcome] for outcome in ("better", "worse"))
+    has_plan = any(_planned(results, arm) for arm in results.arms)
+    names = {f.arm: f.arm + " (exploratory)" * (has_plan and not _planned(results, f.arm)) for f in findings}
+    # An arm that is behind is never called simply worse if there is more to say.
+    uneven = [f for f in findings if f.outcome == "mixed"]
+    uneven += [f for f in findings if f.kinds and results.by_kind(f.arm).exceptions]
+    by_job = [f"{names[f.arm]} {_by_job(results, f)}." for f in uneven[:_MAX_ARMS_BY_KIND]]
+    if rest := [names[f.arm] for f in uneven[_MAX_ARMS_BY_KIND:]]:
+        by_job.append(f"For {listed(rest)} too, it depends on the kind of task.")
+    better = [names[f.arm] for f in findings if f.outcome == "better"]
+    worse = [names[f.arm] for f in findings if f.outcome == "worse" and f not in uneven]
+    behind = f"; {listed(worse)} {'is' if len(worse) == 1 else 'are'} worse" if worse else ""
     if better:
         verb = "beats" if len(better) == 1 else "beat"
-        return f"{listed(better)} {verb} the baseline, {baseline}, on {metric}."
-    if all(finding.outcome == "too_few" for finding in findings):
-        return f"There are too few {results.noun}s to tell whether any arm beats the baseline, {baseline}."
-    behind = f"; {listed(worse)} {'is' if len(worse) == 1 else 'are'} worse" if worse else ""
-    return f"No arm clearly beats the baseline, {baseline}, on {metric}{behind}."
+        opening = f"{listed(better)} {verb} the baseline, {baseline}, on {metric}."
+    elif all(finding.outcome == "too_few" for finding in findings):
+        opening = f"There are too few {results.noun}s to tell whether any arm beats the baseline, {baseline}."
+    elif uneven:
+        return f"On {metric}, {' '.join(by_job).removesuffix('.')}{behind}."
+    else:
+        opening = f"No arm clearly beats the baseline, {baseline}, on {metric}{behind}."
+    return " ".join([opening, *by_job])
+
+
+def _by_job(results: Results, finding: Finding) -> str:
+    """What is said of an arm whose kinds of task disagree, or are not all told by its pooled result."""
+    found, baseline = results.by_kind(finding.arm), results.label(results.baseline)
+    if finding.outcome == "mixed":
+        return f"and {baseline} win at different jobs: {finding.arm} {standing(found.kinds)}"
+    pooled = {"better": "beats", "worse": "trails"}.get(finding.outcome, "is not clearly different from")
+    return f"{pooled} {baseline} overall, but {standing(found.exceptions)}"
+
+
+def _with_kinds(results: Results, finding: Finding) -> Finding:
+    """A pooled finding with the result on each kind of task, which replaces it where those disagree."""
+    if finding.outcome in ("oracle", "failed", "too_few"):
+        return finding
+    found = results.by_kind(finding.arm)
+    finding = finding._replace(kinds={one.kind: _OUTCOMES[one.side] for one in found.kinds})
+    evidence = " ".join(
+        f"{one.kind}: {counted(one.comparison['n'], results.noun)}, 95% interval {interval(one.comparison)}, "
+        f"{p_clause(one.p)}."
+        for one in (found.kinds if found.disagree else found.exceptions)
+    )
+    if found.disagree:
+        finding = finding._replace(outcome="mixed")
+        return finding._replace(claim=f"{finding.arm} {_by_job(results, finding)}.", evidence=evidence)
+    if found.exceptions:
+        claim = f"{finding.claim} But it {standing(found.exceptions)}."
+        return finding._replace(claim=claim, evidence=f"{finding.evidence} {evidence}")
+    return finding
 
 
 def _finding(results: Results, row: Row, with_errors: bool) -> Finding:
@@ -330,7 +394,7 @@ def _cautions(results: Results) -> list[str]:
 def _filter_cautions(results: Results) -> list[str]:
     if (candidates := results.config["run"]["candidates"]) == "all":
         return []
-    return [f"Rankings were filtered to {candidates} only. That is a diagnostic, and raises every score."]
+    return [f"Rankings were filtered to {candidates} only. That is a diagnostic, and not how arms are used."]
 
 
 def _question_cautions(results: QuestionResults) -> list[str]:
