@@ -12,6 +12,9 @@ from support.running import goldtrace, jobs_run
 ARM = """\
 import os
 def rank(snapshot, request):
+    snapshot.text("shop/cart.py")  # so it fails on the sample, where a run checks it first
+    if not request.title.startswith("Handle"):
+        return []
     print(request.title, file=open("asked", "a"), flush=True)
     if os.getenv("OUTAGE") and "currency" in request.title:
         os._exit(1)
@@ -27,11 +30,12 @@ def test_only_the_failed_task_is_asked_again_and_then_all_is_up_to_date(tmp_path
 
     def run(**variables):
         (tmp_path / "asked").write_text("")
-        goldtrace(*command, cwd=tmp_path, **variables)
+        run.said = goldtrace(*command, cwd=tmp_path, **variables).stdout
         outcomes = pd.read_parquet(out / "outcomes" / "mine.parquet")
         return len((tmp_path / "asked").read_text().splitlines()), list(outcomes["error"].fillna(""))
 
     assert run(OUTAGE="1") == (3, ["returned nothing", "exit status 1", ""])
+    assert "shop: mine failed on 1 of 3 tasks (exit status 1)" in run.said
     assert run() == (1, ["returned nothing", "", ""])
     assert pd.read_parquet(out / "rankings" / "mine.parquet")["task_id"].nunique() == 2
     assert run()[0] == 0 and jobs_run(out) == set()

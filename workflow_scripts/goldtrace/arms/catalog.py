@@ -69,6 +69,8 @@ class Hooks:
         """A ranker's: called with the snapshot before each request, and counted as index time."""
         self.close: Callable[[], None] = getattr(arm, "close", _nothing)
         """A ranker's: called after the last request."""
+        self.waiting: Callable[[], str | None] = getattr(arm, "waiting", _nothing)
+        """A ranker's: what `prepare` is waiting for, which another thread asks for the progress display."""
         self.repeats: Callable[[Any], int | None] = getattr(arm, "repeats", _nothing)
         """An agent's: how many runs it has of a request, in place of the setting `repeats`."""
 

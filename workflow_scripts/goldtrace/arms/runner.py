@@ -1,7 +1,8 @@
 """Run one ranker on one repository's requests, and check and tidy its rankings."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, Self
@@ -46,6 +47,11 @@ class RunningArm:
         built = guarded(partial(build, harness))
         self.ranker, self.prepare_ms, self._build_error = built.value, built.ms, built.error
         self._hooks = Hooks(self.ranker)
+        self.last_hits: Sequence[Hit] = ()
+        """The latest answer, before it was filtered and cut."""
+        self.faults: Counter[str] = Counter()
+        """The errors of `ask_all` so far, less the misses."""
+        self._is_preparing = False
 
     def prepare(self, commit: str) -> Row | None:
         """Ready the ranker for a snapshot, as index time. Returns the task's outcome if that fails."""
@@ -53,7 +59,9 @@ class RunningArm:
             return {"status": "failed", "error": f"{COULD_NOT_START}: {self._build_error}", "unknown": 0}
         if self._snapshot is None or self._snapshot.commit != commit:
             self._snapshot = Snapshot(self.harness.matrices, commit)
+        self._is_preparing = True
         prepared = guarded(partial(self._hooks.prepare, self._snapshot))
+        self._is_preparing = False
         self.prepare_ms += prepared.ms
         if prepared.status == "ok":
             return None
@@ -70,6 +78,7 @@ class RunningArm:
         ranking, ms = asked.value, self._hooks.latency(asked.ms)
         if ranking is None:
             return [], {"status": asked.status, "error": asked.error, "ms": ms, "unknown": 0}
+        self.last_hits = ranking.hits
         known = [hit for hit in ranking.hits if snapshot.place(hit.path) is not None]
         kept = _tidy(known, request, settings)
         return kept, {
@@ -80,13 +89,16 @@ class RunningArm:
             "unknown": len(ranking.hits) - len(known),
         }
 
-    def ask_all(self, arm: str, requests: pa.Table) -> ArmTables:
+    def ask_all(
+        self, arm: str, requests: pa.Table, counting: Callable[[Iterable[Row]], Iterable[Row]] = iter
+    ) -> ArmTables:
         rankings, outcomes = [], []
-        for row in chain.from_iterable(group_rows(requests.to_pylist(), "base_commit").values()):
+        for row in counting(chain.from_iterable(group_rows(requests.to_pylist(), "base_commit").values())):
             hits, outcome = self.ask(row)
-            names = {"task_id": row["task_id"], "arm": arm}
-            outcomes.append(names | outcome)
-            rankings += [{**names, "rank": rank, **hit._asdict()} for rank, hit in enumerate(hits, start=1)]
+            outcomes.append({"task_id": row["task_id"], "arm": arm} | outcome)
+            rankings += ranking_rows(row["task_id"], arm, hits)
+            if is_failure(outcome):
+                self.faults = self.faults + Counter([outcome["error"]])  # a new one: another thread reads it
         return ArmTables(
             from_rows(rankings, schemas.RANKINGS),
             from_rows(outcomes, schemas.OUTCOMES),
@@ -94,11 +106,27 @@ class RunningArm:
             self.harness.notes,
         )
 
+    def state(self) -> str:
+        """What it is waiting for and how it has failed, for the progress display."""
+        waiting = (self._hooks.waiting() or "indexing a snapshot") if self._is_preparing else ""
+        failed = f"{self.faults.total():,} failed ({commonest(self.faults)})" if self.faults else ""
+        return ", ".join(filter(None, (waiting, failed)))
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._hooks.close()
+
+
+def commonest(errors: Counter[str]) -> str:
+    return f"{'most often: ' * (len(errors) > 1)}{errors.most_common(1)[0][0]}"
+
+
+def ranking_rows(task_id: str, arm: str, hits: Sequence[Hit]) -> list[Row]:
+    return [
+        {"task_id": task_id, "arm": arm, "rank": rank, **hit._asdict()} for rank, hit in enumerate(hits, 1)
+    ]
 
 
 def request_of(row: Row, snapshot: Snapshot, settings: RunSettings) -> Request:

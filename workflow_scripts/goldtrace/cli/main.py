@@ -19,6 +19,7 @@ EXIT_INTERRUPTED = 130
 _COMMANDS = {
     "run": ("run", "mine tasks, run the arms and write a report"),
     "compare": ("compare", "say what moved between two runs"),
+    "try": ("trial", "put one request to an arm, and show its reply and what was read"),
     "gate": ("gate.command", "compare your retriever with an earlier version of itself, for CI"),
     "train": ("train", "fit the learned ranker to your own tasks"),
     "score": ("score", "score an existing run file, with no repository"),

@@ -10,6 +10,7 @@ from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs
 from goldtrace.workflow.kept_runs import kept_runs, what_moved
 from goldtrace.workflow.plan.build import make_plan
 from goldtrace.workflow.plan.loading import names_in
+from goldtrace.workflow.preflight import Preflight
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +40,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.dry_run:
         return scheduler.dry_run(plan)
     kept_before = kept_runs(plan.out)
-    if status := scheduler.run(plan):
+    if status := scheduler.run(plan, Preflight(plan, arguments.config)):
         return status
     print(closing_words(plan.out, what_moved(plan.out, kept_before)))
     return 0

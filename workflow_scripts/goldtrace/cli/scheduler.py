@@ -31,6 +31,7 @@ from goldtrace.workflow.plan.forecast import forecast
 from goldtrace.workflow.plan.loading import read_config
 from goldtrace.workflow.plan.paid import paid_arms, requests_file, require_credentials
 from goldtrace.workflow.plan.plan import Plan
+from goldtrace.workflow.preflight import Preflight
 from goldtrace.workflow.snakemake_internals import STATE_FOLDER, UP_TO_DATE, LogParser
 
 _OWN_EXECUTORS = ("local", "dryrun", "touch")
@@ -99,17 +100,27 @@ class Scheduler:
             *(conda_options() if arguments.sdm == "conda" else ()),
         ]
 
-    def run(self, plan: Plan) -> int:
+    def run(self, plan: Plan, check: Preflight | None = None) -> int:
+        """Run the plan. With `check`, an arm that answers nothing is refused first."""
         check_run(plan)
         require_credentials(plan)
         out = plan.out
         log_path, parsed = out / "logs" / "run.log", LogParser(_names(plan))
         with writing_to(out), claim_folder(out) as lock, Progress(parsed) as progress:
-            record_use(plan.test_use)
+            doubted = check.on_the_sample(progress) if check else []
             command = self._command_for(plan, out, out)
-            with run_log(out) as log:
-                # Snakemake inherits the lock, so the folder stays claimed until it too has gone.
-                succeeded = _follow(command, [log.write, progress.read], inherit=[lock.fileno()])
+
+            def make(*targets: str) -> bool:
+                parsed.is_whole_run = not targets
+                with run_log(out) as log:
+                    # Snakemake inherits the lock, so the folder stays claimed until it too has gone.
+                    return _follow([*command, *targets], [log.write, progress.read], inherit=[lock.fileno()])
+
+            if succeeded := not doubted or make("--", *map(requests_file, plan.repos)):
+                if check:
+                    check.on_the_tasks(doubted, progress)
+                record_use(plan.test_use)
+                succeeded = make()
         if parsed.bad_input:
             raise InputError(parsed.bad_input)
         if not succeeded and parsed.disk_is_full:

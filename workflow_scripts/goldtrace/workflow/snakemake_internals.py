@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from goldtrace.errors import ERROR, NEWS
 from goldtrace.io.disk import tells_of_full_disk
 from goldtrace.io.text import printable
+from goldtrace.io.ticker import TICK
 
 STATE_FOLDER = ".snakemake"
 UP_TO_DATE = "Everything is up to date."
@@ -21,6 +22,7 @@ _DEFAULT_JOBS_A_SECOND = 100
 _STARTED = re.compile(r"Job (\d+): (.+)")
 _FINISHED = re.compile(r"Finished jobid: (\d+)")
 _STEPS = re.compile(r"(\d+) of (\d+) steps")
+_TOTAL = re.compile(r"total +(\d+)$")
 _FAILED = re.compile(r"\s+jobid: (\d+)")
 _EXCEPTION = re.compile(r"[\w.]*(?:Error|Exception|Invalid)\b: .+")
 _WRITE_FAILED = re.compile(r"\[Errno|\.log: |echo: write error")  # Snakemake's records, or a job's log
@@ -114,7 +116,10 @@ class LogParser:
         self._repo_names = repo_names
         self.running: dict[str, str] = {}
         """By job id, the message of each job that has started and not finished."""
+        self.states: dict[str, str] = {}
+        """By its message, how far a job says that it has got."""
         self.done, self.total = 0, 0
+        self.is_whole_run = True
         self.bad_input: str | None = None
         self.disk_is_full = False
         self._failed_job = self._cause = self._refusal = ""
@@ -127,8 +132,10 @@ class LogParser:
             self.bad_input = self.bad_input or line.removeprefix(ERROR)
         elif line.startswith(NEWS):
             return line.removeprefix(NEWS)
+        elif tick := TICK.match(line):
+            self.states[tick["job"]] = tick["state"]
         elif line.startswith("Nothing to be done"):
-            return UP_TO_DATE
+            return UP_TO_DATE if self.is_whole_run else None
         elif making := _CONDA_STARTED.match(line):
             return f"Making the conda environment {making[1]}, which takes minutes, once."
         elif started := _STARTED.match(line):
@@ -136,6 +143,8 @@ class LogParser:
             self.running[started[1]] = " ".join(words)
         elif finished := _FINISHED.match(line):
             self.running.pop(finished[1], None)
+        elif planned := _TOTAL.match(line):
+            self.done, self.total = 0, int(planned[1])
         elif steps := _STEPS.match(line):
             self.done, self.total = int(steps[1]), int(steps[2])
         else:

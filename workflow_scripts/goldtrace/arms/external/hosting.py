@@ -90,6 +90,7 @@ class HostedArm(ABC, Generic[S]):
         self._former_paths: set[str] = set()
         self._former_blobs: dict[str, set[str]] = {}
         self._stale: NotReady | None = None
+        self._latest_gate: Gate | None = None
 
     def claim(self, resources: ExitStack) -> Path | None:
         """Lock what must not be shared with another job. Returns the checkout's folder, if it is set."""
@@ -161,6 +162,14 @@ class HostedArm(ABC, Generic[S]):
         except Overdue:
             raise NotReady(self.workspace.redacted(gate.waiting_for)) from None
 
+    def hurry(self, timeout_s: float) -> None:
+        """For a request outside a run: wait only this long to be ready, and have the gate sample no file."""
+        self._ready = replace(self._ready, timeout_s=timeout_s, sample=0)
+
+    def waiting(self) -> str | None:
+        cause = self._latest_gate.waiting_for if self._latest_gate and self.settings.is_gated else ""
+        return self.workspace.redacted(f"not ready yet ({cause})") if cause else None
+
     def close(self) -> None:
         with self._resources:
             self._shut_down()
@@ -209,6 +218,7 @@ class HostedArm(ABC, Generic[S]):
 
     def _get_ready(self, snapshot: Snapshot) -> None:
         gate, sample = self._gate(), self._sample(snapshot) if self.settings.is_gated else []
+        self._latest_gate = gate
         gate.waiting_for, is_first = "it did not answer after being started", not self._is_running
         try:
             with self._stopping_on_fault(), deadline(self._ready.timeout_s):

@@ -16,6 +16,7 @@ from goldtrace.arms.external.loaded import recording
 from goldtrace.arms.faults import needs_retry
 from goldtrace.io.parquet import Row, from_rows, read_rows
 from goldtrace.io.retry import Retry
+from goldtrace.io.ticker import Ticker
 from goldtrace.workflow.jobs.job import Job
 
 Questions = Sequence[tuple[Library, Row]]
@@ -38,15 +39,17 @@ def run(job: Job[AnswererSpec]) -> None:
     spec, module = job.spec, load_arm(job.spec.ranker)
     with recording(spec.loaded):
         agent, questions = module.build(spec.settings), read_questions(job)
-        attempts = [
-            attempt(agent, library, asked["question"], asked["budget"], (), spec.trials.timeout_s)
-            for library, asked in questions
-        ]
+        with Ticker(f"ask {spec.arm}", len(questions), "questions") as ticker:
+            attempts = [
+                attempt(agent, library, asked["question"], asked["budget"], (), spec.trials.timeout_s)
+                for library, asked in ticker.each(questions)
+            ]
         tools = module.tools or spec.settings.get("tools") or _called(attempts)
         results, tried = [], list[Row]()
-        for (library, asked), own in zip(questions, attempts, strict=True):
-            results.append((asked, 0, own))
-            tried += trials(spec.arm, agent, tools, library, asked, own, spec.trials, bool(module.tools))
+        with Ticker(f"ask {spec.arm}", len(questions), "questions varied") as ticker:
+            for (library, asked), own in ticker.each(zip(questions, attempts, strict=True)):
+                results.append((asked, 0, own))
+                tried += trials(spec.arm, agent, tools, library, asked, own, spec.trials, bool(module.tools))
         write_answers(job, questions, results, tried)
 
 

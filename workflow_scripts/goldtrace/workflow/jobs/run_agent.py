@@ -18,6 +18,7 @@ from goldtrace.arms.protocol import Hit, Ranking, Request
 from goldtrace.arms.runner import RunningArm, is_failure
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.io.retry import Retry
+from goldtrace.io.ticker import Ticker
 from goldtrace.workflow.jobs.job import Job, Repo
 from goldtrace.workflow.jobs.run_arm import ArmSpec, harnessed, notes_and_timings, started
 
@@ -50,8 +51,10 @@ def run(
         prepare_ms = (time.perf_counter() - begun) * 1000
         in_turn = partial(one_by_one, agent, arm.run.timeout_s, retrievers.prepare)
         attempts = scheduling(agent, context) if scheduling else in_turn
-        results = attempts(assignments(agent, requests, harness.matrices, arm.settings, arm.run, seeds))
-        tables = record(arm.name, results, requests["task_id"].to_pylist(), arm.run)
+        runs = requests.num_rows * arm.settings.get("repeats", 1)
+        with Ticker(f"run {arm.name} on {spec.repo.name}", runs, "runs") as ticker:
+            results = attempts(assignments(agent, requests, harness.matrices, arm.settings, arm.run, seeds))
+            tables = record(arm.name, ticker.each(results), requests["task_id"].to_pylist(), arm.run)
     ends = [(run["end"], run["error"]) for run in tables.runs.to_pylist()]
     if needs_retry(module, ends) or any("searches" in event for event, _ in harness.notes):
         spec.retry.ask()

@@ -16,7 +16,7 @@ from goldtrace.arms.faults import NOT_READY, needs_retry
 from goldtrace.arms.harness import Harness, Site
 from goldtrace.arms.history import History
 from goldtrace.arms.protocol import Context, Ranker
-from goldtrace.arms.runner import ArmTables, RunningArm, is_failure
+from goldtrace.arms.runner import ArmTables, RunningArm, commonest, is_failure
 from goldtrace.arms.settings import RunSettings
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
@@ -27,6 +27,7 @@ from goldtrace.io.git.repository import Repository
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import from_rows, group_rows, read_table
 from goldtrace.io.retry import RETRY_NAME, Retry
+from goldtrace.io.ticker import Ticker
 from goldtrace.workflow.jobs.job import Job, Repo, to_json
 
 Equip = Callable[[Context, Matrices], object]
@@ -101,8 +102,16 @@ def run(job: Job[RunSpec], equip: Equip | None = None, spent_ms: float = 0) -> N
     if job.inputs.get("served") and (causes := job.read("served")["reason"].to_pylist()):
         result = _withheld(spec.arm.name, requests, causes[0])
     else:
-        with opened(spec, job.source("index").parent, history, stored, equip) as running:
-            result = answered.joined(running.ask_all(spec.arm.name, answered.rest(requests)), requests)
+        rest, shard = answered.rest(requests), f"shard {spec.shard} of " * (spec.shards > 1)
+        with (
+            Ticker(f"run {shard}{spec.arm.name} on {spec.repo.name}", rest.num_rows) as ticker,
+            opened(spec, job.source("index").parent, history, stored, equip) as running,
+        ):
+            ticker.detail = running.state
+            result = answered.joined(running.ask_all(spec.arm.name, rest, ticker.each), requests)
+        if faults := running.faults:
+            share = f"{faults.total():,} of {requests.num_rows:,} tasks"
+            job.announce(f"{spec.repo.name}: {spec.arm.name} failed on {share} ({commonest(faults)})")
     answered.keep(result)
     job.write({"rankings": result.rankings, "outcomes": result.outcomes})
     job.write(notes_and_timings(spec.repo.name, spec.arm.name, result.notes, spent_ms + result.prepare_ms))

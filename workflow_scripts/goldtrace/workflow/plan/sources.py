@@ -87,6 +87,17 @@ def find_sources(config: Config) -> list[Source]:
     return sorted(used, key=lambda source: source.name)
 
 
+def one_source(written: str, config: Config) -> Source:
+    """One repository at one revision, with its settings in the config. Its history may be shallow."""
+    described = (entry for entry in config.repos if written in (entry.name, entry.location))
+    entry, cache = next(described, RepoEntry(written)), cache_folder(config)
+    if not (location := _locate(entry, config.source, cache)):
+        raise InputError(f"{written}: this copy of goldtrace has no history; name another repository")
+    source = _open(location, entry, cache)
+    source.head = _revision(source, entry.rev or location.rev)
+    return source
+
+
 def slug(name: str) -> str:
     """A folder name that is safe anywhere and that no other name shares."""
     return f"{re.sub(r'[^A-Za-z0-9]+', '-', name).strip('-')[-60:] or 'repo'}-{stable_id(name)[:6]}"
