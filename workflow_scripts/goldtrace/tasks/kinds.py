@@ -19,7 +19,8 @@ KindSource = Literal["history", "forge", "test_runs", "other_repository"]
 GOLD_ROLES: dict[Want, frozenset[Role]] = {
     "source": frozenset({"source"}),
     "tests": frozenset({"test"}),
-    "related": frozenset(get_args(Role)) - NEVER_GOLD,
+    # Manifests, CI and linters' settings are edited in passing, which no query foretells.
+    "related": frozenset(get_args(Role)) - NEVER_GOLD - {"config"},
 }
 """The roles that mining picks gold from, and so those that scoring condenses a ranking to."""
 

@@ -13,7 +13,7 @@ from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.forges.merges import Lineage, Range
 from goldtrace.tasks.forges.proposals import Dropped, Proposal, cleaned, is_vague
 from goldtrace.tasks.forges.schemas import Window
-from goldtrace.tasks.kinds import Shape
+from goldtrace.tasks.kinds import GOLD_ROLES, Shape
 from goldtrace.tasks.mine.edits import Diff, Edit
 from goldtrace.tasks.mine.limits import size_fault
 from goldtrace.tasks.mine.settings import MineSettings
@@ -127,7 +127,8 @@ class Reviews:
     def _shape(self, comment: Row, competing_paths: Collection[str], diff: Diff) -> Shape | str:
         if fault := size_fault(diff, self.settings):
             return fault
-        others = [e for e in diff.edits if e.path != comment["path"] and e.path in self.scope]
+        related = (e for e in diff.edits if e.role in GOLD_ROLES["related"] and e.path in self.scope)
+        others = [e for e in related if e.path != comment["path"]]
         if not others:
             return "no_other_file"
         # With several comments on one commit, only its own words can tie a file to this one.

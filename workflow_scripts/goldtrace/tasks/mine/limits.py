@@ -34,7 +34,7 @@ def fit(kind: str, diff: Diff | None, settings: MineSettings, scope: Scope) -> S
 
 def _is_in_passing(edit: Edit, diff: Diff) -> bool:
     """Whether `edit` only came along with the change, so that no query foretells it."""
-    if edit.role == "config" or edit.is_version_only:
+    if edit.is_version_only:
         return True
     if edit.role == "fixture":
         return bool(diff.additions)  # mostly a list of the tests, which gains the new one
