@@ -8,7 +8,7 @@ PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 # OpenMP's idle threads would spin on the core that the other worker needs.
 PYTEST := OMP_WAIT_POLICY=passive $(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run embed test test-slow lint reference lock bytecode github-schema claude-code conda
+.PHONY: run embed test test-slow lint reference lock bytecode github-schema claude-code conda search-tools
 .DELETE_ON_ERROR:
 
 run: $(VENV)/run.stamp bytecode
@@ -20,7 +20,7 @@ embed: $(VENV)/embed.stamp
 test: $(VENV)/dev.stamp bytecode github-schema claude-code
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test-slow: $(VENV)/dev.stamp bytecode github-schema claude-code conda
+test-slow: $(VENV)/dev.stamp bytecode github-schema claude-code conda search-tools
 	PATH="$$PATH:$(CURDIR)/$(VENV)/conda/condabin" $(PYTEST) -m slow $(ARGS)
 
 lint: $(VENV)/dev.stamp
@@ -69,6 +69,26 @@ claude-code: $(VENV)/pip.stamp
 		|| npm install --silent --prefix $(VENV)/claude-code --ignore-scripts --no-audit --no-fund \
 			@anthropic-ai/claude-code@2.1.358 \
 		|| echo "Could not install Claude Code with npm; some tests will skip"
+
+# The tools that have recipes, less ripgrep, and an old MCP SDK. The tests of any that fails to install skip.
+TOOLS := $(VENV)/search-tools
+search-tools: $(VENV)/pip.stamp
+	@mkdir -p $(TOOLS)/bin
+	@$(call python_tool,semble,'semble[mcp]==0.7.0' model2vec==0.10.0 'tokenizers<1')
+	@$(call python_tool,codebase-index,'codebase-index[mcp]==2.1.2',tree-sitter-language-pack==0.13.0)
+	@$(call python_tool,aider,aider-chat==0.86.2)
+	@$(call python_tool,mcp,mcp==1.6.0)
+	@test -e $(TOOLS)/bin/probe || ( cd $(TOOLS) \
+		&& tar xzf "$$(npm pack --silent @probelabs/probe@0.6.0-rc325)" package/bin/binaries \
+		&& tar xzf package/bin/binaries/*-$$(uname -m | sed s/arm64/aarch64/)-*$$(uname -s | tr A-Z a-z)*.tar.gz \
+		&& mv probe-v*/probe bin/ && rm -r package probe-v* *.tgz ) \
+		|| echo "Could not install probe with npm; some tests will skip"
+
+# An environment of its own for $(1). $(3) replaces a dependency: later grammar packs download at run time.
+python_tool = test -e $(TOOLS)/bin/$(1) || { $(BIN)/python -m venv --without-pip $(TOOLS)/$(1) \
+	&& $(PIP) --python $(TOOLS)/$(1)/bin/python install --no-compile $(2) \
+	$(if $(3),&& $(PIP) --python $(TOOLS)/$(1)/bin/python install --no-compile --no-warn-conflicts $(3)) \
+	&& ln -s ../$(1)/bin/$(1) $(TOOLS)/bin/; } || echo "Could not install $(1); some tests will skip"
 
 # With neither conda nor micromamba, the tests of `--sdm conda` skip.
 conda: $(VENV)/pip.stamp

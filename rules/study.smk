@@ -9,6 +9,8 @@ with one_line_errors():
     STUDY = Study(as_written(config, ENGINE.config_sources), ENGINE.config_sources.origin)
     if not ENGINE.is_dry_run:
         STUDY.lay_out()
+for line in STUDY.left_out:
+    logger.warning(line)
 FINISHED = str(STUDY.out / "{part}.finished")
 
 

@@ -20,12 +20,12 @@ def home(tmp_path):
 
 @pytest.fixture
 def planned(tmp_path, home):
-    def planned(settings):
+    def planned(settings, name="mine"):
         settings = yaml.safe_load(settings) if isinstance(settings, str) else settings
         if "run_file" not in settings:
             settings = {"home": str(home), **settings}
-        arm = checked_arm("mine", {"mine": settings}, "config.yaml")
-        spec = with_external(ArmSpec("mine", *arm, RunSettings()), tmp_path / "out", tmp_path / "cache")
+        arm = checked_arm(name, {name: settings}, "config.yaml")
+        spec = with_external(ArmSpec(name, *arm, RunSettings()), tmp_path / "out", tmp_path / "cache")
         return from_json(ArmSpec, json.loads(json.dumps(to_json(spec))))
 
     return planned
@@ -35,10 +35,10 @@ def planned(tmp_path, home):
 def ask(stages, planned):
     """Puts (commit, title) pairs to an arm. A plain title is asked at the history's head."""
 
-    def ask(history, settings, *questions, timeout_s=60):
+    def ask(history, settings, *questions, timeout_s=60, name="mine"):
         pairs = [(history.head, one) if isinstance(one, str) else one for one in questions]
         stages.index(history.folder, list(dict.fromkeys(commit for commit, _ in pairs)))
-        arm = replace(planned(settings), run=RunSettings(timeout_s=timeout_s))
+        arm = replace(planned(settings, name), run=RunSettings(timeout_s=timeout_s))
         spec = RunSpec(Repo("shop", "shop", history.folder), arm)
         answers = []
         with opened(spec, stages.scratch / f"index{stages.made}", None) as running:

@@ -12,6 +12,7 @@ from goldtrace.workflow.plan.loading import read_config
         ("{python: gone.py}", "cannot find .*gone.py"),
         ("{python: 'mine.py:rnak'}", "defines no 'rnak'; did you mean 'rank'"),
         ("{python: 'broken.py'}", "broken.py:2: not valid Python"),
+        ("{python: mine.py, interpreter: env/bin/python}", "cannot run '.*env/bin/python'"),
         ("{python: no.such.module}", "cannot find no.such"),
         ("{command: 'no-such-program {query}'}", "cannot run 'no-such-program'"),
         ("{command: 'cat {qeury}'}", "did you mean 'query'"),

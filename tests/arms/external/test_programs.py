@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import venv
 from pathlib import Path
 
 import psutil
@@ -164,3 +165,37 @@ def test_killing_the_job_outright_leaves_no_process_and_no_checkout(home):
     sleeper, checkout = python("-c", job).stdout.split()
     (home / "pids").write_text(sleeper)
     assert not survivors(home) and not Path(checkout).exists()
+
+
+@pytest.mark.parametrize(
+    ("cause", "after"),
+    [
+        ("Error: no index", "    at main (x.js:1:1) {\n  code: 'ENOENT',\n  stack: []\n}\n\nNode.js v20.1.0"),
+        ("no index here", "note: run with `RUST_BACKTRACE=1`"),
+        ("panic: no index", "\ngoroutine 1 [running]:\nmain.main()\n\t/src/main.go:4 +0x25"),
+        ("java.io.IOException: no index", "\tat a.B.c(B.java:3)\n\t... 3 more"),
+        ("KeyError: 'index'", "    +------------------------------------"),
+    ],
+)
+def test_the_cause_of_a_crash_is_not_what_its_runtime_adds(ask, history, cause, after):
+    arm = {"command": ["sh", "-c", 'echo "$0" >&2; exit 2', "{query}"]}
+    assert ask(history, arm, f"starting\n{cause}\n{after}")[0].error == f"exit status 2: {cause}"
+
+
+def test_a_python_arm_runs_in_an_interpreter_that_lacks_goldtrace(ask, planned, history, home):
+    venv.create(home / "env", symlinks=True)
+    (library := next(home.glob("env/lib/*/site-packages")) / "settings.py").write_text("WORD = 'cart_total'")
+    (home / "mine.py").write_text(
+        "import importlib.util, settings\n"
+        "assert not importlib.util.find_spec('goldtrace') and not importlib.util.find_spec('numpy')\n"
+        "def rank(snapshot, request):\n"
+        "    request.text == 'index' and snapshot.field('words')\n"
+        "    return [path for path in snapshot.paths if f'def {settings.WORD}' in snapshot.text(path)]\n"
+    )
+    arm = {"python": "mine.py", "interpreter": "env/bin/python", "env": {"PYTHONPATH": ""}}
+    found, refused = ask(history, arm, "cart", "index")
+    assert (found.error, found.paths) == (None, ["shop/cart.py"])
+    assert "a snapshot has commit, folder, paths and text, not field (mine.py:4)" in refused.error
+    before = planned(arm)
+    library.write_text("WORD = 'other'")
+    assert planned(arm).version != before.version

@@ -105,3 +105,57 @@ def test_a_query_stays_one_argument_and_never_becomes_an_option():
         "q": ["top 5"],
         "f": ["a", "b"],
     }
+
+
+def scored(paths, scores, key="score", **more):
+    return [{"path": path, key: score, **more} for path, score in zip(paths, scores, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "keys", "best"),
+    [
+        (scored("abcde", [2, 1, 3, 5, 4]), {}, "d"),  # in the order of the paths
+        (scored("cadbe", [3, 1, 5, 4, 2]), {}, "d"),  # in no order
+        (scored("abcde", [3, 2, 5, 1, 4], "distance"), {}, "d"),
+        (scored("abcde", [3, 2, 5, 1, 4], "cos_distance"), {"score": "cos_distance"}, "d"),
+        (scored("abcde", [3, 2, 1, 5, 4], "similarity"), {}, "d"),
+        (scored("cadbe", [1, 2, 3, 4, 5]), {}, "c"),  # distances that are called scores
+        (scored("cadbe", [2, 1, 3, 4, 5]), {}, "c"),  # and reranked
+        (scored("cadbe", [4, 5, 3, 1, 2]), {}, "c"),  # scores, reranked
+        (scored("cadbe", [3, 1, 5, 4, 2], rank=1), {}, "c"),
+        (scored("cadbe", ["low"] * 5, "relevance"), {}, "c"),
+    ],
+)
+def test_hits_go_by_their_scores_unless_their_order_is_a_ranking(answer, keys, best):
+    reply = Reader(ResultKeys(**keys), Locator("abcde".__contains__, []))(answer)
+    hits = reply.ranking("output").hits
+    assert (hits[0] if hits[0].score is None else max(hits, key=lambda hit: hit.score)).path == best
+    assert all(hit.score is None for hit in reply.ranking("printed").hits) or not reply.is_unsorted()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Failed to index '/x': no files",
+        "requests.HTTPError: 500",
+        {"result": "Error: no such index"},
+        {"results": [], "error": "index locked"},
+    ],
+)
+def test_an_error_in_place_of_results_is_not_a_miss(answer):
+    with pytest.raises(Refusal, match=r"index|500"):
+        read(answer)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["No matches for 'fatal error'", {"error": "No results found."}, "Searched 30 paths", "Results:"],
+)
+def test_a_word_that_nothing_was_found_is_a_miss(answer):
+    assert read(answer) == []
+
+
+def test_lines_as_a_pair_and_confidence_as_a_word_are_read():
+    answer = {"confidence": "high", "results": [{"file": "setup.py", "lines": [3, 9]}]}
+    ranking = Reader(ResultKeys(), locate)(answer).ranking("output")
+    assert (ranking.hits, ranking.confidence) == ([Hit("setup.py", None, [(3, 9)])], 1)

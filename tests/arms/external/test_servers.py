@@ -12,6 +12,7 @@ import pytest
 from support.histories import shop
 
 SLOW = str(Path(__file__).parents[2] / "support" / "slow_server.py")
+PLAIN = SLOW.replace("slow_server", "plain_server")
 GATED = {
     "arguments": {"query": "{query}", "limit": "{limit}"},
     "index": {"tool": "reindex", "arguments": {"folder": "{checkout}"}},
@@ -128,3 +129,20 @@ def test_http_takes_its_headers_from_the_environment(ask, history, home, monkeyp
             assert refused.error == "could not start: HTTP status 401; check the arm's headers"
         finally:
             server.kill()
+
+
+@pytest.mark.parametrize("quirk", ["old", "new"])
+def test_a_server_of_either_handshake_needs_no_setting(ask, history, quirk):
+    (answer,) = ask(history, {"mcp": ["{python}", PLAIN, quirk]}, "def cart_total")
+    assert (answer.error, answer.paths) == (None, ["shop/cart.py"])
+
+
+def test_words_in_place_of_results_are_the_tasks_error(ask, history):
+    texts = ["Failed to index '.': no model", "Still indexing, try later", "No results for 'error'."]
+    answers = ask(history, {"mcp": ["{python}", PLAIN]}, *(f"say {text}" for text in texts))
+    assert [answer.error for answer in answers] == [*texts[:2], "returned nothing"]
+
+
+def test_a_server_that_crashes_as_it_starts_gives_the_cause(ask, history):
+    (answer,) = ask(history, {"mcp": ["{python}", "-c", "import not_there"]}, "cart")
+    assert answer.error == "could not start: exit status 1: ModuleNotFoundError: No module named 'not_there'"

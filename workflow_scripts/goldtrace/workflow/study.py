@@ -13,9 +13,11 @@ import yaml
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.manifest import Manifest, require_replaceable
 from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs, lock_folder
+from goldtrace.workflow.plan.arms import checked_arm
 from goldtrace.workflow.plan.checking import check
-from goldtrace.workflow.plan.config import DEFAULT_SOURCE
+from goldtrace.workflow.plan.config import DEFAULT_SOURCE, Config
 from goldtrace.workflow.plan.loading import make_config
+from goldtrace.workflow.plan.recipes import named_recipe, with_tool
 from goldtrace.workflow.snakemake_internals import lock_files
 
 _GOLDTRACE = (sys.executable, "-P", "-m", "goldtrace")
@@ -56,9 +58,19 @@ class Study:
         self._settings = settings = check(StudySettings, config, origin)
         self.out = Path(settings.out).expanduser()
         self._data = Path(settings.data).expanduser()
-        self.parts = {name: settings.study[name] for name in self._chosen()}
-        for name in self.parts:
-            make_config(self._config_of(name), f"{origin}: part '{name}'")
+        self.parts: dict[str, Part] = {}
+        self.left_out: list[str] = []
+        """A line for each part that cannot run here, since it lacks an outside tool."""
+        for name in self._chosen():
+            part, place = settings.study[name], f"{origin}: part '{name}'"
+            lacking = _lacking_tools(make_config(self._config_of(name), place), place)
+            lacking += [f"it needs '{need}'" for need in part.needs if need not in self.parts]
+            if not lacking:
+                self.parts[name] = part
+            elif settings.only:
+                raise InputError(f"{place}: {'. '.join(lacking)}")
+            else:
+                self.left_out.append(f"The part '{name}' is left out: {'. '.join(lacking)}")
         self._require_data()
         self._lock: IO[str] | None = None
 
@@ -160,6 +172,20 @@ class Study:
         if isinstance(value, Mapping):
             return {key: self._filled(item) for key, item in value.items()}
         return [self._filled(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _lacking_tools(config: Config, place: str) -> list[str]:
+    """What to do for each recipe of a part whose tool is not ready."""
+    lacking = []
+    for name, own in config.arms.items():
+        if "recipe" in own or named_recipe(name):
+            ranker, settings = checked_arm(name, config.arms, place)
+            try:
+                if settings.get("recipe"):
+                    with_tool(name, ranker, settings)
+            except InputError as error:
+                lacking.append(f"{name}: {error}")
+    return lacking
 
 
 def _is_of_a_part(config: Path) -> bool:

@@ -124,7 +124,8 @@ class Connection:
                     while True:
                         await from_server.send(await anyio.to_thread.run_sync(next_message))
                 except Fault as fault:
-                    self._cause = fault
+                    if not tasks.cancel_scope.cancel_called:  # else it only ended because it was stopped
+                        self._cause = fault
 
         async def write() -> None:
             async for sent in to_server:
@@ -137,8 +138,8 @@ class Connection:
             try:
                 yield incoming, outgoing
             finally:
-                program.stop()
                 tasks.cancel_scope.cancel()
+                program.stop()
 
     @asynccontextmanager
     async def _http(self, url: str, headers: Mapping[str, str]) -> AsyncIterator[Any]:
