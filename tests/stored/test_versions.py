@@ -54,6 +54,7 @@ def test_a_result_folder_can_be_inspected_exported_audited_and_frozen(command):
     with Path("audit.csv").open(encoding="utf-8-sig", newline="") as sheet:
         assert len(list(csv.DictReader(sheet))) == 12
     command("freeze --to again")
+    assert json.loads(Path("again/plan.json").read_bytes())["score"]["roles"] == "all"
     again, stored = (Path(name, "tasks.jsonl").read_text().splitlines() for name in ("again", "frozen"))
     for ours, theirs in zip(map(json.loads, again), map(json.loads, stored), strict=True):
         assert all(ours[key] == theirs[key] for key in theirs if key != "goldtrace_format")
@@ -66,6 +67,10 @@ def test_a_frozen_set_plans_the_run_that_it_was_frozen_for_into_the_old_folder(c
     assert standing["sha256"].startswith("a04056d8159f")
     assert (standing["departures"], standing["planned_arms"]) == ([], ["bm25", "grep_agent"])
     assert specs_by_rule(plan)["count_tasks"].frozen["tasks"] == 12
+    # The set was frozen before rankings were condensed, so it planned to score all of each.
+    assert specs_by_rule(plan)["score"].settings.roles == "all"
+    plan = make_plan(make_config({"frozen": "frozen", "score": {"roles": "wanted"}}, "test"), "test")
+    assert provenance_of(plan)["frozen"]["departures"] == ["score.roles is wanted, not all"]
 
 
 def test_a_trained_model_still_ranks(stages):

@@ -15,7 +15,7 @@ class ScoreSettings:
     """What is scored, and by which metrics."""
 
     roles: View | None = None
-    """Score only the files whose role could be gold, or all. Left out, only mined tasks are `wanted`."""
+    """Which [files](metrics.md#roles) count: by default `wanted` if a task was mined, else `all`."""
     cutoffs: Annotated[Sequence[Count], MinLen(1)] = (1, 3, 5, 10, 20)
     """The k of recall@k and its like."""
     budgets: Annotated[Sequence[Count], MinLen(1)] = (4000, 8000, 16000, 32000)

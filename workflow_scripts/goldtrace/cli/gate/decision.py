@@ -139,7 +139,7 @@ def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> 
     return Decision(
         versions,
         margin,
-        _verdict(results, primary, margin),
+        verdict_on(results, primary, margin),
         [],
         scored(results, versions.arm) + ([timed(results, versions.arm, times)] if times else []),
         {arm: percentiles(times, arm) for arm in plan.values("merge_arm", "arm") if times},
@@ -149,7 +149,7 @@ def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> 
     )
 
 
-def _verdict(results: Results, primary: Row, margin: float) -> GateVerdict:
+def verdict_on(results: Results, primary: Row, margin: float) -> GateVerdict:
     pooled = decide(primary, results.tested_side(primary), margin, results.alpha)
     return with_kinds(pooled, results.by_kind(primary["arm"]), margin)
 
@@ -172,7 +172,7 @@ def _silent(plan: Plan, results: Results, versions: Versions, margin: float) -> 
         for repo in plan.repos:
             Retry(plan.out / "work" / "repos" / repo / "arms" / arm / RETRY_NAME).ask()
     primary = results.comparison(versions.arm)
-    if arms == [versions.arm] and primary and _verdict(results, primary, margin).regression:
+    if arms == [versions.arm] and primary and verdict_on(results, primary, margin).regression:
         return []
     error = "named no file of the snapshot on any task"
     return [VersionFailure(arm, "failed", error, len(results.outcomes[arm])) for arm in arms]

@@ -1,5 +1,6 @@
 """The verdict: which arms beat the baseline, by how much, and what to know before trusting that."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -34,6 +35,7 @@ from goldtrace.tasks.reasons import DROPPED_IN_AUDIT
 
 _MAX_NAMED_REPOSITORIES = 6
 _MAX_ARMS_BY_KIND = 2  # in the headline; every arm's finding has its own
+_MAX_HIDDEN_MRR = 0.01
 _OUTCOMES = {1: "better", 0: "inconclusive", -1: "worse"}
 _VIEW_SENTENCES = {
     "wanted": " Only the sort of file that a task asks for is scored.",
@@ -100,6 +102,8 @@ def _page_blocks(results: Results, facts: Row) -> Iterator[Block]:
             f"A difference is called clear when its p is below {results.alpha}. Each p is corrected for the "
             "number of arms and the intervals are not, so an unclear difference can have an interval that "
             "misses zero."
+            + " The p of one kind of task is also corrected for the number of kinds."
+            * any(finding.get("kinds") for finding in facts["findings"])
         )
     if "questions" in facts and not results.is_questions:
         yield Sentences(f"On documents: {facts['questions']['verdict']}")
@@ -279,7 +283,9 @@ def _by_job(results: Results, finding: Finding) -> str:
     """What is said of an arm whose kinds of task disagree, or are not all told by its pooled result."""
     found, baseline = results.by_kind(finding.arm), results.label(results.baseline)
     if finding.outcome == "mixed":
-        return f"and {baseline} win at different jobs: {finding.arm} {standing(found.kinds)}"
+        both_win = {"better", "worse"} <= set(finding.kinds.values())
+        how = "win at different jobs" if both_win else "compare differently from job to job"
+        return f"and {baseline} {how}: {finding.arm} {standing(found.kinds)}"
     pooled = {"better": "beats", "worse": "trails"}.get(finding.outcome, "is not clearly different from")
     return f"{pooled} {baseline} overall, but {standing(found.exceptions)}"
 
@@ -388,7 +394,27 @@ def _cautions(results: Results) -> list[str]:
                 f"{name} was not run on {len(left_out):,} of {counted(len(outcomes), noun)} "
                 f"({left_out[0]['error']}). {rest}"
             )
-    return cautions + _filter_cautions(results)
+    return cautions + _depth_cautions(results) + _filter_cautions(results)
+
+
+def _depth_cautions(results: Results) -> list[str]:
+    """Whether unwanted files filled rankings so far that the cut at `run.depth` could hide a good rank."""
+    if not results.tasks or results.view == "all":
+        return []
+    depth, at_stake = results.config["run"]["depth"], {}
+    for arm in results.arms:
+        ranks = results.first_ranks(arm)
+        if missed := [task for task, rank in ranks.items() if rank == math.inf]:
+            returned, scored = results.scored_files(arm, "all"), results.scored_files(arm)
+            # At best, gold came next after the cut. Only what is gained over a full ranking is down to roles.
+            gains = (1 / (len(scored[t]) + 1) - 1 / (depth + 1) for t in missed if len(returned[t]) >= depth)
+            at_stake[arm] = sum(gains) / len(ranks)
+    if not (arms := [arm for arm, most in at_stake.items() if most >= _MAX_HIDDEN_MRR]):
+        return []
+    return [
+        f"On some tasks the top {depth:,} of {listed(arms)} is mostly files of other sorts, and gold may lie "
+        f"just below. That could hide up to {number(max(at_stake.values()))} MRR: raise run.depth."
+    ]
 
 
 def _filter_cautions(results: Results) -> list[str]:

@@ -68,7 +68,8 @@ def by_kind(
     if {1, -1} <= {pooled_side, *(one.side for one in kinds)}:
         return ByKind(kinds, True)
     ahead, behind = ([one for one in kinds if one.lean == lean] for lean in (1, -1))
-    if pairs := [(a.kind, b.kind) for a, b in product(ahead, behind) if _are_both_notable(a, b, alpha)]:
+    level = alpha / (len(kinds) - 1)  # any kind but the strongest could be the one that opposes it
+    if pairs := [(a.kind, b.kind) for a, b in product(ahead, behind) if _are_both_notable(a, b, level)]:
         looks = rivals * len(kinds) * (len(kinds) - 1) // 2
         if _least_contrast_p(differences(), pairs, settings) * looks < alpha:
             return ByKind(kinds, True)
@@ -78,11 +79,11 @@ def by_kind(
     return ByKind(kinds, exceptions=[one for one in against if one.size >= SIZEABLE * abs(pooled["delta"])])
 
 
-def _are_both_notable(one: KindResult, other: KindResult, alpha: float) -> bool:
+def _are_both_notable(one: KindResult, other: KindResult, level: float) -> bool:
     """Whether the smaller of two opposed differences is more than a tie that fell on the other side of 0."""
     smaller, larger = sorted((one, other), key=lambda result: result.size)
     one_sided_p = (smaller.comparison["p"] or 1) / 2
-    return one_sided_p < alpha or smaller.size >= SIZEABLE * larger.size
+    return one_sided_p < level or smaller.size >= SIZEABLE * larger.size
 
 
 def _least_contrast_p(
