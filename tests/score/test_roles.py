@@ -22,7 +22,7 @@ from support.histories import shop
 from support.stages import Stages
 
 RANKING = ["README.md", "tests/test_a.py", "CHANGELOG.md", "examples/a.py", "vendor/a.py", "a.py", "a.toml"]
-RELATED = ["README.md", "tests/test_a.py", "examples/a.py", "a.py", "a.toml"]
+RELATED = ["README.md", "tests/test_a.py", "examples/a.py", "a.py"]
 COSTS = {name for name, sign in directions(ScoreSettings()).items() if sign < 0}
 
 
