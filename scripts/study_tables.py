@@ -79,6 +79,10 @@ def holm(row: Row) -> str:
     return "<.001" if float(row["p_holm"]) < 0.001 else number(row["p_holm"])
 
 
+def tau(row: Row) -> str:
+    return "{} ({} to {})".format(*(number(row[column], ".2f") for column in ("tau", "ci_low", "ci_high")))
+
+
 def against_baseline(part: str) -> Table:
     yield "Arm", "MRR", "Difference from `bm25`", "p (Holm)", "Recall@20", "BCY@8k"
     for arm in ranked(board := f"{part}/leaderboard"):
@@ -229,6 +233,37 @@ def abstention() -> Table:
 @table
 def dense() -> Table:
     return against_baseline("dense")
+
+
+@table
+def agreement() -> Table:
+    views = [rows("agreement/agreement", view=view)[0] for view in ("wanted", "all")]
+    yield "{fixes} fixes, {arms} arms, {pairs} pairs of arms".format(**views[0]), "Fair view", "As returned"
+    yield "Kendall's tau between the two orders", *(tau(row) for row in views)
+    for label, form in (
+        ("Clear differences by title that keep their sign by issue", "{kept_of_title} of {clear_by_title}"),
+        ("Clear differences by issue that keep their sign by title", "{kept_of_issue} of {clear_by_issue}"),
+        ("Clear both ways, with the same sign", "{clear_by_both}"),
+        ("Clear both ways, with opposite signs", "{clearly_flipped}"),
+    ):
+        yield label, *(form.format(**row) for row in views)
+
+
+@table
+def agreement_orders() -> Table:
+    yield "MRR", "By title, fair", "By issue, fair", "By title, as returned", "By issue, as returned"
+    for fair in sorted(rows("agreement/orders", view="wanted"), key=lambda row: -float(row["by_title"])):
+        own = (fair, *rows("agreement/orders", view="all", arm=fair["arm"]))
+        yield f"`{fair['arm']}`", *(number(row[asked]) for row in own for asked in ("by_title", "by_issue"))
+
+
+@table
+def agreement_issues() -> Table:
+    yield "Repository", "Issues", "Fix not found", "Rejected by mining", "Used"
+    for repo in [*dict.fromkeys(row["repo"] for row in sheet("agreement/issues")), "All"]:
+        own = [row["outcome"] for row in sheet("agreement/issues") if repo in (row["repo"], "All")]
+        lost, used = sum(map(own.count, ("not_found", "other_files", "same_fix"))), own.count("used")
+        yield repo, *map(str, (len(own), lost, len(own) - lost - used, used))
 
 
 def markdown(name: str) -> str:

@@ -95,8 +95,16 @@ def test_kinds_that_clearly_disagree_are_not_pooled():
     facts = chosen(scores, kinds=("commit2code", "code2test"))
     assert [job["stratum"] for job in facts["jobs"]] == ["kind=code2test", "kind=commit2code"]
     assert advice(facts) == [
-        "It depends on the job. The best MRR is that of tester for code2test; search for commit2code."
+        "It depends on the job. The best MRR is that of tester for finding tests; "
+        "search for finding code from a title."
     ]
+
+
+def test_nothing_is_pooled_if_the_verdict_finds_that_an_arms_kinds_disagree():
+    scores = {"top": [1.0] * 40, "uneven": [0.75, 0.25] * 20, "base": [0.5] * 40}
+    facts = chosen(scores, kinds=("commit2code", "code2test"))
+    assert [job["arms"]["uneven"]["mean"] for job in facts["jobs"]] == [0.25, 0.75]
+    assert advice(facts) == ["top has the best MRR at every job."]
 
 
 def test_among_equal_arms_the_luckiest_is_rarely_clearly_ahead_of_any():

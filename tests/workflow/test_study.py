@@ -35,6 +35,7 @@ import json, sys, yaml
 task = {"id": "t", "repo": "team/app", "base_commit": "trunk", "query": "drain a pool", "files": ["pool.py"]}
 open(file, "w").write(json.dumps(task))
 """
+FINISH = "import shutil, sys; shutil.copy(sys.argv[2] + '/arms.csv', sys.argv[2] + '/copy')"
 
 
 def snakemake(folder, *options, status=0):
@@ -51,11 +52,13 @@ def files_in(folder):
 def test_a_study_publishes_each_part_and_a_rerun_restores_that_with_no_job(tmp_path):
     History(tmp_path / "my clones" / "app").commit("Start", {"pool.py": "def drain(): ...\n", "b.py": "b\n"})
     (tmp_path / "prepare.py").write_text(PREPARE)
+    (tmp_path / "finish.py").write_text(FINISH)
     parts = {
         "first": {"prepare": "prepare.py", "config": {"tasks": ["{out}/t.jsonl"], "arms": ["bm25"]}},
         "second": {"needs": ["first"], "config": {"tasks": ["{out}/t.jsonl"], "arms": ["grep"]}},
         "unasked": {"config": {"tasks": ["{data}/absent.jsonl"]}},
     }
+    parts["second"]["finish"] = "finish.py"
     (tmp_path / "study.yaml").write_text(yaml.safe_dump({"study": parts}, sort_keys=False))
     options = ("--config", "source=my clones/{name}", "only=second")
     snakemake(tmp_path, *options)
@@ -64,6 +67,7 @@ def test_a_study_publishes_each_part_and_a_rerun_restores_that_with_no_job(tmp_p
     for part, arm in (("first", "bm25"), ("second", "grep")):
         with (published / part / "leaderboard.csv").open() as lines:
             assert {row["arm"] for row in csv.DictReader(lines)} == {arm}
+    assert (published / "second" / "copy").read_bytes() == (published / "second" / "arms.csv").read_bytes()
     assert any((tmp_path / "results" / "study" / "cache").iterdir())
 
     before = files_in(published)
@@ -134,7 +138,7 @@ def test_goldtrace_run_says_how_a_study_is_run():
 
 
 def test_the_shipped_study_is_valid_and_pinned(tmp_path):
-    for name in ("arb/dev", "arb/test", "arb/no_gold", "swebench/lite"):
+    for name in ("arb/dev", "arb/test", "arb/no_gold", "swebench/lite", "issues_for_tuning"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / f"{name}.jsonl").touch()
     parts = Study(SHIPPED | {"data": str(tmp_path)}, "study.yaml").parts

@@ -36,6 +36,8 @@ class Part:
     """It is `goldtrace train`, and publishes nothing."""
     prepare: Sequence[str] = ()
     """A Python script to run first, and its arguments. The config's file is added to them."""
+    finish: Sequence[str] = ()
+    """One to run last. The config's file and the part's published folder are added to its arguments."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Study:
         if not part.trains:
             options = (f"--to={published}", "--no-timings", "--no-page")
             lines.append([*_GOLDTRACE, "publish", *options, "--", self.out / name])
+        if part.finish:
+            lines.append([sys.executable, *self._filled(part.finish), config, published])
         return json.dumps(lines, default=str)
 
     def _clear_stale_locks(self) -> None:
@@ -141,7 +145,7 @@ class Study:
         lacking = {}
         for name, part in self.parts.items():
             tasks = part.config.get("tasks") or []
-            named = [*([tasks] if isinstance(tasks, str) else tasks), *part.prepare]
+            named = [*([tasks] if isinstance(tasks, str) else tasks), *part.prepare, *part.finish]
             files = [self._filled(file) for file in named if file.startswith("{data}")]
             if missing := [file for file in files if not Path(file).exists()]:
                 lacking[name] = missing[0]

@@ -28,6 +28,7 @@ from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.statistics import groups_needed
 from goldtrace.score.compare.strata import ALL
 from goldtrace.score.settings import budget_label
+from goldtrace.tasks.kinds import JOBS
 
 _MAX_ARMS = 20  # with many more pairs, the default draws give no p that outlasts the correction
 _MAX_NAMED = 3
@@ -54,7 +55,7 @@ def choice(results: Results, with_timings: bool = True) -> Row | None:
         for is_agent in [arm in results.agents]
     }
     pooled, *by_kind = _standings(results, arms)
-    jobs = by_kind if _depends_on_job(pooled, by_kind) else [pooled]
+    jobs = by_kind if _depends_on_job(results, pooled, by_kind) else [pooled]
     for job in jobs:
         job["cheaper"] = _cheaper(job, costs)
     return {
@@ -117,7 +118,7 @@ def _standings(results: Results, arms: list[str]) -> Iterator[Row]:
             if results.baseline in (arm, best):
                 # The verdict has tested this pair, corrected for every arm that could have been the best.
                 rival = best if arm == results.baseline else arm
-                pair = pair | {"p_holm": (results.comparison(rival, stratum=stratum) or pair)["p_holm"]}
+                pair = pair | {"p_holm": _verdicts_p(results, rival, stratum) or pair["p_holm"]}
             is_behind = clear_sign(pair, results.alpha)
             standings[arm] = {
                 "standing": "behind" if is_behind else "level" if can_tell else "untested"
@@ -130,8 +131,17 @@ def _standings(results: Results, arms: list[str]) -> Iterator[Row]:
         }
 
 
-def _depends_on_job(pooled: Row, by_kind: list[Row]) -> bool:
-    return any(job["arms"][pooled["best"]]["standing"] == "behind" for job in by_kind)
+def _verdicts_p(results: Results, arm: str, stratum: str) -> float | None:
+    """The p that the verdict gives for an arm against the baseline."""
+    of_kinds = {one.comparison["stratum"]: one.p for one in results.by_kind(arm).kinds}
+    return of_kinds.get(stratum) or (results.comparison(arm, stratum=stratum) or {}).get("p_holm")
+
+
+def _depends_on_job(results: Results, pooled: Row, by_kind: list[Row]) -> bool:
+    """Whether the best arm is clearly behind at some job, or the verdict finds that kinds disagree."""
+    is_behind = any(job["arms"][pooled["best"]]["standing"] == "behind" for job in by_kind)
+    is_mixed = any(results.by_kind(arm).disagree for arm in pooled["arms"])
+    return bool(by_kind) and (is_behind or (is_mixed and results.baseline in pooled["arms"]))
 
 
 def _with_standing(job: Row, standing: str) -> list[str]:
@@ -188,7 +198,7 @@ def _advice_by_job(facts: Row) -> list[str]:
 
 
 def _kinds(jobs: list[Row]) -> str:
-    return listed([stratum_label(job["stratum"]) for job in jobs])
+    return listed([JOBS[stratum_label(job["stratum"])] for job in jobs])
 
 
 def _savings(job: Row, costs: dict[str, Row]) -> list[str]:
