@@ -40,7 +40,9 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.dry_run:
         return scheduler.dry_run(plan)
     kept_before = kept_runs(plan.out)
-    if status := scheduler.run(plan, Preflight(plan, arguments.config)):
+    # Under conda an arm runs in the jobs' environment, of which this process can tell nothing.
+    check = None if arguments.sdm else Preflight(plan, arguments.config)
+    if status := scheduler.run(plan, check):
         return status
     print(closing_words(plan.out, what_moved(plan.out, kept_before)))
     return 0

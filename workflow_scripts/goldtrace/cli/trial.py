@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -177,7 +178,7 @@ def _sections(
 
 
 class _Tail(str):
-    """Text whose last lines are shown, and not its first."""
+    """Text whose last lines are shown, and not its first. Repeats are left out."""
 
 
 class _Whole(str):
@@ -265,7 +266,7 @@ def _lines(content: Any, hide: Callable[[str], str]) -> list[str]:
     text = hide(parsed) if isinstance(parsed, str) else "\n".join(_json_lines(_abridged(parsed, hide)))
     lines = text.rstrip().split("\n")
     if isinstance(content, _Tail):
-        lines = lines[-_LINES_SHOWN:]
+        lines = [line for line, _ in groupby(lines)][-_LINES_SHOWN:]
     elif not isinstance(content, _Whole):
         lines = _first(lines, _LINES_SHOWN)
     return [printable(_cut(line, _LINE_CHARS)).rstrip() for line in lines]
@@ -278,24 +279,23 @@ def _abridged(value: Any, hide: Callable[[str], str]) -> Any:
     if isinstance(value, list | tuple):
         return _first([_abridged(item, hide) for item in value[:_ITEMS_SHOWN]], _ITEMS_SHOWN, len(value))
     if isinstance(value, str) and not isinstance(inner := as_json(value), str):
-        value = json.dumps(_abridged(inner, hide), ensure_ascii=False)
+        return {"(JSON in a string)": _abridged(inner, hide)}
     return _cut(hide(value), _TEXT_CHARS) if isinstance(value, str) else value
 
 
 def _json_lines(value: Any) -> list[str]:
-    """JSON on one line if it fits, or else with a line for each item."""
+    """JSON, with as many short items on each line as fit."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     if len(text) <= _JSON_WIDTH or not isinstance(value, list | dict):
         return [text]
-    items = (
-        [(f"{json.dumps(k)}: ", v) for k, v in value.items()]
-        if isinstance(value, dict)
-        else [("", v) for v in value]
-    )
-    lines = []
-    for key, item in items:
+    keys = [f"{json.dumps(key)}: " for key in value] if isinstance(value, dict) else [""] * len(value)
+    lines: list[str] = []
+    for key, item in zip(keys, value.values() if isinstance(value, dict) else value, strict=True):
         first, *rest = _json_lines(item)
-        lines += [f"  {line}" for line in (key + first, *rest)]
+        if lines and not rest and len(lines[-1] + key + first) < _JSON_WIDTH:
+            lines[-1] += f" {key}{first}"
+        else:
+            lines += [f"  {line}" for line in (key + first, *rest)]
         lines[-1] += ","
     return [text[0], *lines[:-1], lines[-1].removesuffix(","), text[-1]]
 
