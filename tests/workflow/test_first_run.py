@@ -1,6 +1,9 @@
 """The ways in: a checkout's bare Snakefile, a wheel, and repositories with awkward contents."""
 
 import json
+import math
+import re
+import sys
 import zipfile
 
 import pandas as pd
@@ -8,6 +11,7 @@ import pytest
 
 from goldtrace.answering.documents.catalog import shipped_corpora
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
+from goldtrace.report.terminal import closing_words
 from support.histories import History
 from support.running import copy_checkout, goldtrace, jobs_run, python
 
@@ -23,7 +27,7 @@ PUBLIC_COLUMNS = {
 
 
 @pytest.mark.slow
-def test_bare_snakemake_runs_the_sample_and_the_checkouts_own_history(tmp_path):
+def test_bare_snakemake_runs_the_sample_and_the_checkouts_own_history(tmp_path, monkeypatch):
     checkout = copy_checkout(tmp_path / "a checkout")
     history = History(checkout)
     history.commit("Start", {".gitignore": "__pycache__\n", "extra/pool.py": "size = 1\n"})
@@ -53,8 +57,17 @@ def test_bare_snakemake_runs_the_sample_and_the_checkouts_own_history(tmp_path):
     assert {path.read_bytes()[:4] for path in (out / "figures").iterdir()} == {b"%PDF", b"<?xm"}
     assert json.loads((out / "provenance.json").read_bytes())["format_version"] == 1
 
-    goldtrace("run", cwd=checkout, checkout=checkout)
+    piped = goldtrace("run", cwd=checkout, checkout=checkout, LINES="24").stdout
     assert jobs_run(out) == set()
+    assert len(piped.partition("\n")[2].splitlines()) <= 24
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("LINES", "24")
+    for columns in (80, 100):
+        monkeypatch.setenv("COLUMNS", str(columns))
+        screen = re.sub(r"\x1b\[\d*m", "", closing_words(out))
+        assert sum(math.ceil(max(len(line), 1) / columns) for line in screen.split("\n")) <= 24
+        assert json.loads((out / "summary.json").read_bytes())["verdict"] in " ".join(screen.split())
+        assert re.search(r"^bm25 .* baseline", screen, re.MULTILINE) and screen.endswith("report.html")
 
     exported = goldtrace("export", cwd=checkout, checkout=checkout).stdout
     assert len(exported.splitlines()) == (tasks["kind"] != "question").sum()

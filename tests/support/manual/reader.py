@@ -16,7 +16,19 @@ from support.running import ROOT, copy_checkout
 
 NEEDING_NO_RUN = tuple(
     f"goldtrace {name}"
-    for name in ("ask", "hook", "list", "mcp", "plugin", "score", "search", "validate", "--help", "--version")
+    for name in (
+        "ask",
+        "hook",
+        "list",
+        "mcp",
+        "plugin",
+        "score",
+        "search",
+        "try",
+        "validate",
+        "--help",
+        "--version",
+    )
 )
 
 _TOPICS = ("coupon", "currency", "shipping", "discount", "voucher", "invoice", "receipt", "deposit")

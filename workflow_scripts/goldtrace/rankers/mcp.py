@@ -88,7 +88,8 @@ class Arm(HostedArm[Settings]):
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
         assert self._connection
-        self.workspace.transcript.sent = {"tool": tool, "arguments": arguments}
+        transcript = self.workspace.transcript
+        transcript.program, transcript.sent = self._connection.program, {"tool": tool, "arguments": arguments}
         return self._connection.call(tool, arguments)
 
     def search(self, values: Mapping[str, Any]) -> Any:

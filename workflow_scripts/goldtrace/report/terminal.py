@@ -4,12 +4,17 @@ A run with nothing to do prints this from summary.json, so nothing that it impor
 """
 
 import json
+import math
 import shutil
 import sys
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
+from goldtrace.arms.catalog import ranker_names
+from goldtrace.io.parquet import Row
 from goldtrace.io.text import printable
 from goldtrace.report.blocks import (
     TERMINAL,
@@ -21,17 +26,67 @@ from goldtrace.report.blocks import (
     TextTable,
     flattened,
 )
+from goldtrace.report.sections.agents import SCRIPTS
 from goldtrace.report.summary import lay_out
 
 _MAX_WIDTH = 110
 _MIN_COLUMNS = 5
+_MIN_ROWS = 3
 
 
 def closing_words(out: Path, moved: str = "") -> str:
-    """The summary that a run prints when it ends. `moved` compares it with the run before."""
-    sections = lay_out(json.loads((out / "summary.json").read_bytes()))
-    blocks = flattened((block for section in sections for block in section.blocks), TERMINAL)
-    return "\n" + "".join(map(_rendered, [*blocks, Sentences(moved)])) + f"Report: {out / 'report.html'}"
+    """The summary that a run prints when it ends. `moved` compares it with the run before.
+
+    It is the longest form that fits the screen, or else the whole.
+    """
+    summary, height = json.loads((out / "summary.json").read_bytes()), shutil.get_terminal_size().lines
+    whole, ending = "", f"Report: {out / 'report.html'}"
+    for blocks in _shorter_and_shorter(summary):
+        text = "\n" + "".join(map(_rendered, [*blocks, Sentences(moved)])) + ending
+        if text.count("\n") + math.ceil(len(ending) / _width()) <= height:
+            return text
+        whole = whole or text
+    return whole
+
+
+def _shorter_and_shorter(summary: Row) -> Iterator[list[Block]]:
+    """The terminal's blocks, with less and less of what is only goldtrace's own."""
+    sections = {
+        (one.name, one.is_questions): list(flattened(one.blocks, TERMINAL)) for one in lay_out(summary)
+    }
+
+    def blocks() -> list[Block]:
+        return list(chain.from_iterable(sections.values()))
+
+    yield blocks()
+    agents, questions = summary.get("agents"), summary.get("questions")
+    if are_scripts := agents and all(row["arm"] in SCRIPTS for row in agents["arms"]):
+        sections["agents", False] = sections["agents", False][:1]
+        yield blocks()
+    if questions and not questions["is_alone"] and questions.get("is_demo"):
+        sections = {key: own for key, own in sections.items() if not key[1]}
+        sections["verdict", True] = [Sentences(f"On the synthetic documents: {questions['verdict']}")]
+        yield blocks()
+    if are_scripts:
+        del sections["agents", False]
+        yield blocks()
+    match sections.get(("leaderboard", False)):
+        case [TextTable(rows=rows), *rest]:
+            spare = [
+                row for row in rows[1 + _MIN_ROWS :] if row[0] in {*ranker_names()} - {summary["baseline"]}
+            ]
+            for count in range(2, len(spare) + 1):
+                kept = [row for row in rows if row not in spare[-count:]]
+                sections["leaderboard", False] = [
+                    _Excerpt(kept, more=f"and {count} more, in summary.md"),
+                    *rest,
+                ]
+                yield blocks()
+
+
+@dataclass(frozen=True)
+class _Excerpt(TextTable):
+    more: str = ""
 
 
 def _rendered(block: Block) -> str:
@@ -44,6 +99,8 @@ def _rendered(block: Block) -> str:
             parts = [wrapped(block.text)]
         case Bullets():
             parts = list(map(wrapped, block.items))
+        case _Excerpt():
+            parts = [f"{text_table(block.rows)}\n{block.more}"]
         case TextTable():
             parts = [text_table(block.rows)]
         case _:

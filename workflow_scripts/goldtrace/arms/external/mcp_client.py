@@ -28,14 +28,14 @@ class Connection:
         self._max_bytes, self._note_garbage, self._mode = max_bytes, note_garbage, mode
         self._resources = ExitStack()
         self._portal = self._resources.enter_context(start_blocking_portal())
-        self._program: Program | None = None
+        self.program: Program | None = None
         self._cause: Fault | None = None
         self._received = 0
         self.tools: dict[str, Any] = {}
         """Each tool's name, and the JSON schema of its arguments."""
 
     def open_stdio(self, program: Program) -> None:
-        self._program = program
+        self.program = program
         self._open(self._pipes(program))
 
     def open_http(self, url: str, headers: Mapping[str, str]) -> None:
@@ -62,8 +62,8 @@ class Connection:
             raise Fault(f"the server has no tool '{tool}'; {nearest(tool, self.tools)}")
 
     def close(self) -> None:
-        if self._program:
-            self._program.stop()
+        if self.program:
+            self.program.stop()
         with suppress(Exception):
             self._portal.call(self._portal.stop, True)
         with suppress(Exception):

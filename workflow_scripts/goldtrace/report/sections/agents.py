@@ -45,7 +45,7 @@ from goldtrace.report.wording import (
 from goldtrace.score.compare.strata import ALL
 from goldtrace.score.settings import budget_label
 
-_SCRIPTS = ("grep_agent", "search_agent")
+SCRIPTS = ("grep_agent", "search_agent")
 FLAGS = {
     "network": "reached for the network in {runs}, and may have seen more than the snapshot",
     "fix": "reached for the fix in {runs}, and may have seen the answer",
@@ -234,7 +234,7 @@ def flag_cautions(results: Results) -> list[str]:
 
 
 def _notes(results: Results) -> list[str]:
-    scripted = [arm for arm in results.agents if results.settings_of(arm).get("ranker") in _SCRIPTS]
+    scripted = [arm for arm in results.agents if results.settings_of(arm).get("ranker") in SCRIPTS]
     named = [results.label(arm) for arm in scripted if results.variants.get(arm) not in scripted]
     if not named:
         return []

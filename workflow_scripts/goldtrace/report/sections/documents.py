@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report import trials
 from goldtrace.report.blocks import (
@@ -93,6 +94,8 @@ def _facts(results: QuestionResults) -> Row:
     classes = " ".join(f"{row[0]}: {FAILURES[row[0]]}." for row in made["failures"][1:-1])
     meanings = "; ".join(f"{name}: {meaning}" for name, meaning in CONTROLS.items())
     return {
+        "is_demo": all(corpus["synthetic"] for corpus in results.plan["corpora"])
+        and all(results.settings_of(arm)["ranker"] in DEFAULT_ANSWERERS for arm in results.arms),
         "compared": [row[:_UP_TO_P] for row in board],
         "beside": [[*row[:2], *row[_UP_TO_P:]] for row in board],
         "payoff_sentence": _payoff_in_words(gains, results.baseline),
