@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from goldtrace.arms.faults import EMPTY_ANSWERS
@@ -21,7 +23,12 @@ _PILE_P = 0.02  # divided by the rank, since every rank is tried
 # In standard errors. A sound arm lies far on the other side of the first; the second allows for many slices.
 _CLEAR, _VERY_CLEAR = 1.65, 3.0
 _NEAR_TOP = 10
+_END = 5  # how many of a ranking's last files are set against each other
 _ERROR_CHARS = 120
+_KEYWORDS = "a keyword search"
+
+Guides = dict[str, "pd.Series[float]"]
+"""Other opinions of an arm's files: their ranks by each other arm, and by BM25."""
 
 
 class Cause(NamedTuple):
@@ -82,20 +89,23 @@ class Diagnosis:
         """The faults that need no better arm to show them, by name."""
         ranked = self.losses.of(arm)
         others = {other: self.losses.of(other) for other in self.losses.others(arm)}
-        tasks, gold = ranked.tasks, ranked.gold
+        tasks, files = ranked.tasks, ranked.files
         is_empty = tasks["error"].map(lambda error: str(error).startswith(EMPTY_ANSWERS)).astype(bool)
-        crashed = (tasks["outcome"] == FAILED) & ~is_empty
-        gold = gold[~gold["task_id"].map(crashed).astype(bool)]
-        left_out, gold = _left_out(ranked, gold, others)
+        crashed = tasks.index[(tasks["outcome"] == FAILED) & ~is_empty]
+        left_out = _left_out(ranked, files[files["is_gold"] & ~files["task_id"].isin(crashed)], others)
         # An empty answer is no fault of its own where a sort of file that was left out explains it.
         rest = tasks.drop(left_out.gains.index) if left_out else tasks
-        gold = gold[gold["files"] > 0]
+        # Its order shows only among the files that it could have returned.
+        files = files[(files["length"] > 0) & _is_returnable(ranked, files)]
+        guides = {name: other.files["rank_all"].reindex(files.index) for name, other in others.items()}
+        if self.losses.has_words:
+            guides[_KEYWORDS] = files["rank_split"]
         found = (
             left_out,
             _failures(rest[rest["outcome"] == FAILED]),
             _abstentions(rest[rest["outcome"] == ABSTAINED]),
-            _piled_up(tasks, gold) or _inverted(tasks, gold, others),
-            _unsplit(tasks, gold) if self.losses.has_words else None,
+            _piled_up(tasks, files, guides) or _inverted(tasks, files, guides),
+            _unsplit(tasks, files) if self.losses.has_words else None,
             _unwanted(tasks),
         )
         return {cause.name: cause for cause in found if cause}
@@ -121,96 +131,123 @@ def _abstentions(abstained: pd.DataFrame) -> Cause | None:
     return Cause("abstained", text, abstained["loss"]) if _is_enough(abstained) else None
 
 
-def _left_out(
-    ranked: Ranked, gold: pd.DataFrame, others: dict[str, Ranked]
-) -> tuple[Cause | None, pd.DataFrame]:
-    """The types and roles of file that are gold and that it never returned, and the rest of the gold."""
+def _is_returnable(ranked: Ranked, files: pd.DataFrame) -> "pd.Series[bool]":
+    return files["file_type"].isin(ranked.returned["file_type"]) & files["role"].isin(ranked.returned["role"])
+
+
+def _left_out(ranked: Ranked, gold: pd.DataFrame, others: dict[str, Ranked]) -> Cause | None:
+    """The types and roles of file that are gold, and that it never returned."""
     names, rest = [], gold
     for column, returned in ranked.returned.items():
         for name, rows in rest[~rest[column].isin(returned)].groupby(column):
-            if _is_enough(rows) and ranked.tasks["files"].sum() * len(rows) >= _MIN_EXPECTED * len(gold):
+            if _is_enough(rows) and ranked.tasks["length"].sum() * len(rows) >= _MIN_EXPECTED * len(gold):
                 names.append(str(name))
                 rest = rest.drop(rows.index)
     if not names:
-        return None, gold
-    lost = gold.drop(rest.index)[["task_id", "path"]]
-    loss = ranked.tasks["loss"].loc[lost["task_id"].unique()]
+        return None
+    lost = gold["task_id"].drop(rest.index)
+    loss = ranked.tasks["loss"].loc[lost.unique()]
     # Where a task has other gold too, only as much is at stake as another arm gets from these files.
-    theirs = pd.concat([lost.assign(rank=np.nan), *(lost.merge(other.gold) for other in others.values())])
-    within_reach = (1 / theirs.groupby("task_id")["rank"].min()).fillna(0) - (1 - loss)
+    theirs = pd.DataFrame({name: 1 / other.files["rank"] for name, other in others.items()}, lost.index)
+    within_reach = theirs.max(axis=1).astype(float).fillna(0).groupby(lost).max() - (1 - loss)
     text = (
         f"It never returned {listed(names)} files, on any task, though they are gold in "
         f"{counted(len(loss), 'task')}: check which files it indexes."
     )
-    return Cause("left_out", text, loss.mask(loss.index.isin(rest["task_id"]), within_reach.clip(0))), rest
+    return Cause("left_out", text, loss.mask(loss.index.isin(rest["task_id"]), within_reach.clip(0)))
 
 
-def _piled_up(tasks: pd.DataFrame, gold: pd.DataFrame) -> Cause | None:
-    """Gold grows rarer with each rank. One rank that has far more than its neighbours holds a moved hit."""
-    gold = gold[gold["rank_all"].notna()]
-    piles = []
-    for rank, there in gold[gold["rank_all"] > 1].groupby("rank_all"):
-        at = int(there["rank_all"].iloc[0])
-        near = [other for other in range(at - 3, at + 4) if other != at and 0 < other < 2 * at]
-        piles.append((f"at rank {rank:.0f}", there, gold["rank_all"], at, near, _PILE_P / at))
-    from_end = (gold["rank_all"] - gold["files"]).where(gold["files"] > 5)
-    piles.insert(0, ("last", gold[from_end == 0], from_end, 0, [-4, -3, -2, -1], _PILE_P / 10))
-    for where, there, places, at, near, p in sorted(piles, key=lambda pile: -len(pile[1])):
-        if (count := there["group_id"].nunique()) < MIN_CHANGES:
-            continue
-        changes = gold["group_id"].groupby(places).nunique().reindex(near, fill_value=0)
-        # A rank past the end of most of its rankings is no neighbour.
-        changes = changes[changes.index <= max(there["files"].median(), at)]
-        before = changes[changes.index < at].tail(2).mean()
-        if count >= 2 * before and bdtrc(count - 1, count + changes.sum(), 1 / (1 + len(changes))) < p:
-            loss = tasks["loss"].loc[there["task_id"].unique()]
-            text = (
-                f"Its best hit looks buried: gold stands {where} in {len(loss):,} tasks, far more than at the "
-                "ranks just above. Check the last step that orders its results."
-            )
-            return Cause("buried", text, loss)
-    return None
+def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause | None:
+    """Gold, and the file that a guide puts first, grow rarer with each rank, unless a hit was moved to one."""
+    files = files[["task_id", "is_gold", "has_given", "length", "rank_all"]].assign(
+        change=pd.factorize(files["group_id"])[0]
+    )
+    marks = [files["is_gold"], *(ranks == 1 for ranks in guides.values())]
+    files, piles = files[files["rank_all"].notna()], []
+    # Where files are given, the best hit is often one of them, and is dropped wherever it stands.
+    for own in (files, files[~files["has_given"]]):
+        gold = own[own["is_gold"]]
+        for mark, at_end in product(marks, (False, True)):
+            marked = own[mark[own.index]]
+            (counts, _), (of_gold, places) = _per_place(marked, at_end), _per_place(gold, at_end)
+            for at in np.flatnonzero(of_gold >= MIN_CHANGES):
+                # An arm that buries its own best hit puts a sound arm's second one first.
+                if at < (2 if mark is marks[0] else 3) or (at_end and at != _END) or at >= len(counts):
+                    continue
+                there, above = gold[places == at], slice(max(at - 2, 1), at)
+                reach = min(3, at - 1)
+                # A rank past the end of most of its rankings is no neighbour.
+                end = at if at_end else max(at, min(at + reach, int(there["length"].median())))
+                first = 1 if at_end else at - reach
+                p = bdtrc(counts[at] - 1, counts[first : end + 1].sum(), 1 / (end + 1 - first))
+                if counts[at] >= 2 * counts[above].mean() and of_gold[at] >= of_gold[above].mean():
+                    piles.append((p * at * len(marks), "last" if at_end else f"at rank {at}", there))
+    p, where, there = min(piles, key=lambda pile: pile[0], default=(1.0, "", files))
+    if p >= _PILE_P:
+        return None
+    loss = tasks["loss"].loc[there["task_id"].unique()]
+    text = (
+        f"Its best hit looks buried: the files that it puts {where} are better than those just above, and are "
+        f"gold in {len(loss):,} tasks. Check the last step that orders its results."
+    )
+    return Cause("buried", text, loss)
 
 
-def _inverted(tasks: pd.DataFrame, gold: pd.DataFrame, others: dict[str, Ranked]) -> Cause | None:
-    """Gold that another arm puts first should fare better than gold that it puts second to fourth."""
+def _per_place(files: pd.DataFrame, at_end: bool) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """How many changes have one of `files` at each place, and each file's place.
+
+    A place is a rank. With `at_end` the last files of a longer ranking count up to `_END`, and the rest are 0.
+    """
+    places, length = files["rank_all"].to_numpy(int), files["length"].to_numpy(int)
+    if at_end:
+        places = np.where(length > _END, (places - length + _END).clip(0), 0)
+    span = places.max(initial=0) + 1
+    return np.bincount(np.unique(files["change"].to_numpy(int) * span + places) % span), places
+
+
+def _inverted(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause | None:
+    """What a guide puts first should fare better than what it puts second to fourth."""
     found = []
-    for name, other in others.items():
-        both = gold.merge(other.gold[["task_id", "path", "rank_all"]].rename(columns={"rank_all": "theirs"}))
-        near = both[both["theirs"] <= 4].fillna({"rank_all": tasks["files"].max() + 1})
-        is_first = near["theirs"] == 1
-        sunk = near[is_first & (near["rank_all"] > 1)]
-        is_behind = _is_enough(sunk) and is_first.sum() > (both["rank_all"] == 1).sum()
+    files = files[["task_id", "group_id", "is_gold", "rank_all"]].fillna(tasks["length"].max() + 1)
+    for name, theirs in guides.items():
+        # All of a keyword search's first files are followed, but of another arm's only the gold.
+        near = files[(theirs <= 4) & (files["is_gold"] | (name == _KEYWORDS))]
+        is_first = theirs[near.index] == 1
+        gold = near[is_first & near["is_gold"]]
+        sunk = gold[gold["rank_all"] > 1]
+        is_behind = _is_enough(sunk) and len(gold) > (files["is_gold"] & (files["rank_all"] == 1)).sum()
         if is_behind and near["rank_all"][~is_first].median() <= _NEAR_TOP:
             found.append((_trend(near, is_first, np.log(near["rank_all"])), name, sunk))
-    clarity, name, sunk = max(found, key=lambda one: one[0], default=(0.0, "", gold))
+    clarity, name, sunk = max(found, key=lambda one: one[0], default=(0.0, "", files))
     if clarity < _CLEAR:
         return None
     text = (
-        f"Its best hit looks buried or dropped: it ranks gold that {name} puts first ({len(sunk):,} tasks) "
-        f"lower than gold that {name} puts second to fourth. Check the last step that orders its results."
+        f"Its best hit looks buried or dropped: what {name} puts first, which is gold in {len(sunk):,} tasks "
+        "that it loses, fares worse than the next three files. Check the last step that orders its results."
     )
     return Cause("buried", text, tasks["loss"].loc[sunk["task_id"]])
 
 
-def _unsplit(tasks: pd.DataFrame, gold: pd.DataFrame) -> Cause | None:
-    """Where BM25 ranks the gold differently with identifiers split and whole, see which the arm follows."""
-    if gold.empty:
-        return None
-    past_end = tasks["files"].max() + 1
-    ranks = gold[["rank_role", "rank_split", "rank_whole"]].fillna(past_end).clip(upper=past_end)
-    own, split, whole = (np.log(ranks[column]) for column in ranks)
-    helped = gold[(split < whole) & (split < own)]
-    if not _is_enough(helped) or _trend(gold, whole - split, own, besides=whole + split) < _CLEAR:
-        return None
-    best = ranks.groupby(gold["task_id"]).min().loc[helped["task_id"].unique()]
-    gains = (1 / best["rank_split"] - 1 / best["rank_role"]).clip(0, tasks["loss"].loc[best.index])
-    text = (
-        "It seems not to split identifiers: it ranks like a search for whole words, and falls short on "
-        f"{len(gains):,} tasks where the query matches parts of names. Index parseHeader and parse_header "
-        "as parse and header too."
+def _unsplit(tasks: pd.DataFrame, files: pd.DataFrame) -> Cause | None:
+    """Where BM25 ranks a file differently with identifiers split and whole, see which the arm follows."""
+    past_end = tasks["length"].max() + 1
+    own, split, whole = (
+        files[column].astype(float).fillna(past_end).clip(upper=past_end)
+        for column in ("rank_all", "rank_split", "rank_whole")
     )
-    return Cause("unsplit", text, gains)
+    is_top = files[["rank_split", "rank_whole"]].min(axis=1) <= _NEAR_TOP
+    own_log, split_log, whole_log = (np.log(ranks[is_top]) for ranks in (own, split, whole))
+    if not is_top.any() or _trend(files[is_top], whole_log - split_log, own_log, whole_log + split_log) < _CLEAR:
+        return None
+    # Splitting would lift the gold by as much as it does in BM25.
+    lifted = (files["rank"].fillna(past_end) * split / whole).clip(1)[files["is_gold"] & (split < whole)]
+    best = lifted.groupby(files["task_id"]).min()
+    gains = (1 / best - tasks["rr"].loc[best.index])[lambda gain: gain > 0]
+    text = (
+        "It seems not to split identifiers: it ranks files as a search for whole words does, which costs it on "
+        f"{len(gains):,} tasks. Index parseHeader and parse_header as parse and header too."
+    )
+    return Cause("unsplit", text, gains) if _is_enough(tasks.loc[gains.index]) else None
 
 
 def _unwanted(tasks: pd.DataFrame) -> Cause | None:
@@ -247,7 +284,7 @@ def _weak_spots(tasks: pd.DataFrame, theirs: pd.DataFrame, rival: str) -> Iterat
     if _is_enough(missed) and len(missed) - the_reverse >= _CLEAR * np.sqrt(len(missed) + the_reverse):
         text = (
             f"It never returned the gold of {len(missed):,} tasks that {rival} has in its top {_NEAR_TOP}, and "
-            f"typically gave {counted(round(missed['files'].median()), 'file')} there: gather more candidates."
+            f"typically gave {counted(round(missed['length'].median()), 'file')} there: gather more candidates."
         )
         yield Cause("missed", text, missed["theirs"])
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
@@ -29,13 +30,13 @@ _QUERY_CHARS = 200
 
 
 class Ranked(NamedTuple):
-    """What is kept of an arm's rankings. Each rank is NaN where the arm did not return the gold."""
+    """What is kept of an arm's rankings. Each rank is NaN where the arm did not return the file."""
 
     tasks: pd.DataFrame
-    """By task that was put to it: its labels, `outcome`, `error`, `files` returned, first gold `rank`, `rr`,
-    `loss`, and the reciprocal rank in each view, `rr_wanted` and `rr_all`."""
-    gold: pd.DataFrame
-    """The rows of `Losses.gold` for those tasks, with `rank`, `rank_all`, and `rank_role` among its role."""
+    """By task that was put to it: its labels, `outcome`, `error`, ranking's `length`, first gold `rank`,
+    `rr`, `loss`, and the reciprocal rank in each view, `rr_wanted` and `rr_all`."""
+    files: pd.DataFrame
+    """The rows of `Losses.files` for those tasks, with their `rank` as scored and `rank_all` as returned."""
     above: pd.DataFrame
     """By task and role, the files that were scored above the first gold."""
     returned: dict[str, set[str]]
@@ -51,22 +52,24 @@ class Losses:
     """The losses of a run's arms, on its tasks that have gold."""
 
     def __init__(self, results: Results) -> None:
-        self.results = results
+        self.results, self.has_words = results, results.has("overlap")
         self._ranked: dict[str, Ranked] = {}
 
     @cached_property
-    def gold(self) -> pd.DataFrame:
-        """One row for each gold file of each task, with the columns of overlap.parquet if the run has it."""
-        files = {(task_id, row["path"]) for task_id, rows in self.results.gold.items() for row in rows}
-        gold = pd.DataFrame(sorted(files), columns=["task_id", "path"])
-        gold = gold.assign(file_type=gold["path"].map(file_type), role=gold["path"].map(role_of))
-        if self.results.has("overlap"):
-            gold = gold.merge(self.results.frame("overlap"), how="left", on=["task_id", "path"])
-        return gold
-
-    @property
-    def has_words(self) -> bool:
-        return "words" in self.gold
+    def files(self) -> pd.DataFrame:
+        """The files to follow through each task's rankings: its gold, each arm's first, and any overlap's."""
+        key, results = ["task_id", "path"], self.results
+        pairs = {(task_id, row["path"]) for task_id, rows in results.gold.items() for row in rows}
+        gold = pd.DataFrame(sorted(pairs), columns=key)
+        rankings = (results.of_arm("rankings", arm, [*key, "rank"]) for arm in results.shown_arms)
+        firsts = [table.filter(pc.field("rank") == 1).to_pandas(use_threads=False)[key] for table in rankings]
+        overlap = results.frame("overlap") if self.has_words else gold
+        files = pd.concat([gold, overlap[key], *firsts]).drop_duplicates().merge(overlap, how="left")
+        return files.assign(
+            is_gold=files.index < len(gold),
+            file_type=files["path"].map(file_type),
+            role=files["path"].map(role_of),
+        )[files["task_id"].isin(list(results.gold))].reset_index(drop=True)
 
     @cached_property
     def tasks(self) -> pd.DataFrame:
@@ -75,11 +78,13 @@ class Losses:
         tasks = pd.DataFrame(own, columns=["task_id", "group_id", "kind", "language", "query"])
         tasks = tasks.set_index("task_id").fillna({"language": "unknown"})
         tasks["is_condensed"] = [view_of(task, self.results.roles) == "wanted" for task in own]
-        types = self.gold.groupby(["task_id", "file_type"]).size().sort_values(ascending=False, kind="stable")
+        tasks["has_given"] = [bool(task["given"]) for task in own]
+        gold = self.files[self.files["is_gold"]]
+        types = gold.groupby(["task_id", "file_type"]).size().sort_values(ascending=False, kind="stable")
         tasks["file_type"] = types.reset_index("file_type")["file_type"].groupby("task_id").first()
         if self.has_words:
             # A task goes by its gold file that holds most of the words.
-            gold = self.gold.assign(held=self.gold[["in_path", "whole", "as_parts"]].sum(axis=1))
+            gold = gold.assign(held=gold[["in_path", "whole", "as_parts"]].sum(axis=1))
             best = gold.loc[gold.groupby("task_id")["held"].idxmax()].set_index("task_id").loc[tasks.index]
             thirds = np.ceil(3 * best["held"] / best["words"]).fillna(0).astype(int)
             tasks["word_share"] = np.array(WORD_SHARES)[thirds]
@@ -93,7 +98,7 @@ class Losses:
         return self._ranked[arm]
 
     def _hits(self, arm: str) -> pd.DataFrame:
-        """The arm's files in order. `task` is a row of `tasks`, and `gold` one of `gold`, or -1."""
+        """The arm's files in order. `task` is a row of `tasks`, and `followed` one of `files`, or -1."""
         table = self.results.of_arm("rankings", arm, ["task_id", "path"])
         hits = table.to_pandas(strings_to_categorical=True, use_threads=False)
         # Whatever depends on a path is worked out once for each distinct one.
@@ -103,14 +108,15 @@ class Losses:
         kind, kinds = pd.factorize(self.tasks["kind"])
         distinct = [{"path": path} for path in paths]
         wanted = [paths.isin([hit["path"] for hit in condensed(distinct, name, ())]) for name in kinds]
-        gold_keys = [self.tasks.index.get_indexer(pd.Index(self.gold["task_id"])), self.gold["path"]]
-        keys = pd.MultiIndex([range(len(self.tasks)), paths], [task, file])
-        gold = pd.MultiIndex.from_arrays(gold_keys).get_indexer(keys)
-        is_wanted = np.array(wanted, bool).reshape(len(kinds), len(paths))[kind[task], file] | (gold >= 0)
+        keys = [self.tasks.index.get_indexer(pd.Index(self.files["task_id"])), self.files["path"]]
+        own_keys = pd.MultiIndex([range(len(self.tasks)), paths], [task, file])
+        followed = pd.MultiIndex.from_arrays(keys).get_indexer(own_keys)
+        is_gold = (followed >= 0) & self.files["is_gold"].to_numpy(bool)[followed]
+        is_wanted = np.array(wanted, bool).reshape(len(kinds), len(paths))[kind[task], file] | is_gold
         return pd.DataFrame(
             {
                 "task": task,
-                "gold": gold,
+                "followed": followed,
                 "role": pd.Categorical([role_of(path) for path in paths])[file],
                 "file_type": pd.Categorical([file_type(path) for path in paths])[file],
                 "is_wanted": is_wanted,
@@ -126,12 +132,10 @@ class Losses:
                 "rank": by_task["is_scored"].cumsum(),
                 "rank_wanted": by_task["is_wanted"].cumsum(),
                 "rank_all": by_task.cumcount() + 1,
-                "rank_role": hits.groupby(["task", "role"], observed=True).cumcount() + 1,
             }
         )
-        found = ranks.set_index(hits["gold"]).loc[hits["gold"].to_numpy() >= 0].astype(float)
-        gold = self.gold.join(found).join(self.tasks["group_id"], on="task_id")
-        first = gold.groupby("task_id")[list(ranks)].min().reindex(self.tasks.index)
+        files = self.files.join(ranks.set_index(hits["followed"]).drop(-1, errors="ignore").astype(float))
+        first = files[files["is_gold"]].groupby("task_id")[list(ranks)].min().reindex(self.tasks.index)
         is_above = hits["is_scored"] & (ranks["rank"] < first["rank"].to_numpy()[hits["task"]])
         above = hits[is_above].groupby(["task", "role"], observed=True).size().unstack(fill_value=0)
 
@@ -141,7 +145,7 @@ class Losses:
         cases = [status == "failed", status == "abstained", first["rank"].isna(), first["rank"] > 1]
         tasks = tasks.assign(
             outcome=np.select(cases, OUTCOMES[:-1], FIRST),
-            files=np.bincount(hits["task"], minlength=len(tasks)),
+            length=np.bincount(hits["task"], minlength=len(tasks)),
             rank=first["rank"],
             rr=rr["rank"],
             loss=1 - rr["rank"],
@@ -150,7 +154,7 @@ class Losses:
         )[status != "not_run"]
         return Ranked(
             tasks,
-            gold.merge(tasks["files"].reset_index(), on="task_id"),
+            files.join(tasks[["group_id", "length", "has_given"]], on="task_id", how="inner"),
             above.set_index(self.tasks.index[above.index.to_numpy(int)]),
             {column: set(hits[column].unique()) for column in ("file_type", "role")},
         )

@@ -1,12 +1,12 @@
-"""How each gold file matches its query's words. `goldtrace why` reads this, and no arm does."""
+"""How the gold, and the files that keywords find, match each query. `goldtrace why` reads this."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from goldtrace.arms.fields import Field
-from goldtrace.index.arrays import Counts, Floats
+from goldtrace.arms.top_k import DECIMALS
+from goldtrace.index.arrays import Counts, Floats, Ints
 from goldtrace.index.matrices import Matrices, counted, from_lists
 from goldtrace.index.reader import Index
 from goldtrace.index.words import STOPWORDS, terms, terms_of, words
@@ -15,39 +15,42 @@ from goldtrace.io.parquet import from_rows, group_rows
 from goldtrace.matching.query import content_terms
 from goldtrace.matching.weighting import bm25, tally
 
+TOP = 10
+
 
 def overlap(tasks: pa.Table, gold: pa.Table, index: Index) -> pa.Table:
-    """One row for each gold file of each task.
+    """One row for each gold file of a task, and for each of the `TOP` files of two keyword searches.
 
-    Each distinct word of the query counts once, under the first of `in_path`, `whole` and `as_parts` that
-    holds. The two ranks are BM25's among the files of the gold's role, with identifiers split and kept whole.
+    Both searches are BM25, one with identifiers split and one with them whole. Each distinct word of the
+    query counts once, under the first of `in_path`, `whole` and `as_parts` that holds.
     """
     gold_by_task = group_rows(gold.select(["task_id", "path"]).to_pylist(), "task_id")
     asked = tasks.select(["task_id", "base_commit", "query", "given"]).to_pylist()
     split_counts, whole_counts = _term_counts(index)
-    all_roles = np.array(index.column("files", "role").to_pylist(), dtype=str)
     rows = []
     for commit, own in group_rows((t for t in asked if t["task_id"] in gold_by_task), "base_commit").items():
         files = index.files(commit)
-        split, whole, roles = Field(split_counts, files), Field(whole_counts, files), all_roles[files]
-        places = {path: place for place, path in enumerate(index.paths[files])}
+        split, whole, paths = Field(split_counts, files), Field(whole_counts, files), index.paths[files]
+        places = {path: place for place, path in enumerate(paths)}
         for task in own:
             text = "\n".join((task["query"], *task["given"]))
-            scores = {
-                "rank_split": bm25(split, tally(content_terms(text))).scores,
-                "rank_whole": bm25(whole, tally(_whole_terms(text))).scores,
+            given = [places[path] for path in task["given"] if path in places]
+            ranks = {
+                "rank_split": _ranks(bm25(split, tally(content_terms(text))).scores, given),
+                "rank_whole": _ranks(bm25(whole, tally(_whole_terms(text))).scores, given),
             }
+            kept = {places[row["path"]] for row in gold_by_task[task["task_id"]] if row["path"] in places}
+            kept.update(*(np.flatnonzero((of > 0) & (of <= TOP)).tolist() for of in ranks.values()))
             wanted = sorted(set(_whole_terms(task["query"])))
             postings = whole.postings(wanted), split.postings(wanted)
-            for path in sorted({row["path"] for row in gold_by_task[task["task_id"]]} & places.keys()):
-                rivals = roles == roles[place := places[path]]
-                rivals[[places[given] for given in task["given"] if given in places]] = False
-                in_path = set(wanted) & set(terms(path))
+            for place in sorted(kept):
+                in_path = set(terms(paths[place])).intersection(wanted)
                 as_words, as_terms = ({wanted[t] for t in p.term[p.document == place]} for p in postings)
                 rows.append(
-                    {"task_id": task["task_id"], "path": path, "words": len(wanted), "in_path": len(in_path)}
-                    | {"whole": len(as_words - in_path), "as_parts": len(as_terms - as_words - in_path)}
-                    | {name: _rank(found, place, rivals) for name, found in scores.items()}
+                    {"task_id": task["task_id"], "path": paths[place], "words": len(wanted)}
+                    | {"in_path": len(in_path), "whole": len(as_words - in_path)}
+                    | {"as_parts": len(as_terms - as_words - in_path)}
+                    | {name: int(of[place]) or None for name, of in ranks.items()}
                 )
     return from_rows(rows, schemas.OVERLAP)
 
@@ -64,8 +67,11 @@ def _whole_terms(text: str) -> list[str]:
     return [term for word in words(text) for term in terms_of(word)[:1] if term not in STOPWORDS]
 
 
-def _rank(scores: Floats, place: int, rivals: NDArray[np.bool_]) -> int | None:
-    """A file's rank among `rivals`, with ties going by path. None if it does not match at all."""
-    rounded = scores.round(9)
-    ahead = (rounded > rounded[place]) | ((rounded == rounded[place]) & (np.arange(len(scores)) < place))
-    return int((ahead & rivals).sum()) + 1 if rounded[place] > 0 else None
+def _ranks(scores: Floats, given: list[int]) -> Ints:
+    """Each file's rank, with ties going by path. It is 0 for one that is given, or does not match at all."""
+    scores = scores.round(DECIMALS)
+    scores[given] = 0
+    matched = np.flatnonzero(scores)
+    ranks = np.zeros(len(scores), np.int32)
+    ranks[matched[np.argsort(-scores[matched], kind="stable")]] = np.arange(len(matched)) + 1
+    return ranks
