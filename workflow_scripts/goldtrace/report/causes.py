@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 from scipy.special import bdtrc
 
 from goldtrace.arms.faults import EMPTY_ANSWERS
+from goldtrace.index.arrays import Floats
 from goldtrace.io.parquet import Row
 from goldtrace.report.losses import ABSTAINED, FAILED, MISSED, WORD_PLACES, WORD_SHARES, Losses, Ranked
 from goldtrace.report.wording import counted, listed, number, shortened
@@ -23,11 +24,11 @@ _PILE_P = 0.02  # divided by the rank, since every rank is tried
 # In standard errors. A sound arm lies far on the other side of the first; the second allows for many slices.
 _CLEAR, _VERY_CLEAR = 1.65, 3.0
 _NEAR_TOP = 10
-_END = 5  # how many of a ranking's last files are set against each other
+_REACH, _END = 3, 5  # how many ranks either side of a pile it is set against, and the least that can be last
 _ERROR_CHARS = 120
 _KEYWORDS = "a keyword search"
 
-Guides = dict[str, "pd.Series[float]"]
+Guides = dict[str, Floats]
 """Other opinions of an arm's files: their ranks by each other arm, and by BM25."""
 
 
@@ -90,16 +91,16 @@ class Diagnosis:
         ranked = self.losses.of(arm)
         others = {other: self.losses.of(other) for other in self.losses.others(arm)}
         tasks, files = ranked.tasks, ranked.files
-        is_empty = tasks["error"].map(lambda error: str(error).startswith(EMPTY_ANSWERS)).astype(bool)
-        crashed = tasks.index[(tasks["outcome"] == FAILED) & ~is_empty]
+        errors = tasks["error"][tasks["outcome"] == FAILED]
+        crashed = [task for task, error in errors.items() if not str(error).startswith(EMPTY_ANSWERS)]
         left_out = _left_out(ranked, files[files["is_gold"] & ~files["task_id"].isin(crashed)], others)
         # An empty answer is no fault of its own where a sort of file that was left out explains it.
         rest = tasks.drop(left_out.gains.index) if left_out else tasks
         # Its order shows only among the files that it could have returned.
         files = files[(files["length"] > 0) & _is_returnable(ranked, files)]
-        guides = {name: other.files["rank_all"].reindex(files.index) for name, other in others.items()}
+        guides = {name: other.files["rank_all"].reindex(files.index).to_numpy() for name, other in others.items()}
         if self.losses.has_words:
-            guides[_KEYWORDS] = files["rank_split"]
+            guides[_KEYWORDS] = files["rank_split"].to_numpy(float)
         found = (
             left_out,
             _failures(rest[rest["outcome"] == FAILED]),
@@ -116,7 +117,7 @@ def _stake(cause: Cause, ranked: Ranked) -> float:
 
 
 def _is_enough(rows: pd.DataFrame) -> bool:
-    return rows["group_id"].nunique() >= MIN_CHANGES
+    return rows["change"].nunique() >= MIN_CHANGES
 
 
 def _failures(failed: pd.DataFrame) -> Cause | None:
@@ -159,33 +160,32 @@ def _left_out(ranked: Ranked, gold: pd.DataFrame, others: dict[str, Ranked]) -> 
 
 def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause | None:
     """Gold, and the file that a guide puts first, grow rarer with each rank, unless a hit was moved to one."""
-    files = files[["task_id", "is_gold", "has_given", "length", "rank_all"]].assign(
-        change=pd.factorize(files["group_id"])[0]
-    )
-    marks = [files["is_gold"], *(ranks == 1 for ranks in guides.values())]
-    files, piles = files[files["rank_all"].notna()], []
+    ranks, length, change = (files[name].fillna(0).to_numpy(int) for name in ("rank_all", "length", "change"))
+    # In the second numbering only the last files of a ranking have a place, and the very last has `_END`.
+    from_end = np.where((length > _END) & (ranks > 0), (ranks - length + _END).clip(0), 0)
+    is_gold, span = files["is_gold"].to_numpy(), ranks.max(initial=_END) + _REACH + 1
+    marks, piles = [is_gold, *(theirs == 1 for theirs in guides.values())], []
     # Where files are given, the best hit is often one of them, and is dropped wherever it stands.
-    for own in (files, files[~files["has_given"]]):
-        gold = own[own["is_gold"]]
-        for mark, at_end in product(marks, (False, True)):
-            marked = own[mark[own.index]]
-            (counts, _), (of_gold, places) = _per_place(marked, at_end), _per_place(gold, at_end)
-            for at in np.flatnonzero(of_gold >= MIN_CHANGES):
-                # An arm that buries its own best hit puts a sound arm's second one first.
-                if at < (2 if mark is marks[0] else 3) or (at_end and at != _END) or at >= len(counts):
-                    continue
-                there, above = gold[places == at], slice(max(at - 2, 1), at)
-                reach = min(3, at - 1)
-                # A rank past the end of most of its rankings is no neighbour.
-                end = at if at_end else max(at, min(at + reach, int(there["length"].median())))
-                first = 1 if at_end else at - reach
-                p = bdtrc(counts[at] - 1, counts[first : end + 1].sum(), 1 / (end + 1 - first))
-                if counts[at] >= 2 * counts[above].mean() and of_gold[at] >= of_gold[above].mean():
+    for places, counts_too in product((ranks, from_end), (True, ~files["has_given"].to_numpy())):
+        keys, at_end = change * span + places, places is from_end
+        by_mark = [np.bincount(np.unique(keys[mark & counts_too]) % span, minlength=span) for mark in marks]
+        gold = by_mark[0]
+        for at in [_END] if at_end else np.flatnonzero(gold[2:]) + 2:
+            above, reach = slice(max(at - 2, 1), at), min(_REACH, at - 1)
+            if gold[at] < max(MIN_CHANGES, gold[above].mean()):
+                continue
+            there = is_gold & counts_too & (places == at)
+            # A rank past the end of most of its rankings is no neighbour.
+            near = slice(at - reach, 1 + (at if at_end else min(at + reach, int(np.median(length[there])))))
+            # Only gold can show a pile at 2: an arm that buries its best hit has a sound one's second first.
+            for counts in by_mark if at > 2 else [gold]:
+                if counts[at] >= 2 * counts[above].mean():
+                    p = bdtrc(counts[at] - 1, counts[near].sum(), 1 / len(counts[near]))
                     piles.append((p * at * len(marks), "last" if at_end else f"at rank {at}", there))
-    p, where, there = min(piles, key=lambda pile: pile[0], default=(1.0, "", files))
+    p, where, there = min(piles, key=lambda pile: pile[0], default=(1.0, "", is_gold))
     if p >= _PILE_P:
         return None
-    loss = tasks["loss"].loc[there["task_id"].unique()]
+    loss = tasks["loss"].loc[files["task_id"][there].unique()]
     text = (
         f"Its best hit looks buried: the files that it puts {where} are better than those just above, and are "
         f"gold in {len(loss):,} tasks. Check the last step that orders its results."
@@ -193,39 +193,26 @@ def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause
     return Cause("buried", text, loss)
 
 
-def _per_place(files: pd.DataFrame, at_end: bool) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """How many changes have one of `files` at each place, and each file's place.
-
-    A place is a rank. With `at_end` the last files of a longer ranking count up to `_END`, and the rest are 0.
-    """
-    places, length = files["rank_all"].to_numpy(int), files["length"].to_numpy(int)
-    if at_end:
-        places = np.where(length > _END, (places - length + _END).clip(0), 0)
-    span = places.max(initial=0) + 1
-    return np.bincount(np.unique(files["change"].to_numpy(int) * span + places) % span), places
-
-
 def _inverted(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause | None:
     """What a guide puts first should fare better than what it puts second to fourth."""
-    found = []
-    files = files[["task_id", "group_id", "is_gold", "rank_all"]].fillna(tasks["length"].max() + 1)
+    ranks = files["rank_all"].fillna(tasks["length"].max() + 1).to_numpy()
+    is_gold, change, found = files["is_gold"].to_numpy(), files["change"].to_numpy(), []
     for name, theirs in guides.items():
-        # All of a keyword search's first files are followed, but of another arm's only the gold.
-        near = files[(theirs <= 4) & (files["is_gold"] | (name == _KEYWORDS))]
-        is_first = theirs[near.index] == 1
-        gold = near[is_first & near["is_gold"]]
-        sunk = gold[gold["rank_all"] > 1]
-        is_behind = _is_enough(sunk) and len(gold) > (files["is_gold"] & (files["rank_all"] == 1)).sum()
-        if is_behind and near["rank_all"][~is_first].median() <= _NEAR_TOP:
-            found.append((_trend(near, is_first, np.log(near["rank_all"])), name, sunk))
-    clarity, name, sunk = max(found, key=lambda one: one[0], default=(0.0, "", files))
-    if clarity < _CLEAR:
+        # All of a keyword search's leading files are followed, but of another arm's only the gold.
+        near = (theirs <= 4) & (is_gold | (name == _KEYWORDS))
+        is_first, after = theirs == 1, ranks[near & (theirs > 1)]
+        is_behind = (is_gold & is_first).sum() > (is_gold & (ranks == 1)).sum()
+        if is_behind and len(after) and np.median(after) <= _NEAR_TOP:
+            clarity = _trend(change[near], is_first[near], np.log(ranks[near]))
+            found.append((clarity, name, is_gold & is_first & (ranks > 1)))
+    clarity, name, sunk = max(found, key=lambda one: one[0], default=(0.0, "", is_gold))
+    if clarity < _CLEAR or not _is_enough(files[sunk]):
         return None
     text = (
-        f"Its best hit looks buried or dropped: what {name} puts first, which is gold in {len(sunk):,} tasks "
-        "that it loses, fares worse than the next three files. Check the last step that orders its results."
+        f"Its best hit looks buried or dropped: it ranks the file that {name} puts first, which is gold in "
+        f"{sunk.sum():,} tasks that it loses, below the next three. Check the last step that orders its results."
     )
-    return Cause("buried", text, tasks["loss"].loc[sunk["task_id"]])
+    return Cause("buried", text, tasks["loss"].loc[files["task_id"][sunk]])
 
 
 def _unsplit(tasks: pd.DataFrame, files: pd.DataFrame) -> Cause | None:
@@ -236,8 +223,8 @@ def _unsplit(tasks: pd.DataFrame, files: pd.DataFrame) -> Cause | None:
         for column in ("rank_all", "rank_split", "rank_whole")
     )
     is_top = files[["rank_split", "rank_whole"]].min(axis=1) <= _NEAR_TOP
-    own_log, split_log, whole_log = (np.log(ranks[is_top]) for ranks in (own, split, whole))
-    if not is_top.any() or _trend(files[is_top], whole_log - split_log, own_log, whole_log + split_log) < _CLEAR:
+    own_log, split_log, whole_log = (np.log(ranks[is_top].to_numpy()) for ranks in (own, split, whole))
+    if _trend(files["change"][is_top], whole_log - split_log, own_log, whole_log + split_log) < _CLEAR:
         return None
     # Splitting would lift the gold by as much as it does in BM25.
     lifted = (files["rank"].fillna(past_end) * split / whole).clip(1)[files["is_gold"] & (split < whole)]
@@ -266,33 +253,35 @@ def _weak_spots(tasks: pd.DataFrame, theirs: pd.DataFrame, rival: str) -> Iterat
     """The tasks on which the arm is further behind `rival` than it is elsewhere."""
     tasks = tasks.join(theirs["rr"].rename("theirs"), how="inner")
     gap = tasks["theirs"] - tasks["rr"]
-    slices = {f"{kind} tasks": tasks["kind"] == kind for kind in tasks["kind"].unique()}
-    slices |= {f"tasks in {name}": tasks["language"] == name for name in tasks["language"].unique()}
-    advice = dict.fromkeys(slices, "")
+    slices = [(f"{kind} tasks", tasks["kind"] == kind, "") for kind in tasks["kind"].unique()]
+    slices += [(f"tasks in {name}", tasks["language"] == name, "") for name in tasks["language"].unique()]
     if "word_share" in tasks:
-        few = "tasks whose gold holds at most a third of the query's words"
-        named = "tasks with a word of the query in the gold's path"
-        slices |= {few: tasks["word_share"].isin(WORD_SHARES[:2]), named: tasks["word_place"] == WORD_PLACES[0]}
-        advice |= {few: " It needs more to go on than shared words.", named: " Give paths more weight."}
-    for name, inside in slices.items():
-        if gap[inside].mean() > 0 and _is_enough(tasks[inside]) and _trend(tasks, inside, gap) >= _VERY_CLEAR:
+        few, in_path = tasks["word_share"].isin(WORD_SHARES[:2]), tasks["word_place"] == WORD_PLACES[0]
+        slices += [
+            ("tasks whose gold holds few of the query's words", few, " It needs more than shared words."),
+            ("tasks with a word of the query in the gold's path", in_path, " Give paths more weight."),
+        ]
+    for name, inside, advice in slices:
+        is_clear = _trend(tasks["change"], inside, gap) >= _VERY_CLEAR
+        if is_clear and gap[inside].mean() > 0 and _is_enough(tasks[inside]):
             own, other = (number(tasks[column][inside].mean()) for column in ("rr", "theirs"))
             text = f"It is furthest behind {rival} on the {inside.sum():,} {name}: MRR {own} against {other}."
-            yield Cause("weak_spot", text + advice[name], gap[inside] - max(gap[~inside].mean(), 0))
+            yield Cause("weak_spot", text + advice, gap[inside] - max(gap[~inside].mean(), 0))
     missed = tasks[(tasks["outcome"] == MISSED) & (tasks["theirs"] >= 1 / _NEAR_TOP)]
     the_reverse = ((tasks["theirs"] == 0) & (tasks["rr"] >= 1 / _NEAR_TOP)).sum()
     if _is_enough(missed) and len(missed) - the_reverse >= _CLEAR * np.sqrt(len(missed) + the_reverse):
+        length = counted(round(missed["length"].median()), "file")
         text = (
-            f"It never returned the gold of {len(missed):,} tasks that {rival} has in its top {_NEAR_TOP}, and "
-            f"typically gave {counted(round(missed['length'].median()), 'file')} there: gather more candidates."
+            f"It never returned the gold of {len(missed):,} tasks on which {rival} has it in the top "
+            f"{_NEAR_TOP}, and typically gave {length} there: gather more candidates."
         )
         yield Cause("missed", text, missed["theirs"])
 
 
-def _trend(rows: pd.DataFrame, x: object, y: object, besides: object = 0.0) -> float:
+def _trend(changes: ArrayLike, x: ArrayLike, y: ArrayLike, besides: ArrayLike = 0.0) -> float:
     """How clearly `y` rises with `x` at equal `besides`, in standard errors. Each change counts once."""
-    known = np.column_stack([np.ones(len(rows)), np.broadcast_to(np.asarray(besides, float), len(rows))])
     both = np.column_stack([np.asarray(x, float), np.asarray(y, float)])
+    known = np.column_stack([np.ones(len(both)), np.broadcast_to(np.asarray(besides, float), len(both))])
     residuals = (both - known @ np.linalg.lstsq(known, both, rcond=None)[0]).round(9)
-    sums = np.bincount(pd.factorize(rows["group_id"])[0], residuals.prod(axis=1))
+    sums = np.bincount(np.asarray(changes, int), residuals.prod(axis=1))
     return float(sums.sum() / np.linalg.norm(sums)) if sums.any() else 0.0

@@ -1,5 +1,6 @@
 """Split each arm's loss, which is one minus its reciprocal rank in the view that the verdict rests on."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
-from goldtrace.io.parquet import Row
+from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.results import Results, records
 from goldtrace.score.roles import condensed, view_of
 
@@ -24,7 +25,7 @@ WORD_SHARES = ("none", "up to a third", "up to two thirds", "over two thirds")
 WORD_PLACES = ("some in its path", "some only as parts of identifiers", "only as whole words", "not at all")
 LARGEST = 5
 
-_ORDERS = {"outcome": OUTCOMES, "word_share": WORD_SHARES, "word_place": WORD_PLACES}
+_ORDERS: dict[str, Sequence[str]] = {"outcome": OUTCOMES, "word_share": WORD_SHARES, "word_place": WORD_PLACES}
 _MAX_PARTS = 8
 _QUERY_CHARS = 200
 
@@ -75,8 +76,9 @@ class Losses:
     def tasks(self) -> pd.DataFrame:
         """By task, the labels that its loss is split by."""
         own = [task for task in self.results.tasks if task["task_id"] in self.results.gold]
-        tasks = pd.DataFrame(own, columns=["task_id", "group_id", "kind", "language", "query"])
+        tasks = pd.DataFrame(own, columns=["task_id", "kind", "language", "query"])
         tasks = tasks.set_index("task_id").fillna({"language": "unknown"})
+        tasks["change"] = pd.factorize(pd.Series([task["group_id"] for task in own]))[0]
         tasks["is_condensed"] = [view_of(task, self.results.roles) == "wanted" for task in own]
         tasks["has_given"] = [bool(task["given"]) for task in own]
         gold = self.files[self.files["is_gold"]]
@@ -154,23 +156,33 @@ class Losses:
         )[status != "not_run"]
         return Ranked(
             tasks,
-            files.join(tasks[["group_id", "length", "has_given"]], on="task_id", how="inner"),
+            files.join(tasks[["change", "length", "has_given"]], on="task_id", how="inner"),
             above.set_index(self.tasks.index[above.index.to_numpy(int)]),
             {column: set(hits[column].unique()) for column in ("file_type", "role")},
         )
 
     def others(self, arm: str) -> list[str]:
         """The arms that compete with it, best first."""
-        rivals = (other for other in self.results.shown_arms if not self.results.is_oracle(other))
-        ran = [other for other in rivals if other != arm and len(self.of(other).tasks)]
-        return sorted(ran, key=lambda other: -self.of(other).tasks["rr"].mean())
+        return [other for other in self.competing if other != arm]
+
+    @cached_property
+    def competing(self) -> list[str]:
+        """The page's arms that ran and are no oracle, best first."""
+        arms = (arm for arm in self.results.shown_arms if not self.results.is_oracle(arm))
+        ran = [arm for arm in arms if len(self.of(arm).tasks)]
+        return sorted(ran, key=lambda arm: -self.of(arm).tasks["rr"].mean())
 
     def splits(self, arm: str, rival: str | None) -> dict[str, list[Row]]:
         """The loss by each label. A split's `loss` adds up to the arm's, and `above` to gold ranked low."""
         tasks = self.of(arm).tasks
-        tasks = tasks.assign(against_mrr=self.of(rival).tasks["rr"] if rival else np.nan)
+        tasks = tasks.assign(tasks=1, theirs=self.of(rival).tasks["rr"] if rival else np.nan)
         labels = ["outcome", "kind", "language", "file_type", *["word_share", "word_place"] * self.has_words]
-        return {label: _split(tasks, label) for label in labels} | {"above": self._above(arm)}
+        values = tasks.assign(shared=tasks["theirs"].notna())[["tasks", "loss", "theirs", "shared"]]
+        long = tasks[labels].melt(var_name="label", value_name="part", ignore_index=False)
+        sums = records(long.join(values.astype(float)).groupby(["label", "part"]).sum())
+        by_label = group_rows(sums, "label")
+        splits = {label: _split(by_label[label], _ORDERS.get(label), len(tasks)) for label in labels}
+        return splits | {"above": self._above(arm)}
 
     def _above(self, arm: str) -> list[Row]:
         """Each task's loss is shared equally among the files above its first gold."""
@@ -194,18 +206,23 @@ class Losses:
                 "rank": None if pd.isna(task["rank"]) else int(task["rank"]),
                 "against_rank": round(1 / (task["rr"] + task["gap"])),
             }
-            for task in records(behind.drop_duplicates("group_id").head(LARGEST))
+            for task in records(behind.drop_duplicates("change").head(LARGEST))
         ]
 
 
-def _split(tasks: pd.DataFrame, label: str) -> list[Row]:
-    names = tasks[label]
-    order = list(_ORDERS.get(label) or tasks.groupby(label)["loss"].sum().sort_values(kind="stable").index[::-1])
-    if len(order) > _MAX_PARTS:
-        order = [*order[: _MAX_PARTS - 1], "all others"]
-        names = names.where(names.isin(order), order[-1])
-    parts = tasks.groupby(names.rename("part")).agg(
-        tasks=("rr", "size"), loss=("loss", "sum"), mrr=("rr", "mean"), against_mrr=("against_mrr", "mean")
-    )
-    parts = parts.assign(loss=parts["loss"] / len(tasks)).loc[[name for name in order if name in parts.index]]
-    return records(parts.replace({np.nan: None}))
+def _split(sums: list[Row], order: Sequence[str] | None, tasks: int) -> list[Row]:
+    """One label's parts, from their sums: in `order`, or else largest first with the smallest joined."""
+    sums = sorted(sums, key=lambda part: order.index(part["part"]) if order else -part["loss"])
+    if len(sums) > _MAX_PARTS:
+        rest = pd.DataFrame(sums[_MAX_PARTS - 1 :]).sum(numeric_only=True)
+        sums[_MAX_PARTS - 1 :] = [{"part": "all others", **{str(key): float(v) for key, v in rest.items()}}]
+    return [
+        {
+            "part": part["part"],
+            "tasks": int(part["tasks"]),
+            "loss": part["loss"] / tasks,
+            "mrr": 1 - part["loss"] / part["tasks"],
+            "against_mrr": part["theirs"] / part["shared"] if part["shared"] else None,
+        }
+        for part in sums
+    ]

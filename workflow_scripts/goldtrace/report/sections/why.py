@@ -116,8 +116,7 @@ def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
     if not results.gold:
         return
     diagnosis = Diagnosis(Losses(results))
-    arms = [arm for arm in results.shown_arms if not results.is_oracle(arm)]
-    whys = [diagnosis.of(arm) for arm in arms if len(diagnosis.losses.of(arm).tasks)]
+    whys = [diagnosis.of(arm) for arm in diagnosis.losses.competing]
     if whys:
         yield Footnote(f"{LEGEND} `goldtrace why ARM --against OTHER` compares any two arms.")
     for why in whys:
