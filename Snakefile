@@ -59,6 +59,7 @@ else:
             expand([*rules.validate.output, *rules.index.output], repo=PLAN.repos),
             [PLAN.each(name, ARM_OUTPUT.values()) for name in ("run_arm", "run_model_arm", "merge_shards", "run_agent")],
             PLAN.each("score", rules.score.output),
+            PLAN.each("overlap", rules.overlap.output),
             rules.count_tasks.output,
             rules.merge_tasks.output,
             PLAN.each("merge_arm", rules.merge_arm.output),

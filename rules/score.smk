@@ -1,4 +1,4 @@
-localrules: score, merge_tasks, merge_arm
+localrules: score, overlap, merge_tasks, merge_arm
 
 
 rule score:
@@ -24,6 +24,25 @@ rule score:
         JOB
 
 
+rule overlap:
+    message:
+        "match the gold of {wildcards.repo} with its queries"
+    input:
+        tasks=rules.validate.output.tasks,
+        gold=rules.validate.output.gold,
+        index=rules.index.output,
+    output:
+        overlap="work/repos/{repo}/overlap.parquet",
+    log:
+        "logs/jobs/overlap/{repo}.log",
+    conda:
+        "../envs/base.yaml"
+    params:
+        **PLAN.params("overlap"),
+    shell:
+        JOB
+
+
 rule merge_tasks:
     message:
         "merge tasks"
@@ -31,12 +50,14 @@ rule merge_tasks:
         funnel=rules.count_tasks.output.funnel,
         tasks=expand(rules.validate.output.tasks, repo=PLAN.repos) + PLAN.each("read_corpus", rules.read_corpus.output.tasks),
         gold=expand(rules.validate.output.gold, repo=PLAN.repos) + PLAN.each("read_corpus", rules.read_corpus.output.gold),
+        overlap=expand(rules.overlap.output.overlap, repo=PLAN.repos),
         rejects=expand(rules.validate.output.rejects, repo=PLAN.repos),
         notes=expand([rules.validate.output.notes, rules.index.output.notes], repo=PLAN.repos)
         + PLAN.each("read_corpus", rules.read_corpus.output.notes),
     output:
         tasks="tasks.parquet",
         gold="gold.parquet",
+        overlap="overlap.parquet",
         rejects="rejects.parquet",
         notes="notes.parquet",
     log:

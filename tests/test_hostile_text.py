@@ -98,6 +98,8 @@ def test_no_command_prints_a_control_character(run, capsys, monkeypatch):
     for status, *arguments in [
         (0, "inspect", *out, "--arm", "logged", "--", f"-{NAME}"),
         (0, "inspect", *out, "--arm", "static_topk", f"={NAME}"),
+        (0, "why", *out, "logged"),
+        (2, "why", *out, "static_topk"),
         (0, "score", *tasks, "--logs", f"a=logs {NAME}/2.jsonl"),
         (0, "ask", "When does the gate open?", "--corpus", f"docs {NAME}"),
         (0, "search", "cart", f"--repo=-{NAME}{ESCAPES}"),

@@ -49,6 +49,7 @@ def test_every_format_version_has_its_folder():
 
 def test_a_result_folder_can_be_inspected_exported_audited_and_frozen(command):
     assert "read gold at step 6, after 49 tokens" in command(f"inspect {FIRST_TASK} --arm grep_agent")
+    assert "no overlap.parquet" in " ".join(command("why bm25").split())
     assert command("export --format run --arm bm25").startswith(f"{FIRST_TASK} Q0 README.md 1 ")
     command("audit")
     with Path("audit.csv").open(encoding="utf-8-sig", newline="") as sheet:

@@ -24,6 +24,7 @@ _COMMANDS = {
     "train": ("train", "fit the learned ranker to your own tasks"),
     "score": ("score", "score an existing run file, with no repository"),
     "inspect": ("inspection", "show one task, and an agent's steps or a ranker's files on it"),
+    "why": ("why", "show where an arm loses, and what to mend first"),
     "validate": ("validate", "check task files, corpora and suites, and report every problem"),
     "export": ("export", "write a run's tasks or rankings in a standard format"),
     "publish": ("publish", "write a run's numbers and figures, with no query, path or code"),

@@ -146,6 +146,11 @@ RUNS = table(
 # Score and compare
 
 SCORES = table(task_id=_TEXT, arm=_TEXT, metric=_TEXT, value=_REAL)
+OVERLAP = table(
+    task_id=_TEXT,
+    path=_TEXT,
+    **dict.fromkeys(("words", "in_path", "whole", "as_parts", "rank_split", "rank_whole"), _INT),
+)
 MEANS = table(arm=_TEXT, stratum=_TEXT, metric=_TEXT, n=_INT, mean=_REAL)
 COMPARISONS = table(
     arm=_TEXT,

@@ -1,4 +1,4 @@
-"""Find the causes of an arm's loss, and say each in a sentence. docs/own-arm.md lists the evidence for each."""
+"""Find the causes of an arm's loss, and say each in a sentence. docs/why.md gives the evidence for each."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -98,7 +98,9 @@ class Diagnosis:
         rest = tasks.drop(left_out.gains.index) if left_out else tasks
         # Its order shows only among the files that it could have returned.
         files = files[(files["length"] > 0) & _is_returnable(ranked, files)]
-        guides = {name: other.files["rank_all"].reindex(files.index).to_numpy() for name, other in others.items()}
+        guides = {
+            name: other.files["rank_all"].reindex(files.index).to_numpy() for name, other in others.items()
+        }
         if self.losses.has_words:
             guides[_KEYWORDS] = files["rank_split"].to_numpy(float)
         found = (
@@ -159,7 +161,7 @@ def _left_out(ranked: Ranked, gold: pd.DataFrame, others: dict[str, Ranked]) -> 
 
 
 def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause | None:
-    """Gold, and the file that a guide puts first, grow rarer with each rank, unless a hit was moved to one."""
+    """Gold, and the file that a guide puts first, grow rarer with each rank, unless a hit was moved."""
     ranks, length, change = (files[name].fillna(0).to_numpy(int) for name in ("rank_all", "length", "change"))
     # In the second numbering only the last files of a ranking have a place, and the very last has `_END`.
     from_end = np.where((length > _END) & (ranks > 0), (ranks - length + _END).clip(0), 0)
@@ -187,8 +189,8 @@ def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause
         return None
     loss = tasks["loss"].loc[files["task_id"][there].unique()]
     text = (
-        f"Its best hit looks buried: the files that it puts {where} are better than those just above, and are "
-        f"gold in {len(loss):,} tasks. Check the last step that orders its results."
+        f"Its best hit looks buried: the files that it puts {where} are better than those just above, and "
+        f"are gold in {len(loss):,} tasks. Check the last step that orders its results."
     )
     return Cause("buried", text, loss)
 
@@ -210,7 +212,8 @@ def _inverted(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause
         return None
     text = (
         f"Its best hit looks buried or dropped: it ranks the file that {name} puts first, which is gold in "
-        f"{sunk.sum():,} tasks that it loses, below the next three. Check the last step that orders its results."
+        f"{sunk.sum():,} tasks that it loses, below the next three. "
+        "Check the last step that orders its results."
     )
     return Cause("buried", text, tasks["loss"].loc[files["task_id"][sunk]])
 
@@ -231,8 +234,8 @@ def _unsplit(tasks: pd.DataFrame, files: pd.DataFrame) -> Cause | None:
     best = lifted.groupby(files["task_id"]).min()
     gains = (1 / best - tasks["rr"].loc[best.index])[lambda gain: gain > 0]
     text = (
-        "It seems not to split identifiers: it ranks files as a search for whole words does, which costs it on "
-        f"{len(gains):,} tasks. Index parseHeader and parse_header as parse and header too."
+        "It seems not to split identifiers: it ranks files as a search for whole words does, which costs it "
+        f"on {len(gains):,} tasks. Index parseHeader and parse_header as parse and header too."
     )
     return Cause("unsplit", text, gains) if _is_enough(tasks.loc[gains.index]) else None
 

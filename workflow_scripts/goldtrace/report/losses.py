@@ -25,7 +25,11 @@ WORD_SHARES = ("none", "up to a third", "up to two thirds", "over two thirds")
 WORD_PLACES = ("some in its path", "some only as parts of identifiers", "only as whole words", "not at all")
 LARGEST = 5
 
-_ORDERS: dict[str, Sequence[str]] = {"outcome": OUTCOMES, "word_share": WORD_SHARES, "word_place": WORD_PLACES}
+_ORDERS: dict[str, Sequence[str]] = {
+    "outcome": OUTCOMES,
+    "word_share": WORD_SHARES,
+    "word_place": WORD_PLACES,
+}
 _MAX_PARTS = 8
 _QUERY_CHARS = 200
 

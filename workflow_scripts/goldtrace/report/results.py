@@ -125,6 +125,9 @@ class Results:
         """The baseline for a metric. Variants are compared with the arm that they vary instead."""
         return (self.agent_baseline if is_of_traces(metric) else None) or self.baseline
 
+    def has(self, table: str) -> bool:
+        return table in self._files
+
     def table(self, name: str) -> pa.Table:
         return read_table(Path(self._files[name][0]))
 
@@ -519,6 +522,8 @@ def result_files(out: Path, provenance: Row) -> dict[str, list[str]]:
         files[table] = [str(out / table / f"{arm}.parquet") for arm in whose]
     for table in BY_AGENT:
         files[f"question_{table}"] = [str(out / table / f"{arm}.parquet") for arm in answerers]
+    if (out / "overlap.parquet").exists():  # `goldtrace score` and earlier releases write none
+        files["overlap"] = [str(out / "overlap.parquet")]
     # `goldtrace score` makes no work/, and has its funnel beside the other tables.
     has_work = (out / "work").is_dir() and "scored_runs" not in provenance
     if has_work or not (out / "funnel.parquet").exists():

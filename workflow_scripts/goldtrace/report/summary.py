@@ -25,6 +25,7 @@ from goldtrace.report.sections import (
     method,
     spending,
     verdict,
+    why,
 )
 from goldtrace.report.wording import as_csv
 
@@ -39,6 +40,7 @@ SECTIONS: list[ReportSection[Any]] = [
     confidence.SECTION,
     documents.SECTION,
     breakdown.SECTION,
+    why.SECTION,
     funnel.SECTION,
     incidents.SECTION,
     browser.SECTION,

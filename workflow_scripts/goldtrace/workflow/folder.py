@@ -77,7 +77,13 @@ def check_run(plan: Plan) -> None:
     if plan.target == "train":
         names += [f"models/{model}.npz" for model in plan.values("fit", "model")]
     else:
-        names += [*COMMON_RESULTS, "ablations.parquet", "report.html", "work/funnel.parquet"]
+        names += [
+            *COMMON_RESULTS,
+            "ablations.parquet",
+            "overlap.parquet",
+            "report.html",
+            "work/funnel.parquet",
+        ]
         names += [f"{table}/{arm}.parquet" for table in ("rankings", "outcomes") for arm in arms]
         figures = _FIGURES if arms else ()
         names += [f"figures/{figure}.{suffix}" for figure in figures for suffix in ("svg", "pdf")]

@@ -28,8 +28,8 @@ _HEADINGS = {
 }
 _QUERY_CHARS = 70
 LEGEND = (
-    "A task's loss is one minus the reciprocal rank of its first gold file. Each table's losses add up to the "
-    "arm's; those of what stood above add up to gold ranked low."
+    "A task's loss is one minus the reciprocal rank of its first gold file. Each table's losses add up to "
+    "the arm's; those of what stood above add up to gold ranked low."
 )
 
 
@@ -44,7 +44,9 @@ def score_line(why: Row) -> str:
 
 def tables(why: Row) -> list[TextTable]:
     """The splits, leaving out those with a single part, which would only repeat the total."""
-    shown = (name for name in _HEADINGS if len(why["splits"].get(name, ())) > (name not in ("outcome", "above")))
+    shown = (
+        name for name in _HEADINGS if len(why["splits"].get(name, ())) > (name not in ("outcome", "above"))
+    )
     return [TextTable(_table(why, name)) for name in shown]
 
 
@@ -98,7 +100,9 @@ def inspect_command(why: Row, options: Sequence[str] = ()) -> str:
 def advice(why: Row) -> list[str]:
     """The closing sentences, most MRR at stake first."""
     if why["causes"]:
-        return [f"{cause['text']} Up to {number(cause['at_stake'])} MRR is at stake." for cause in why["causes"]]
+        return [
+            f"{cause['text']} Up to {number(cause['at_stake'])} MRR is at stake." for cause in why["causes"]
+        ]
     if not why["loss"]:
         return ["It put gold first on every task."]
     most = max(why["splits"]["outcome"], key=lambda part: part["loss"])

@@ -6,6 +6,7 @@ from goldtrace.workflow.jobs.job import Job
 _SCHEMAS = {
     "tasks": schemas.TASKS,
     "gold": schemas.GOLD,
+    "overlap": schemas.OVERLAP,
     "rejects": schemas.REJECTS,
     "notes": schemas.NOTES,
     "steps": schemas.STEPS,

@@ -141,6 +141,7 @@ def _code_jobs(
     splits = {source.repo.folder: split for source in sources if (split := split_of(source, config))}
     yield from repo_jobs(sources, splits, config)
     yield from model_jobs(models, repos)
+    yield from (planned("overlap", repo, repo=repo.folder) for repo in repos)
     paid, hidden = paid_agents(arms, sources, config, out), [cache_folder(config), log_folder(config, out)]
     for repo, (name, arm) in product(repos, arms.items()):
         folder = repo.folder
