@@ -77,6 +77,10 @@ class Losses:
         )[files["task_id"].isin(list(results.gold))].reset_index(drop=True)
 
     @cached_property
+    def _keys(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self.files[["task_id", "path"]])
+
+    @cached_property
     def tasks(self) -> pd.DataFrame:
         """By task, the labels that its loss is split by."""
         own = [task for task in self.results.tasks if task["task_id"] in self.results.gold]
@@ -114,9 +118,8 @@ class Losses:
         kind, kinds = pd.factorize(self.tasks["kind"])
         distinct = [{"path": path} for path in paths]
         wanted = [paths.isin([hit["path"] for hit in condensed(distinct, name, ())]) for name in kinds]
-        keys = [self.tasks.index.get_indexer(pd.Index(self.files["task_id"])), self.files["path"]]
-        own_keys = pd.MultiIndex([range(len(self.tasks)), paths], [task, file])
-        followed = pd.MultiIndex.from_arrays(keys).get_indexer(own_keys)
+        keys = pd.MultiIndex([self.tasks.index.tolist(), paths.tolist()], [task, file])
+        followed = self._keys.get_indexer(keys)
         is_gold = (followed >= 0) & self.files["is_gold"].to_numpy(bool)[followed]
         is_wanted = np.array(wanted, bool).reshape(len(kinds), len(paths))[kind[task], file] | is_gold
         return pd.DataFrame(
