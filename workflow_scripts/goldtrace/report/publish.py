@@ -97,6 +97,12 @@ def _facts(results: Results, names: PublishedNames, is_anonymous: bool) -> Row:
         "roles": roles_of(results),
         "candidates": config["run"]["candidates"],
         "one_snapshot": bool(config.get("one_snapshot")),
+        # Only a recipe's version, and only its number: what other `version` commands print may be private.
+        "tools": {
+            names.with_arms(arm): number[0]
+            for arm, stated in results.provenance.get("versions", {}).items()
+            if results.settings_of(arm).get("recipe") and (number := re.search(r"\d+(\.\d+)+", stated))
+        },
         "frozen": frozen and {"departures": len(frozen["departures"])},
         "sources": [
             source(repo, repo["sample"])
