@@ -10,11 +10,11 @@ study:
     config:
       <<: &unseen
         repos:
-          - sinatra/sinatra@cb22afd7902b566b6eaba6c4ea89739494a65d12
-          - serilog/serilog@60935b4d7abad71cf6157b45a10f5c3c65ead527
+          - &sinatra sinatra/sinatra@cb22afd7902b566b6eaba6c4ea89739494a65d12
+          - &serilog serilog/serilog@60935b4d7abad71cf6157b45a10f5c3c65ead527
           - &httpx encode/httpx@ae1b9f66238f75ced3ced5e4485408435de10768
-          - google/gson@9835b6f90192f79cdf5300c528fc6212455fb6c1
-          - tokio-rs/axum@3d78036dcac289d6c1d54934708acb6a5bd73686
+          - &gson google/gson@9835b6f90192f79cdf5300c528fc6212455fb6c1
+          - &axum tokio-rs/axum@3d78036dcac289d6c1d54934708acb6a5bd73686
           - fastify/fastify@83e69762aff047940b376fc2a266d143499ef727
           - nats-io/nats.go@850f889cf3d63bfd1a549ab9af59f0145146fb41
         mine: {per_kind: 25}
@@ -28,6 +28,14 @@ study:
         hybrid:
         learned_nohistory:
         learned:
+
+  # The first five of the seven, with few tasks, since these tools take a second or more for each.
+  # `make search-tools` installs all but ripgrep. semble's model is a stand-in; see docs/results.md.
+  outside:
+    config:
+      repos: [*sinatra, *serilog, *httpx, *gson, *axum]
+      mine: {per_kind: 6}
+      arms: [bm25, lexical, hybrid, learned, ripgrep, probe, codebase-index, aider-repomap, semble-stand-in]
 
   agents:
     config:

@@ -7,6 +7,7 @@ A table stands between the lines `<!-- study: NAME -->` and `<!-- end -->`.
 
 import argparse
 import csv
+import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -134,6 +135,20 @@ def repositories() -> Table:
         facet, _, name = row["stratum"].partition("=")
         if facet in ("kind", "repo"):
             yield name, row["n"], *(mean(board, arm, "mrr", row["stratum"]) for arm in arms)
+
+
+@table
+def outside() -> Table:
+    board = "outside/leaderboard"
+    versions = json.loads((PUBLISHED / "outside" / "manifest.json").read_bytes())["code"]["tools"]
+    kinds = [row for row in rows(board, arm="bm25", metric="mrr") if row["stratum"].startswith("kind=")]
+    by_kind = (f"{row['stratum'].removeprefix('kind=')} ({row['n']})" for row in kinds)
+    yield "Arm", "Version", "MRR", "Difference from `bm25`", "p (Holm)", "MRR, all files", *by_kind
+    for arm in ranked(board):
+        paired = None if arm == "bm25" else cell("outside/comparisons", arm)
+        test = (difference(paired), holm(paired)) if paired else ("", "")
+        others = mean(board, arm, "mrr_all"), *(mean(board, arm, "mrr", row["stratum"]) for row in kinds)
+        yield f"`{arm}`", versions.get(arm, ""), mean(board, arm), *test, *others
 
 
 @table

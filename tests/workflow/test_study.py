@@ -132,6 +132,16 @@ def test_missing_data_rules_out_the_parts_that_need_its_part(tmp_path):
         Study({"study": parts, "data": str(tmp_path)}, "study.yaml")
 
 
+def test_a_part_that_lacks_a_tool_is_left_out_unless_it_was_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    parts = {"tools": {"config": {"arms": ["probe", "ripgrep"]}}, "next": {"needs": ["tools"]}, "apart": {}}
+    study = Study({"study": parts}, "study.yaml")
+    assert list(study.parts) == ["apart"]
+    assert "npm install" in study.left_out[0] and "package `ripgrep`" in study.left_out[0]
+    with pytest.raises(InputError, match="part 'tools': probe: cannot run 'probe'; install it with npm"):
+        Study({"study": parts, "only": "tools"}, "study.yaml")
+
+
 def test_goldtrace_run_says_how_a_study_is_run():
     with pytest.raises(InputError, match="snakemake --cores"):
         make_config(read_config(ROOT / "config" / "study.yaml"), "config/study.yaml")
@@ -141,9 +151,9 @@ def test_the_shipped_study_is_valid_and_pinned(tmp_path):
     for name in ("arb/dev", "arb/test", "arb/no_gold", "swebench/lite", "issues_for_tuning"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / f"{name}.jsonl").touch()
-    parts = Study(SHIPPED | {"data": str(tmp_path)}, "study.yaml").parts
-    for part in parts.values():
-        assert all(len(repo.partition("@")[2]) == 40 for repo in part.config.get("repos", []))
+    assert Study(SHIPPED | {"data": str(tmp_path)}, "study.yaml").parts
+    for part in SHIPPED["study"].values():
+        assert all(len(repo.partition("@")[2]) == 40 for repo in part["config"].get("repos", []))
 
 
 def test_tasks_of_keeps_the_tasks_of_some_repositories_and_needs_no_other(tmp_path):

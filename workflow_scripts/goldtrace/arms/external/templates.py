@@ -25,7 +25,7 @@ def request_values(request: Request) -> dict[str, Any]:
         "query": request.text,
         "given": list(request.given),
         "words": chosen,
-        "keywords": " ".join(dict.fromkeys(re.findall(r"\w+", " ".join(chosen)))),
+        "keywords": " ".join(chosen),
     }
 
 
