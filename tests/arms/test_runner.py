@@ -122,3 +122,23 @@ def test_an_arm_that_cannot_start_fails_every_task(world):
 def test_a_full_disk_ends_the_job_and_is_not_held_against_the_arm(world):
     with pytest.raises(DiskFull):
         run(world, lambda snapshot, request: Path("/dev/full").write_text("an index"))
+
+
+def test_its_state_says_what_it_waits_for_and_why_it_has_failed(world):
+    validated, matrices = world
+    states = []
+
+    class Waiting:
+        def prepare(self, snapshot):
+            states.append(running.state())
+
+        def waiting(self):
+            return "waiting: for a build" if len(states) == 1 else None
+
+        def rank(self, snapshot, request):
+            return Ranking() if request.want == "source" else {}["model"]
+
+    with RunningArm(lambda _: Waiting(), Harness(matrices, {}), RunSettings()) as running:
+        running.ask_all("arm", validated.requests)
+    assert states[:2] == ["indexing a snapshot", "waiting: for a build"]
+    assert running.state() == "4 failed (KeyError: 'model')"  # finding nothing is no fault

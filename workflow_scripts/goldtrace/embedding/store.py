@@ -14,6 +14,7 @@ from goldtrace.io import schemas
 from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow, to_numpy
 from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import DamagedTable, concatenate, read_table, write_table
+from goldtrace.io.ticker import Ticker
 
 VECTORS = schemas.table(key=pa.string(), vector=pa.large_list(pa.float32()), truncated=pa.bool_())
 """A vector of unit length for each passage's key."""
@@ -25,8 +26,9 @@ class VectorStore:
     `folder` must be named after all that a vector depends on but its text: what is in it is trusted.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, job: str = "embed") -> None:
+        """`job` names the work in the progress display."""
+        self.folder, self._job = folder, job
         self.embedded = 0
         """How many passages this store has had to embed."""
 
@@ -42,10 +44,13 @@ class VectorStore:
 
     def _embed(self, texts: dict[str, str], encoder: Encoder) -> pa.Table:
         keys, written = list(texts), []
-        for batch in encoder.batches(list(texts.values()), "document"):
-            columns = [[keys[at] for at in batch.places], list(unit_length(batch.values)), batch.truncated]
-            written.append(self._write(from_columns(columns, VECTORS)))
-            self.embedded += len(batch.places)
+        with Ticker(self._job, len(keys), "passages") as ticker:
+            for batch in encoder.batches(list(texts.values()), "document"):
+                own = [keys[at] for at in batch.places]
+                columns = [own, list(unit_length(batch.values)), batch.truncated]
+                written.append(self._write(from_columns(columns, VECTORS)))
+                self.embedded += len(own)
+                ticker.count(len(own))
         # Thousands of small files would slow every later run, above all on a cluster's file system.
         merged = concatenate(written, VECTORS)
         for path in set(written) - {self._write(merged)}:

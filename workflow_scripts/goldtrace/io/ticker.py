@@ -20,7 +20,7 @@ class Ticker:
     def __init__(self, job: str, total: int, noun: str = "tasks") -> None:
         """`job` is the message of the job's rule."""
         self._job, self._total, self._noun = job, total, noun
-        self._done, self._first_done, self._last_done = 0, 0.0, 0.0
+        self._done, self._first, self._first_at, self._last_at = 0, 0, 0.0, 0.0
         self._ended = threading.Event()
         self.detail: Callable[[], str] = str
         """Says what the job is waiting for, or what is going wrong."""
@@ -29,14 +29,19 @@ class Ticker:
         """The items, each counted as done when the next is asked for."""
         for item in items:
             yield item
-            self._last_done = time.monotonic()
-            self._first_done, self._done = self._first_done or self._last_done, self._done + 1
+            self.count(1)
+
+    def count(self, items: int) -> None:
+        self._last_at = time.monotonic()
+        if not self._done:
+            self._first_at, self._first = self._last_at, items
+        self._done += items
 
     def state(self) -> str:
         parts = [f"{self._done:,}/{self._total:,} {self._noun}"]
-        # The first item is left out of the rate: it pays for loading and indexing.
-        if 1 < self._done < self._total:
-            each = (self._last_done - self._first_done) / (self._done - 1)
+        # What was done first is left out of the rate: it paid for loading and indexing.
+        if self._first < self._done < self._total:
+            each = (self._last_at - self._first_at) / (self._done - self._first)
             parts.append(f"{duration(each * (self._total - self._done))} left")
         return " ".join(", ".join(filter(None, [*parts, self.detail()])).split())
 

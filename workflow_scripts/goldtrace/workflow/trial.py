@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, replace
 from io import StringIO
@@ -102,9 +102,9 @@ class Bench(NamedTuple):
         safe = (probe for probe in probes if not is_secret(probe.path, self.snapshot.text(probe.path)))
         return list(safe)[:_KNOWN_ANSWERS]
 
-    def request(self, query: str, given: Sequence[str] = (), want: str = "source") -> Row:
+    def request(self, query: str) -> Row:
         """A row like those of the requests table."""
-        texts = {"title": query, "body": "", "diff": "", "given": list(given), "want": want}
+        texts = {"title": query, "body": "", "diff": "", "given": [], "want": "source"}
         return {"task_id": query, "base_commit": self.snapshot.commit} | texts
 
     @contextmanager

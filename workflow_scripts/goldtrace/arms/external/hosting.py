@@ -168,7 +168,7 @@ class HostedArm(ABC, Generic[S]):
 
     def waiting(self) -> str | None:
         cause = self._latest_gate.waiting_for if self._latest_gate and self.settings.is_gated else ""
-        return self.workspace.redacted(f"not ready yet ({cause})") if cause else None
+        return self.workspace.redacted(f"waiting: {cause}") if cause else None
 
     def close(self) -> None:
         with self._resources:

@@ -16,13 +16,16 @@ class EmbedSpec:
     vector_cache: Path
     shard: int
     shards: int
+    label: str
+    """What its rule calls the model."""
 
 
 def run(job: Job[EmbedSpec]) -> None:
     stay_offline()
     spec, recipe = job.spec, job.spec.recipe
     converted = next(map(Path, job.inputs["converted"]), None)
-    store = VectorStore(spec.vector_cache / runtime_id(dtype_used(recipe, converted)))
+    name = f"embed shard {spec.shard} with {spec.label} for {spec.repo.name}"
+    store = VectorStore(spec.vector_cache / runtime_id(dtype_used(recipe, converted)), name)
     passages = shard_of(job.read("passages"), spec.shard, spec.shards)
     job.write({"vectors": store.ensure(passages, lambda: open_encoder(recipe, converted, job.threads))})
     job.announce(

@@ -111,7 +111,8 @@ def run(job: Job[RunSpec], equip: Equip | None = None, spent_ms: float = 0) -> N
             result = answered.joined(running.ask_all(spec.arm.name, rest, ticker.each), requests)
         if faults := running.faults:
             share = f"{faults.total():,} of {requests.num_rows:,} tasks"
-            job.announce(f"{spec.repo.name}: {spec.arm.name} failed on {share} ({commonest(faults)})")
+            how = "was not run" if all(cause.startswith(NOT_READY) for cause in faults) else "failed"
+            job.announce(f"{spec.repo.name}: {spec.arm.name} {how} on {share} ({commonest(faults)})")
     answered.keep(result)
     job.write({"rankings": result.rankings, "outcomes": result.outcomes})
     job.write(notes_and_timings(spec.repo.name, spec.arm.name, result.notes, spent_ms + result.prepare_ms))

@@ -76,7 +76,7 @@ def model_jobs(models: Models, repos: Iterable[Repo]) -> Iterator[PlannedJob]:
         vectors = Path("cache", repo.folder, "vectors", space.cache_key)
         needs = {"converted": model_needs([model], repo)["converted"]}
         for shard in range(1, model.shards + 1):
-            spec = EmbedSpec(repo, space.recipe, vectors, shard, model.shards)
+            spec = EmbedSpec(repo, space.recipe, vectors, shard, model.shards, options["label"])
             yield planned(
                 "embed", spec, needs=needs, options=options, repo=repo.folder, space=key, shard=str(shard)
             )
