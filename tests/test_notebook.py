@@ -50,7 +50,8 @@ def test_a_folder_with_no_whole_run_does_not_load(tmp_path):
 
 def test_wrong_input_is_an_exception_with_the_command_s_line(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    lock = threading.Lock()
+    lock, cell = threading.Lock(), {"__name__": "__main__"}
+    exec("import functools\nwords = functools.cache(lambda text: text.split())", cell)
     for options, line in (
         (
             {"mine": {"per_knd": 1}},
@@ -58,6 +59,7 @@ def test_wrong_input_is_an_exception_with_the_command_s_line(tmp_path, monkeypat
         ),
         ({"arms": [lambda snapshot, request: []]}, "has no name"),
         ({"arms": {"mine": lambda snapshot, request: lock}}, "arm 'mine' cannot be sent"),
+        ({"arms": {"mine": lambda snapshot, request: cell["words"]}}, "uses the cached function"),
         ({"mine": {"seed": lock}}, "cannot be a setting"),
     ):
         with pytest.raises(goldtrace.InputError, match=line):

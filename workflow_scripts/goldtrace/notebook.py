@@ -6,6 +6,7 @@ folder with the command, and leaves the caller's signals, event loop and environ
 
 import hashlib
 import html
+import io
 import json
 import os
 import re
@@ -16,6 +17,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,7 @@ from goldtrace.workflow.plan.loading import long_form, names_in, read_config
 Location = str | os.PathLike[str]
 
 _ORIGIN = "goldtrace.evaluate"
+_CACHED_FUNCTION = type(lru_cache(len))
 _LOADER = '''"""An arm that goldtrace.evaluate stored. It is safe to delete."""
 
 import pickle
@@ -197,6 +200,14 @@ def _is_code(value: Any) -> bool:
     return callable(value) or (hasattr(value, "rank") and not isinstance(value, Mapping))
 
 
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, obj: Any) -> Any:
+        # A cached function is stored as just its name, which only this process knows.
+        if isinstance(obj, _CACHED_FUNCTION) and obj.__module__ == "__main__":
+            raise TypeError(f"it uses the cached function {obj.__wrapped__.__name__}")
+        return super().reducer_override(obj)
+
+
 def _target(name: str, code: Any, cache: Path) -> str:
     """An arm's `python` setting for a function, class or object of the caller's."""
     module = sys.modules.get(getattr(code, "__module__", None) or "")
@@ -206,19 +217,19 @@ def _target(name: str, code: Any, cache: Path) -> str:
         return f"{Path(file).absolute()}:{own_name}"
     # Whatever a cell defines is stored with every value that it refers to, so a change to any is a new arm.
     try:
-        stored = cloudpickle.dumps(code)
+        _Pickler(stored := io.BytesIO()).dump(code)
     except Exception as error:
         raise InputError(
             f"arm '{name}' cannot be sent to the process that runs it ({error}); "
             "create that object inside the arm, or move the arm to a .py file and import it"
         ) from None
     loader = _LOADER.format(path=[str(Path(entry).absolute()) for entry in sys.path])
-    digest = hashlib.sha256(stored).hexdigest()[:16]
+    digest = hashlib.sha256(stored.getvalue()).hexdigest()[:16]
     loader += f"\n\n# {digest}\n"
     script = cache / "notebook" / f"arm_{stable_id(loader)}.py"
     if not script.exists():
         with replacing(script.with_suffix(".pickle")) as temporary:
-            temporary.write_bytes(stored)
+            temporary.write_bytes(stored.getvalue())
         write_text(script, loader)
     is_instance = hasattr(code, "rank") and not isinstance(code, type)
     return f"{script}:{'Instance' if is_instance else 'rank'}"

@@ -113,14 +113,14 @@ def tasks_of(run: RunRecord, track: str) -> dict[str, Row]:
 
 
 def differences(old: Any, new: Any, key: str = "") -> Iterator[str]:
-    """Each setting that both sides have and that differs, as in `k1: 1.2 to 0.9`."""
+    """Each setting that both sides have and that differs, as in "`k1` from 1.2 to 0.9"."""
     if isinstance(old, dict) and isinstance(new, dict):
         is_free = key.endswith(("options", "arguments", "env"))  # elsewhere a new key is a new release's
         for name in sorted(old.keys() | new.keys() if is_free else old.keys() & new.keys()):
             yield from differences(old.get(name), new.get(name), f"{key}.{name}".lstrip("."))
     elif old != new:
         was, now = (json.dumps(value, ensure_ascii=False) for value in (old, new))
-        yield key if max(len(was), len(now)) > _SHOWN_CHARS else f"{key}: {was} to {now}"
+        yield f"`{key}`" if max(len(was), len(now)) > _SHOWN_CHARS else f"`{key}` from {was} to {now}"
 
 
 def _what_is_asked(run: RunRecord, tasks: Mapping[str, Row]) -> dict[str, Row]:
