@@ -117,11 +117,11 @@ def test_runs_in_different_views_are_paired_in_one_or_not_at_all(command, write,
 def test_kinds_that_disagree_are_not_pooled(score, command):
     tasks = [task | {"kind": "code2test" if n < 8 else "commit2code"} for n, task in enumerate(TASKS)]
     score(tasks=tasks, mine=[2] * 16)
-    assert "mine is better at code2test and worse at commit2code" in score(
+    assert "mine now leads at finding tests (+0.500), and trails at finding code from a title" in score(
         tasks=tasks, mine=[1] * 8 + [9] * 8
     )
     rows = [line.split()[:4] for line in command("compare", "out").splitlines() if line.startswith("mine")]
-    assert rows == [["mine:", "code2test", "0.500", "1.000"], ["mine:", "commit2code", "0.500", "0.111"]]
+    assert rows == [["mine:", "commit2code", "0.500", "0.111"], ["mine:", "code2test", "0.500", "1.000"]]
 
 
 def test_what_cannot_be_compared_gets_one_line(score, command):
@@ -160,7 +160,7 @@ def test_the_history_is_only_added_to(score):
     score(mine=[2] * 16)
     cut(Path("out/history/8/scores.parquet"))
     before = stamps(Path("out/history"))
-    assert "kept in history/9. In MRR" in score(mine=[1] * 16)
+    assert "kept in history/9. MRR, on 16" in score(mine=[1] * 16)
     assert before.items() < stamps(Path("out/history")).items()
     Path("other").mkdir()
     Path("other/history").write_text("mine")
@@ -177,3 +177,14 @@ def test_a_folder_of_the_first_release_is_kept_only_if_it_is_of_one_run(score, c
     assert kept(out) == ["1"] * is_whole
     if is_whole:
         assert "No arm's MRR moved on 12 shared tasks" in command("compare", "stored/history/1", "stored")
+
+
+def test_metrics_that_read_files_are_not_paired_across_ways_of_packing_them(command):
+    stored = ROOT / "tests/stored/version1/results"
+    file = shutil.copytree(stored, Path("packed")) / "provenance.json"
+    provenance = json.loads(file.read_bytes())
+    provenance["config"]["score"]["packed_files"] = 2
+    file.write_text(json.dumps(provenance))
+    found = json.loads(command("compare", stored, "packed", "--json"))
+    assert {row["metric"] for row in found["comparisons"]} & {"mrr", "bcy@8k"} == {"mrr"}
+    assert found["changed"] == ["`score.packed_files` from 20 to 2"]

@@ -10,6 +10,7 @@ import io
 import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -150,8 +151,9 @@ def evaluate(
     for key, value in settings.items():
         is_section = isinstance(value, Mapping) and isinstance(data.get(key), Mapping)
         data[key] = {**data[key], **value} if is_section else value
+    store = Path(str(data.get("cache") or default_cache()), "notebook").expanduser().absolute()
     if arms is not None:
-        chosen = _arms(arms, Path(data.get("cache") or default_cache()).expanduser().absolute())
+        chosen = _arms(arms, store)
         options.append(f"--arms={','.join(chosen)}")
         if defined := {name: own for name, own in chosen.items() if own is not None}:
             data["arms"] = {**(data.get("arms") or {}), **defined}
@@ -160,7 +162,7 @@ def evaluate(
         write_text(file, json.dumps(data, default=_plain, ensure_ascii=False))
         out = Path(str(data.get("out", Config.out))).expanduser().resolve()
         kept_before = kept_runs(out)
-        _run(file, options)
+        _run(file, options, store)
     return replace(load(out), moved=what_moved(out, kept_before))
 
 
@@ -174,7 +176,7 @@ def _plain(value: Any) -> Any:
     raise InputError(f"{_ORIGIN}: {value!r:.60} cannot be a setting; give text, numbers, lists or mappings")
 
 
-def _arms(arms: Any, cache: Path) -> dict[str, Any]:
+def _arms(arms: Any, store: Path) -> dict[str, Any]:
     """The config's mapping of arms, in which None stands for an arm that is only named."""
     if isinstance(arms, str):
         arms = names_in(arms)
@@ -191,7 +193,7 @@ def _arms(arms: Any, cache: Path) -> dict[str, Any]:
             if _is_code(own):
                 own = {"python": own}
             if isinstance(own, Mapping) and _is_code(own.get("python")):
-                own = {**own, "python": _target(name, own["python"], cache)}
+                own = {**own, "python": _target(name, own["python"], store)}
             chosen[str(name)] = own
     return chosen
 
@@ -208,7 +210,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(obj)
 
 
-def _target(name: str, code: Any, cache: Path) -> str:
+def _target(name: str, code: Any, store: Path) -> str:
     """An arm's `python` setting for a function, class or object of the caller's."""
     module = sys.modules.get(getattr(code, "__module__", None) or "")
     file, own_name = str(getattr(module, "__file__", "")), getattr(code, "__qualname__", "")
@@ -226,7 +228,7 @@ def _target(name: str, code: Any, cache: Path) -> str:
     loader = _LOADER.format(path=[str(Path(entry).absolute()) for entry in sys.path])
     digest = hashlib.sha256(stored.getvalue()).hexdigest()[:16]
     loader += f"\n\n# {digest}\n"
-    script = cache / "notebook" / f"arm_{stable_id(loader)}.py"
+    script = store / f"arm_{stable_id(loader)}.py"
     if not script.exists():
         with replacing(script.with_suffix(".pickle")) as temporary:
             temporary.write_bytes(stored.getvalue())
@@ -235,7 +237,7 @@ def _target(name: str, code: Any, cache: Path) -> str:
     return f"{script}:{'Instance' if is_instance else 'rank'}"
 
 
-def _run(config: Path, options: list[str]) -> None:
+def _run(config: Path, options: list[str], store: Path) -> None:
     """Run `goldtrace run`, print its news, and raise its error."""
     command = [sys.executable, "-P", "-m", "goldtrace", "run", f"--config={config}", *options]
     error, last, is_closing = "", "", False
@@ -262,6 +264,10 @@ def _run(config: Path, options: list[str]) -> None:
             process.communicate()
             raise
     if process.returncode == EXIT_BAD_INPUT and error:
+        if (option := shlex.join(["--config", str(config)])) in error:  # it suggests a command to run next
+            text = config.read_text("utf-8")
+            write_text(kept := store / f"config_{stable_id(text)}.yaml", text)
+            error = error.replace(option, shlex.join(["--config", str(kept)]))
         raise InputError(re.sub(rf"{re.escape(str(config))}(:\d+)?", _ORIGIN, error))
     if process.returncode:
         raise RuntimeError(error or f"goldtrace run ended with status {process.returncode}: {last}")

@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from goldtrace.errors import InputError
 from goldtrace.io.parquet import Row
 from goldtrace.io.text import printable
-from goldtrace.report.pairing import Paired, differences, pair, tasks_of
+from goldtrace.report.pairing import Means, Paired, differences, pair, tasks_of
 from goldtrace.report.run_record import CODE, RunRecord, read_record
 from goldtrace.report.terminal import text_table, wrapped
 from goldtrace.report.wording import (
@@ -20,11 +19,17 @@ from goldtrace.report.wording import (
     number,
     p_clause,
     shortened,
+    standing,
 )
+from goldtrace.score.compare.kinds import ByKind, Difference, by_kind
 from goldtrace.score.compare.statistics import TIE
 from goldtrace.score.compare.strata import ALL
+from goldtrace.tasks.candidate import NO_GOLD
+from goldtrace.tasks.kinds import JOBS
 
 _SIDES = {"better": 1, "worse": -1}
+_OUTCOMES = {side: outcome for outcome, side in _SIDES.items()}
+_COMPARED = ("n", "delta", "ci_low", "ci_high", "p_holm", "wins", "losses")
 _TASKS_SHOWN = 5
 _ARMS_IN_SHORT = 3
 _QUERY_CHARS = 60
@@ -48,7 +53,7 @@ def compare_runs(old_folder: Path, new_folder: Path, every_metric: bool = False)
         unshared = "the runs share no task, as one is on code and the other on questions; give two of a sort"
         raise InputError(next(iter(refusals.values()), unshared))
     before, after = ([arm for arms in run.arms.values() for arm in arms] for run in (old, new))
-    setups = (
+    was, now = (
         {key: value for key, value in run.provenance["config"].items() if key != "arms"}
         | {"goldtrace": run.provenance["goldtrace"]}
         | {
@@ -65,36 +70,25 @@ def compare_runs(old_folder: Path, new_folder: Path, every_metric: bool = False)
         "not_compared": refusals,
         "arms_only_old": [arm for arm in before if arm not in after],
         "arms_only_new": [arm for arm in after if arm not in before],
-        "changed": list(differences(*setups)),
+        "changed": list(differences(was, now)),
         "comparisons": comparisons,
     }
 
 
-def _track(
-    old: RunRecord, new: RunRecord, track: str, paired: Paired, rows: list[Row], means: dict[Any, Any]
-) -> Row:
+def _track(old: RunRecord, new: RunRecord, track: str, paired: Paired, rows: list[Row], means: Means) -> Row:
     metric = paired.settings.primary_metric
     scores = paired.scores[paired.scores["metric"] == metric]
     tasks = {task["task_id"]: task for task in paired.tasks}
 
-    def result(row: Row) -> Row:
-        is_clear = row["ci_low"] is not None and row["p_holm"] < paired.settings.alpha
-        outcome = "better" if row["delta"] * paired.signs[metric] > 0 else "worse"
-        outcome = outcome if is_clear else "inconclusive" if row["wins"] or row["losses"] else "same"
-        was, now = means[row["arm"], row["stratum"], metric]
-        shown = {key: row[key] for key in ("n", "delta", "ci_low", "ci_high", "p_holm", "wins", "losses")}
-        return {"outcome": outcome, "old": was, "new": now} | shown
-
-    arms = {}
-    for arm in new.arms[track]:
-        own = {row["stratum"]: row for row in rows if (row["arm"], row["metric"]) == (arm, metric)}
-        if not own:
-            continue
-        kinds = {at.removeprefix("kind="): result(row) for at, row in own.items() if at.startswith("kind=")}
-        arms[arm] = result(own[ALL]) | {"kinds": kinds, "changed": _changes(old, new, arm)}
-        if _SIDES.keys() <= {kind["outcome"] for kind in kinds.values()}:
-            arms[arm]["outcome"] = "mixed"
-        arms[arm]["failed_old"], arms[arm]["failed_new"] = (_failed(run, track, arm) for run in (old, new))
+    rows = [row for row in rows if row["metric"] == metric]
+    pooled = {row["arm"]: row for row in rows if row["stratum"] == ALL}
+    arms = {
+        arm: _arm(paired, pooled[arm], rows, means)
+        | {"changed": _changes(old, new, arm)}
+        | {"failed_old": _failed(old, track, arm), "failed_new": _failed(new, track, arm)}
+        for arm in new.arms[track]
+        if arm in pooled
+    }
     moved = scores.assign(size=(scores["new"] - scores["old"]).abs()).query(f"size > {TIE}")
     largest = moved.sort_values(["size", "arm", "task_id"], ascending=[False, True, True]).head(_TASKS_SHOWN)
     before, after = tasks_of(old, track).keys(), tasks_of(new, track).keys()
@@ -113,6 +107,38 @@ def _track(
             for row in largest[["arm", "task_id", "old", "new"]].to_dict("records")
         ],
     }
+
+
+def _arm(paired: Paired, pooled: Row, rows: list[Row], means: Means) -> Row:
+    """How an arm moved, on all tasks and on each kind. `rows` are all arms' on the primary metric."""
+    arm, metric, settings = pooled["arm"], pooled["metric"], paired.settings
+
+    def result(row: Row, side: int) -> Row:
+        outcome = _OUTCOMES.get(side, "inconclusive" if row["wins"] or row["losses"] else "same")
+        was, now = means[arm, row["stratum"], metric]
+        return {"outcome": outcome, "old": was, "new": now} | {key: row[key] for key in _COMPARED}
+
+    def by_task() -> list[Difference]:
+        own = paired.scores[(paired.scores["arm"] == arm) & (paired.scores["metric"] == metric)]
+        moved = dict(zip(own["task_id"], own["new"] - own["old"], strict=True))
+        tasks = (task for task in paired.tasks if task["task_id"] in moved)
+        return [Difference(task["kind"], task["group_id"], moved[task["task_id"]]) for task in tasks]
+
+    sign, is_clear = paired.signs[metric], pooled["ci_low"] is not None and pooled["p_holm"] < settings.alpha
+    side = is_clear * (sign if pooled["delta"] > 0 else -sign)
+    of_kinds = {
+        kind: row for kind in JOBS for row in rows if (row["arm"], row["stratum"]) == (arm, f"kind={kind}")
+    }
+    found = ByKind()
+    if len(of_kinds) > 1 and NO_GOLD not in of_kinds:
+        rivals = sum(row["stratum"] == ALL and row["wins"] + row["losses"] > 0 for row in rows)
+        found = by_kind(of_kinds, pooled, side, sign, max(rivals, 1), by_task, settings)
+    return (
+        result(pooled, side)
+        | ({"outcome": "mixed"} if found.disagree else {})
+        | {"kinds": {one.kind: result(one.comparison | {"p_holm": one.p}, one.side) for one in found.kinds}}
+        | {"by_kind": standing(found.kinds if found.disagree else found.exceptions)}
+    )
 
 
 def _changes(old: RunRecord, new: RunRecord, arm: str) -> list[str]:
@@ -140,7 +166,7 @@ def _headline(name: str, track: Row) -> str:
         return f"No arm's {metric} moved {where}."
     parts = [_claim(arm, found) for arm, found in moved[:_ARMS_IN_SHORT]]
     parts += [f"{len(moved) - _ARMS_IN_SHORT} more moved"] * (len(moved) > _ARMS_IN_SHORT)
-    return f"In {metric} {where}, {'; '.join(parts)}."
+    return f"{metric}, {where}: {'; '.join(parts)}."
 
 
 def _claim(arm: str, found: Row) -> str:
@@ -148,14 +174,13 @@ def _claim(arm: str, found: Row) -> str:
     if (found["failed_new"] or 0) != (found["failed_old"] or 0):
         failures = f", with {counted(found['failed_new'] or 0, 'failure')} against {found['failed_old'] or 0}"
     if found["outcome"] == "mixed":
-        better, worse = (
-            listed([kind for kind, own in found["kinds"].items() if own["outcome"] == side])
-            for side in _SIDES
-        )
-        return f"{arm} is better at {better} and worse at {worse}{failures}"
+        return f"{arm} now {found['by_kind']}{failures}"
     verdict = "not clear" if found["outcome"] == "inconclusive" else found["outcome"]
     p = "" if found["p_holm"] is None else f", {p_clause(found['p_holm'])}"
-    return f"{arm} went from {number(found['old'])} to {number(found['new'])} ({verdict}{p}){failures}"
+    means = f"from {number(found['old'])} to {number(found['new'])}"
+    return f"{arm} went {means} ({verdict}{p}){failures}" + f", but {found['by_kind']}" * bool(
+        found["by_kind"]
+    )
 
 
 def as_text(movement: Row) -> str:
@@ -177,10 +202,10 @@ def _track_text(name: str, track: Row) -> Iterator[str]:
     table = [["Arm", "Old", "New", *COMPARED_HEADINGS, "Better", "Worse"]]
     notes = []
     for arm, found in track["arms"].items():
-        if found["outcome"] == "mixed":
-            table += [_cells(f"{arm}: {kind}", own) for kind, own in found["kinds"].items()]
-        elif found["outcome"] != "same":
+        if found["outcome"] not in ("mixed", "same"):
             table.append(_cells(arm, found))
+        if found["by_kind"]:
+            table += [_cells(f"{arm}: {kind}", own) for kind, own in found["kinds"].items()]
         if found["changed"]:
             notes.append(f"Changed in {arm}: {'; '.join(found['changed'])}.")
         elif found["outcome"] != "same":

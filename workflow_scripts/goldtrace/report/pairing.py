@@ -18,9 +18,13 @@ from goldtrace.report.wording import counted, listed
 from goldtrace.score.catalog import directions, run_directions
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.stage import compare, holm, rounded
+from goldtrace.score.compare.strata import Key
 from goldtrace.score.roles import IN_BOTH_VIEWS, VIEWS, in_view, recorded_roles, view_of
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.tasks.candidate import QUESTION
+
+Means = dict[Key, tuple[float, float]]
+"""The old and the new mean."""
 
 _KEYS = ["task_id", "arm", "metric"]
 _PACKING = ("snippet_budget", "packed_files", "max_file_chars")
@@ -41,11 +45,9 @@ class Paired:
     settings: CompareSettings
     notes: list[str]
 
-    def compared(
-        self, every_metric: bool
-    ) -> tuple[list[Row], dict[tuple[str, str, str], tuple[float, float]]]:
-        """Rows of comparisons.parquet, and the old and new means by arm, stratum and metric."""
-        scores, frames, means = self.scores, [], {}
+    def compared(self, every_metric: bool) -> tuple[list[Row], Means]:
+        """Rows of comparisons.parquet, and the means that each is the difference of."""
+        scores, frames, means = self.scores, [], Means()
         if not every_metric:
             scores = scores[scores["metric"] == self.settings.primary_metric]
         for arm, own in scores.groupby("arm", sort=False):
