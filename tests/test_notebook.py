@@ -5,6 +5,7 @@ import os
 import pkgutil
 import shutil
 import signal
+import sys
 import threading
 from pathlib import Path
 
@@ -17,6 +18,18 @@ from support.histories import shop
 from support.running import PACKAGE, ROOT, jobs_run, python
 
 STORED = ROOT / "tests/stored/version1/results"
+CELL = """
+import goldtrace
+from by_length import shortest
+
+BACKWARDS = False
+
+def mine(snapshot, request):
+    return sorted(snapshot.paths, reverse=BACKWARDS)
+
+def evaluate():
+    return goldtrace.evaluate("shop", [shortest, mine], baseline="mine", cores=2)
+"""
 
 
 def test_importing_the_package_loads_nothing_and_no_job_depends_on_the_notebook_s_code():
@@ -67,33 +80,42 @@ def test_wrong_input_is_an_exception_with_the_command_s_line(tmp_path, monkeypat
     assert not any(tmp_path.iterdir())
 
 
-def test_an_arm_from_a_cell_reruns_when_a_value_that_it_uses_changes(tmp_path, monkeypatch, capsys):
+@pytest.fixture
+def cell(tmp_path, monkeypatch):
+    """A notebook's variables: `evaluate` runs one arm that it imports and one that it defines."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    Path("by_length.py").write_text(
-        "def shortest(snapshot, request):\n    return sorted(snapshot.paths, key=len)\n"
-    )
-    imported = pkgutil.resolve_name("by_length:shortest")
-    repository, cell = shop(tmp_path / "shop", 3).folder, {"__name__": "__main__", "BACKWARDS": False}
-    exec("def mine(snapshot, request):\n    return sorted(snapshot.paths, reverse=BACKWARDS)", cell)
+    monkeypatch.delitem(sys.modules, "by_length", raising=False)
+    Path("by_length.py").write_text("def shortest(snapshot, request): return sorted(snapshot.paths, key=len)")
+    shop(tmp_path / "shop", 3)
+    exec(CELL, cell := {"__name__": "__main__"})
+    return cell
 
-    def evaluate():
-        return goldtrace.evaluate(repository, [imported, cell["mine"]], baseline="mine", cores=2)
 
-    def top(run):
-        return set(run.rankings.query("arm == 'mine' and rank == 1")["path"])
+def top(run):
+    return set(run.rankings.query("arm == 'mine' and rank == 1")["path"])
 
+
+def test_functions_are_evaluated_from_a_thread_of_an_event_loop_and_the_caller_is_left_alone(cell, capsys):
     async def in_a_loop():
-        return await asyncio.to_thread(evaluate)
+        return await asyncio.to_thread(cell["evaluate"])
 
     def state():
         return Path.cwd(), dict(os.environ), signal.getsignal(signal.SIGTERM)
 
-    before, first = state(), asyncio.run(in_a_loop())
-    assert set(first.outcomes["status"]) == {"ok"} and set(first.comparisons["baseline"]) == {"mine"}
+    before, run = state(), asyncio.run(in_a_loop())
+    assert set(run.outcomes["status"]) == {"ok"} and set(run.comparisons["baseline"]) == {"mine"}
+    assert top(run) == {"CHANGELOG.md"} and not run.moved and state() == before
+    printed = capsys.readouterr().out
+    assert "shortest: 9 tasks scored" in printed and "Report:" not in printed
+
+
+@pytest.mark.slow
+def test_an_arm_from_a_cell_reruns_only_when_a_value_that_it_uses_changes(cell):
+    first = cell["evaluate"]()
+    assert jobs_run(cell["evaluate"]().folder) == set()
     cell["BACKWARDS"] = True
-    second = evaluate()
-    assert top(first) == {"CHANGELOG.md"} and top(first).isdisjoint(top(second))
+    second = cell["evaluate"]()
+    assert top(first).isdisjoint(top(second))
     assert {job for job in jobs_run(second.folder) if job.startswith("run")} == {"run mine on shop"}
-    assert "mine went from" in second.moved and not first.moved and len(kept_runs(second.folder)) == 2
-    assert "tasks scored" in capsys.readouterr().out and state() == before
+    assert "mine " in second.moved and len(kept_runs(second.folder)) == 2

@@ -83,7 +83,13 @@ def test_a_second_run_does_nothing_even_after_every_source_file_is_touched(again
 def test_editing_a_ranker_reruns_only_its_arm_and_what_follows(again):
     before, old = result_stamps(again.out), pd.read_parquet(again.out / "rankings" / "repomap.parquet")
     again.edit("rankers/repomap.py", "FLATTEN = 0.5", "FLATTEN = 0.25")
-    assert again.run() == work_of("repomap", "rrf") | REPORTING
+    first = (again.out / "scores.parquet").read_bytes()
+    assert "The run before is kept in history/1." in again.command().stdout
+    assert jobs_run(again.out) == work_of("repomap", "rrf") | REPORTING
+    assert [path.read_bytes() for path in sorted(again.out.glob("history/*/scores.parquet"))] == [
+        first,
+        (again.out / "scores.parquet").read_bytes(),
+    ]
     assert not pd.read_parquet(again.out / "rankings" / "repomap.parquet").equals(old)
     untouched = ["tasks.parquet", "rankings/bm25.parquet", "rankings/grep.parquet"]
     assert [result_stamps(again.out)[name] for name in untouched] == [before[name] for name in untouched]

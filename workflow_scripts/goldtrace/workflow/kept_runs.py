@@ -42,9 +42,9 @@ def begin_run(out: Path) -> None:
 
 
 def end_run(out: Path, is_complete: bool = True) -> None:
-    """Keep the run that has just succeeded. One that made only some files leaves the folder unfinished."""
+    """Keep the run that has just succeeded. One that made only some results leaves the folder unfinished."""
     keep_run(out)
-    if is_complete:
+    if is_complete or out in finished_runs(out):
         (out / _UNFINISHED).unlink(missing_ok=True)
 
 
@@ -77,7 +77,7 @@ def what_moved(out: Path, known: list[Path]) -> str:
         moved = in_short(compare_runs(runs[-2], runs[-1]))
     except InputError as error:
         return f"{where}. It is not compared with this one, as {error}."
-    return f"{where}. {moved} `goldtrace compare` says more."
+    return f"{where}. {moved} `goldtrace compare` on this folder says more."
 
 
 def _numbered(out: Path) -> list[Path]:
