@@ -56,11 +56,15 @@ study:
   switches:
     config:
       <<: *unseen
-      arms: &lean
-        hybrid: {preset: lean}
+      arms:
+        hybrid: {preset: scores}
+        hybrid_ranks: {ranker: hybrid, preset: ranks}
         lexical:
       ablations:
-        hybrid: [] # every switch
+        # Less the switches for what mined tasks lack: misspelt names, named files and generated gold.
+        hybrid:
+          [symbols, text, paths, fuse_scores, file_agreement, exact_symbols, title, diff_in_text_only, file_text,
+           file_tf_idf, stems, synonyms, lower_documentation, lower_unwanted, deduplicate, mmr]
       compare: {baseline: hybrid}
 
   strata:
@@ -69,7 +73,7 @@ study:
       <<: *unseen
       tasks: ["{out}/strata.jsonl"]
       mine: {per_kind: 0}
-      arms: {<<: *lean, bm25: {}}
+      arms: {hybrid: {preset: scores}, lexical: {}, bm25: {}}
       ablations:
         hybrid: [symbols, exact_symbols, typos, acronyms, lower_documentation, lower_unwanted]
       compare: {baseline: hybrid}

@@ -101,7 +101,7 @@ def variants(part: str, heading: str, label: Callable[[str], str]) -> Table:
 
 
 def switch(arm: str) -> str:
-    (row,) = rows("switches/arms", arm=arm)
+    row, *_ = *rows("switches/arms", arm=arm), *rows("strata/arms", arm=arm)
     name, _, value = row["change"].partition(": ")
     return f"`{name}` {'on' if value == 'true' else 'off'}"
 
@@ -210,7 +210,7 @@ def switches() -> Table:
 def strata() -> Table:
     board, tags = "strata/leaderboard", ("documentation", "symbol", "misspelt", "acronym")
     yield "", *(f"{tag} ({cell(board, 'bm25', 'mrr', f'tag={tag}')['n']})" for tag in tags)
-    for arm, label in (("bm25", "`bm25`"), ("lexical", "`lexical`"), ("hybrid", "`lean`")):
+    for arm, label in (("bm25", "`bm25`"), ("lexical", "`lexical`"), ("hybrid", "`hybrid`")):
         yield label, *(mean(board, arm, "mrr", f"tag={tag}") for tag in tags)
     for variant in rows("strata/ablations", metric="mrr", stratum="all"):
         own = [cell("strata/ablations", variant["arm"], "mrr", f"tag={tag}") for tag in tags]

@@ -31,7 +31,7 @@ def notes_of(snapshot, title, **settings):
 
 def test_each_retriever_finds_its_own_kind_of_match_and_has_a_switch(stages):
     snapshot = stages.snapshot(
-        FILLER | {"a.py": defining("drain"), "b.py": "# drain\n", "drain.py": "x = 1\n"}
+        FILLER | {"a.py": defining("drain"), "b.py": "# drain, pass\n", "drain.py": "x = 1\n"}
     )
     off = dict.fromkeys(("symbols", "text", "paths"), False)
     alone = {name: set(ranked("hybrid", snapshot, "drain", off | {name: True})) for name in off}
@@ -51,9 +51,8 @@ def test_a_stored_ranking_joins_on_its_lines(stages):
     def scores(*hits):
         harness = Harness(snapshot._matrices, {})
         harness.stored = lambda arm, request: Ranking(hits)
-        ranking = Arm(Settings(of=["dense"], symbols=False, paths=False), harness).rank(
-            snapshot, Request("id", "drain")
-        )
+        settings = Settings(of=["dense"], symbols=False, paths=False, file_agreement_weight=0.4)
+        ranking = Arm(settings, harness).rank(snapshot, Request("id", "drain"))
         return {hit.path: hit.score for hit in ranking.hits}
 
     assert scores(Hit("a.py", 1, [(2, 9)])) == {"a.py": 1}
@@ -72,7 +71,8 @@ def test_the_pool_multiplier_bounds_each_retriever(stages):
     texts = {"first.py": "# drain drain drain\n", "drain_log.py": "# drain\n", "drain.py": "x = 1\n"}
     snapshot = stages.snapshot(FILLER | texts)
     narrow, wide = (
-        ranked("hybrid", snapshot, "drain", {"candidate_pool_multiplier": n}, limit=1) for n in (1, 2)
+        ranked("hybrid", snapshot, "drain", PRESETS["ranks"] | {"candidate_pool_multiplier": n}, limit=1)
+        for n in (1, 2)
     )
     assert (narrow, wide) == (["drain.py"], ["drain_log.py"])
 
@@ -148,8 +148,36 @@ def test_each_switch_changes_the_order(stages, switch):
     files, request = SWITCHED[switch]
     snapshot = stages.snapshot(FILLER | files)
     request = {"title": "drain"} | request
-    on, off = (ranked("hybrid", snapshot, settings={switch: value}, **request) for value in (True, False))
+    on, off = (
+        ranked("hybrid", snapshot, settings=PRESETS["ranks"] | {switch: value}, **request)
+        for value in (True, False)
+    )
     assert on != off
+
+
+def test_a_long_body_does_not_drown_the_title(stages):
+    template = " ".join(f"checked{letter}" for letter in "abcdefghijkl")
+    snapshot = stages.snapshot(FILLER | {"form.py": f"# {template}\n", "z.py": "# drain pool\n"})
+    request = {"title": "drain", "body": f"{template} pool"}
+    assert ranked("hybrid", snapshot, **request) == ["z.py", "form.py"]
+    assert ranked("hybrid", snapshot, settings={"title": False}, **request) == ["form.py", "z.py"]
+
+
+def test_a_clear_lead_in_text_outweighs_a_stray_word_in_a_path(stages):
+    snapshot = stages.snapshot(FILLER | {"a.py": "# drain idle sockets first\n", "pool.py": "# pool\n"})
+    query = "drain idle sockets first in the pool"
+    assert ranked("hybrid", snapshot, query)[0] == "a.py"
+    assert ranked("hybrid", snapshot, query, {"fuse_scores": False})[0] == "pool.py"
+
+
+def test_tf_idf_holds_many_words_against_a_file_and_bm25_its_length(stages):
+    other = " ".join(f"word{letter}" for letter in "abcdefghijklmnopqrstuvwxyz")
+    snapshot = stages.snapshot(FILLER | {"a.txt": f"drain {other}\n", "b.txt": "drain" + " word" * 40})
+    leaders = [
+        ranked("hybrid", snapshot, "drain", {"file_text_share": 1, "file_tf_idf": on})[0]
+        for on in (True, False)
+    ]
+    assert leaders == ["b.txt", "a.txt"]
 
 
 def test_mmr_order_survives_the_harness_and_a_given_file_hides_no_twin(stages):
@@ -166,7 +194,8 @@ def test_presets_pin_every_setting_and_never_change():
     for preset in PRESETS.values():
         assert set(preset) == {field.name for field in fields(Settings)} - {"of"}
     pinned = json.dumps({name: dict(preset) for name, preset in PRESETS.items()}, sort_keys=True)
-    assert stable_id(pinned) == "6dbe7627ee7b1ea1", "add a preset instead"
+    assert stable_id(pinned) == "9a2284f578df9f62", "add a preset instead"
+    assert Settings(**PRESETS["scores"]) == Settings()
 
 
 def test_an_arms_own_settings_lie_over_its_preset():

@@ -104,6 +104,20 @@ def test_the_first_releases_ids_are_worked_out_again(rig, settings, agent, serie
     assert agent in paid.agent.versions and series in paid.series.versions
 
 
+@pytest.mark.parametrize(
+    ("preset", "agent", "family"),
+    [
+        ("ranks", "052224de51d9279e", "4fbbb43814db9aba"),
+        ("lean", "a3658f44a4827c99", "fad971f1ee406fc3"),
+        ("full", "8632c5815b81d722", "809c1c135b9c10af"),
+    ],
+)
+def test_a_preset_keeps_its_runs_when_the_defaults_move(rig, preset, agent, family):
+    arms = {"model": rig.arm(url="http://model.invalid/v1", search="hybrid"), "hybrid": {"preset": preset}}
+    ids = spec_of(*rig.plan(arms).jobs_of("run_agent", arm="model")).paid.agent
+    assert agent in ids.versions and ids.family == family
+
+
 def test_a_logs_calls_and_hooks_are_the_searches_to_replay():
     call = Step("mcp__goldtrace__search", output="a.py:1", is_retriever=True, arguments={"query": "tax"})
     trace = Trace(

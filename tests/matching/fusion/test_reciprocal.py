@@ -14,7 +14,7 @@ def at(path, line):
     return RetrievedSpan(path, (line, line + 5))
 
 
-def earned(*lists, agreement=DEFAULT.file_agreement_weight):
+def earned(*lists, agreement=0.4):
     """With k = 0, so that rank r earns 1 / r."""
     fused = fuse([Retrieved(rows) for rows in lists], 0, 40, agreement)
     return {(one.path, one.span and one.span[0]): one.score * len(lists) for one in fused}
@@ -36,6 +36,15 @@ def test_retrievers_on_different_lines_of_a_file_reinforce_each_other():
     assert found["a", 200] == pytest.approx(1 / 2 + 0.4 * (1 / 2 + 1 / 3))
     assert found["a", None] == pytest.approx(1 / 3 + 0.4 * (1 / 2 + 1))
     assert earned(*lists, agreement=0)["a", 40] == pytest.approx(1 / 2)
+
+
+def test_by_score_a_row_earns_its_share_of_first_place_and_one_without_a_score_goes_by_rank():
+    lists = [
+        Retrieved([RetrievedSpan("a", None, 1), RetrievedSpan("b", None, 0.1)]),
+        Retrieved([RetrievedSpan("b"), RetrievedSpan("c")]),
+    ]
+    fused = {one.path: one.score * 2 for one in fuse(lists, 1, 40, 1, by_score=True)}
+    assert fused == pytest.approx({"a": 1, "b": 1.1, "c": 2 / 3})
 
 
 def test_weights_count_and_ties_go_by_path():

@@ -9,6 +9,8 @@ import numpy as np
 from goldtrace.arms.fields import Field, Postings
 from goldtrace.index.arrays import Floats, Ints
 
+PIVOT_SLOPE = 0.5  # 1 is the plain cosine, which favours tiny files
+
 
 class Match(NamedTuple):
     scores: Floats
@@ -49,6 +51,16 @@ def saturation(field: Field, documents: Ints, repeats: Floats, k1: float, b: flo
         return repeats
     relative_length = field.lengths[documents] / field.lengths.mean()
     return np.asarray(repeats / (repeats + k1 * (1 - b + b * relative_length)))
+
+
+def tf_idf(field: Field, query: Mapping[str, float]) -> Match:
+    """TF-IDF with logarithmic term counts, IDF on the query's side, and pivoted cosine normalisation."""
+    postings, weights = weigh(field, query)
+    if not len(postings.term):
+        return Match(np.zeros(len(field)), 0.0)
+    norms = (1 - PIVOT_SLOPE) * field.norms.mean() + PIVOT_SLOPE * field.norms[postings.document]
+    scores = field.total(postings, weights[postings.term] * (1 + np.log(postings.repeats)) / norms)
+    return Match(scores, float(np.sqrt((weights**2).sum())))
 
 
 def coverage(field: Field, query: Mapping[str, float]) -> Floats:

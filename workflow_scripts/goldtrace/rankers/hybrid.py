@@ -1,4 +1,4 @@
-"""Symbol, full-text and path search fused by reciprocal rank, with nothing trained."""
+"""Symbol, full-text and path search fused into one ranking, with nothing trained."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +16,7 @@ from goldtrace.matching.fusion.settings import PRESETS
 from goldtrace.matching.fusion.settings import HybridSettings as Settings
 from goldtrace.matching.fusion.spelling import MAX_GUESSED_WORDS, DefinedNames, exact_names, unfound_words
 from goldtrace.matching.query import named_files
+from goldtrace.matching.weighting import bm25, tf_idf
 
 __all__ = ["OF_IS_OPTIONAL", "PRESETS", "Arm", "Settings"]
 
@@ -40,9 +41,8 @@ class Arm:
         settings = self.settings
         lists = self._retrieve(snapshot, request, self._lookup(snapshot, request))
         agreement = settings.file_agreement_weight * settings.file_agreement
-        candidates = with_priors(
-            fuse(lists, settings.k, settings.bucket_lines, agreement), self._priors, request.want
-        )
+        fused = fuse(lists, settings.k, settings.bucket_lines, agreement, by_score=settings.fuse_scores)
+        candidates = with_priors(fused, self._priors, request.want)
         hits = _by_file(candidates)
         if settings.deduplicate or settings.mmr:
             hits = self._diversified(snapshot, request, hits)
@@ -52,12 +52,13 @@ class Arm:
         settings = self.settings
         stated = (replace(request, diff="") if settings.diff_in_text_only else request).text
         guessed = self._guesses(snapshot, stated)
-        in_text, in_names = (
+        in_text, in_names, in_title = (
             term_weights(text, guessed, settings.synonym_weight * settings.synonyms, settings.stems)
-            for text in (request.text, stated)
+            for text in (request.text, stated, replace(request, body="", diff="").text)
         )
         exact = exact_names(stated) if settings.exact_symbols else []
-        return SearchTerms(in_text, in_names, exact, guessed, settings.stems)
+        title_share = settings.title_share * settings.title
+        return SearchTerms(in_text, in_names, in_title, title_share, exact, guessed, settings.stems)
 
     def _guesses(self, snapshot: Snapshot, text: str) -> list[str]:
         settings = self.settings
@@ -81,7 +82,8 @@ class Arm:
         pool = request.limit * settings.candidate_pool_multiplier
         if settings.text:
             share = settings.file_text_share * settings.file_text
-            lists.append(Retrieved(retrievers.text_rows(snapshot, lookup, pool, share)))
+            weighting = tf_idf if settings.file_tf_idf else bm25
+            lists.append(Retrieved(retrievers.text_rows(snapshot, lookup, pool, share, weighting)))
         if settings.symbols:
             lists.append(Retrieved(retrievers.symbol_rows(snapshot, lookup, pool), settings.symbol_weight))
         if settings.paths:

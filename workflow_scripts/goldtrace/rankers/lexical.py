@@ -3,17 +3,13 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 from annotated_types import Ge
 
-from goldtrace.arms.fields import Field
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.index.mentions import identifiers
 from goldtrace.matching.query import content_terms, named_files
-from goldtrace.matching.weighting import Match, coverage, share_of_best, tally, weigh
-
-PIVOT_SLOPE = 0.5  # 1 is the plain cosine, which favours tiny files
+from goldtrace.matching.weighting import coverage, share_of_best, tally, tf_idf
 
 
 @dataclass(frozen=True)
@@ -33,9 +29,9 @@ class Arm:
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
         query = tally(content_terms(request.text), damped=True)
-        text = _tf_idf(snapshot.field("text"), query)
+        text = tf_idf(snapshot.field("text"), query)
         path, name, symbols = (
-            share_of_best(_tf_idf(snapshot.field(f), query).scores) for f in ("path", "name", "symbols")
+            share_of_best(tf_idf(snapshot.field(f), query).scores) for f in ("path", "name", "symbols")
         )
         defined = share_of_best(coverage(snapshot.field("defines"), tally(identifiers(request.text))))
         scores = (
@@ -45,13 +41,3 @@ class Arm:
             + self.settings.symbol_bonus * (symbols + defined)
         )
         return Ranking(snapshot.top(scores, request.limit), text.confidence)
-
-
-def _tf_idf(field: Field, query: dict[str, float]) -> Match:
-    """TF-IDF with logarithmic term counts, IDF on the query's side, and pivoted cosine normalisation."""
-    postings, weights = weigh(field, query)
-    if not len(postings.term):
-        return Match(np.zeros(len(field)), 0.0)
-    norms = (1 - PIVOT_SLOPE) * field.norms.mean() + PIVOT_SLOPE * field.norms[postings.document]
-    scores = field.total(postings, weights[postings.term] * (1 + np.log(postings.repeats)) / norms)
-    return Match(scores, float(np.sqrt((weights**2).sum())))

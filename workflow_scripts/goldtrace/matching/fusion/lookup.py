@@ -47,7 +47,11 @@ class SearchTerms(NamedTuple):
     in_text: Mapping[str, float]
     """The terms to look for in files' text, with their weights."""
     in_names: Mapping[str, float]
-    """Likewise in paths and in the names that files define. Synonyms are only ever in these two."""
+    """Likewise in paths and in the names that files define. Synonyms are never among the exact names."""
+    in_title: Mapping[str, float]
+    """Likewise for the title and the given files alone, in every field."""
+    title_share: float
+    """The share of a score that those decide, however long the rest of the request is."""
     exact: Sequence[str]
     """Names as the request spells them."""
     guessed: Sequence[str]

@@ -1,4 +1,4 @@
-"""Reciprocal rank fusion on (path, line bucket), with agreement across a file, and priors by file role."""
+"""Fusion by score or rank on (path, line bucket), with agreement across a file, and priors by file role."""
 
 import math
 from collections.abc import Sequence
@@ -29,10 +29,13 @@ class FusedHit(NamedTuple):
     score: float
 
 
-def fuse(lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: float) -> list[FusedHit]:
+def fuse(
+    lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: float, *, by_score: bool = False
+) -> list[FusedHit]:
     """Fuse several retrievers' rows into one list of candidates.
 
-    A row at rank r earns its candidate `weight / (k + r)`, once for each retriever.
+    A row at rank r earns its candidate `weight / (k + r)`, once for each retriever. `by_score`, a row
+    that has a score earns that share of what rank 1 would, so a clear lead counts for more than a narrow one.
     A retriever that is not behind a candidate, but hit its file elsewhere, adds `agreement` times what
     its best row of that file earned. Scores are shares of what first place in every list would earn.
     """
@@ -40,8 +43,9 @@ def fuse(lists: Sequence[Retrieved], k: float, bucket_lines: int, agreement: flo
     in_file: dict[str, dict[int, float]] = {}
     spans: dict[tuple[str, int], tuple[float, tuple[int, int] | None]] = {}
     for retriever, (rows, weight) in enumerate(lists):
-        for rank, (path, span) in enumerate(rows, start=1):
-            key, share = (path, (span[0] - 1) // bucket_lines if span else _WHOLE_FILE), weight / (k + rank)
+        for rank, (path, span, score) in enumerate(rows, start=1):
+            key = path, (span[0] - 1) // bucket_lines if span else _WHOLE_FILE
+            share = weight * score / (k + 1) if by_score and score is not None else weight / (k + rank)
             earned.setdefault(key, {}).setdefault(retriever, share)
             in_file.setdefault(path, {}).setdefault(retriever, share)
             if key not in spans or share > spans[key][0]:

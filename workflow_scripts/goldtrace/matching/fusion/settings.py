@@ -38,11 +38,23 @@ _CORE = {
     "simhash_distance": 3,
     "mmr_relevance": 0.7,
     "diversity_depth": 30,
+    **dict.fromkeys(("fuse_scores", "title", "file_tf_idf"), False),
+    "title_share": 0.5,
+}
+_LEAN = _CORE | dict.fromkeys(_EXTRAS, False)
+_RANKS = _LEAN | {"exact_symbols": False}
+_SCORES = _RANKS | {
+    **dict.fromkeys(("fuse_scores", "title", "named_files", "file_text", "file_tf_idf", "stems"), True),
+    "symbol_weight": 0.2,
+    "path_weight": 0.4,
+    "file_agreement_weight": 1.0,
 }
 
 PRESETS: Mapping[str, Mapping[str, Any]] = MappingProxyType(
     {
-        "lean": MappingProxyType(_CORE | dict.fromkeys(_EXTRAS, False)),
+        "scores": MappingProxyType(_SCORES),
+        "ranks": MappingProxyType(_RANKS),
+        "lean": MappingProxyType(_LEAN),
         "full": MappingProxyType(_CORE | dict.fromkeys(_EXTRAS, True)),
     }
 )
@@ -58,33 +70,41 @@ class HybridSettings:
     """Retrieve by path and file name."""
     of: Sequence[str] = ()
     """Arms, such as `dense`, whose stored rankings join as further retrievers."""
-    symbol_weight: Weight = 0.5
+    symbol_weight: Weight = 0.2
     """The weight of the symbol retriever. That of full text is 1."""
-    path_weight: Weight = 1.0
+    path_weight: Weight = 0.4
     """The weight of the path retriever."""
     stored_weight: Weight = 1.0
     """The weight of each arm in `of`."""
+    fuse_scores: bool = True
+    """Fuse the retrievers' scores, each as a share of its best, and not their ranks."""
     k: Annotated[float, Ge(0), Le(10**6)] = 10
-    """A row at rank r earns its retriever's weight over (k + r)."""
+    """Where ranks are fused, as those of `of` always are, rank r earns its weight over (k + r)."""
     candidate_pool_multiplier: Annotated[int, Ge(1)] = 2
     """Each retriever gives this many rows for each file that is asked for."""
     bucket_lines: Annotated[int, Ge(1)] = 40
     """Rows that start in the same run of this many lines are one candidate."""
     file_agreement: bool = True
     """Let retrievers that hit different lines of one file reinforce each other."""
-    file_agreement_weight: Share = 0.4
-    """The share of its reciprocal rank that a retriever adds to a candidate that it is not behind."""
+    file_agreement_weight: Share = 1.0
+    """The share of its best row's earnings that a retriever adds to a candidate that it is not behind."""
     exact_symbols: bool = False
     """Put the files that define one of the request's identifiers first in the symbol retriever."""
-    named_files: bool = False
+    named_files: bool = True
     """Favour the files that the request names in the path retriever."""
+    title: bool = True
+    """Also search with the title and the given files alone, so that a long body cannot drown them."""
+    title_share: Share = 0.5
+    """The share of each retriever's score that this search decides."""
     diff_in_text_only: bool = True
     """Keep a diff out of symbol and path search, where its incidental words would match everywhere."""
-    file_text: bool = False
+    file_text: bool = True
     """Score a chunk partly by the text of its whole file."""
     file_text_share: Share = 0.5
     """How large that part is."""
-    stems: bool = False
+    file_tf_idf: bool = True
+    """Score the whole file by TF-IDF, as `lexical` does, and not by BM25."""
+    stems: bool = True
     """Match words by their stems."""
     synonyms: bool = False
     """Also search for synonyms and abbreviations. Such a hit never counts as exact."""

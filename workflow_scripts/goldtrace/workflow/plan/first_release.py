@@ -40,6 +40,13 @@ def release_spec(spec: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]
     return spec | models | {"settings": entry.get("defaults", {}) | chosen, "run": run}
 
 
+def release_defaults(ranker: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """That release's defaults, with every switch added since off; or nothing if `settings` has one on."""
+    defaults: dict[str, Any] = _table()["rankers"].get(ranker, {}).get("defaults", {})
+    added = {key: value for key, value in settings.items() if key not in defaults and isinstance(value, bool)}
+    return {} if any(added.values()) else defaults | added
+
+
 def release_plan(out: Path) -> dict[str, Any] | None:
     """The plan of the folder's last run, if the first release made it and it had a paid agent."""
     try:

@@ -29,6 +29,7 @@ from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.first_release import (
     as_text,
     likely_libraries,
+    release_defaults,
     release_fingerprint,
     release_plan,
     release_spec,
@@ -223,8 +224,11 @@ def _setup_id(name: str, specs: Mapping[str, Record]) -> str:
 
 
 def _chosen(spec: Record) -> dict[str, Any]:
-    """A ranker's settings that are not its defaults."""
-    defaults = as_plain(load_arm(spec["ranker"]).Settings())
+    """A ranker's settings that are not its defaults, or not those of the release whose preset it keeps to."""
+    module = load_arm(spec["ranker"])
+    defaults = as_plain(module.Settings())
+    if module.presets:
+        defaults |= release_defaults(spec["ranker"], spec["settings"])
     return {key: value for key, value in spec["settings"].items() if value != defaults.get(key, value)}
 
 

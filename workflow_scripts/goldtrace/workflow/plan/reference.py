@@ -64,8 +64,8 @@ def _tables() -> Iterator[str]:
             fields = {key: field for key, field in fields.items() if key not in shared["properties"]}
         yield from (f"## `arms.{ranker}`", description(ranker), _table(fields))
         if presets := load_arm(ranker).presets:
-            names = " or ".join(f"`{name}`" for name in presets)
-            yield f"A `preset`, {names}, takes the place of these defaults."
+            names = ", ".join(f"`{name}`" for name in presets)
+            yield f"A `preset` ({names}) takes the place of these defaults."
     yield from ("## Shared by `python`, `command`, `process` and `mcp`", _table(shared["properties"]))
     for name, heading in (
         ("Call", "`index` and `status`"),
