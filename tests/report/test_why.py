@@ -183,3 +183,33 @@ def test_bad_input_gets_one_line(traced, capsys, arguments, message):
     assert main(["why", "--out", str(traced[0]), *arguments]) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
+
+
+def altered(planted, tmp_path, status=None, kind=None, changes=99, depth=100):
+    """A copy of the run in which `sound` is cut at `depth`, and has `status` on some tasks of a kind."""
+    out = shutil.copytree(planted, tmp_path / "out")
+    tasks = pd.read_parquet(out / "tasks.parquet").query("kind == @kind")["task_id"][:changes]
+    rankings, outcomes = (pd.read_parquet(out / name / "sound.parquet") for name in ("rankings", "outcomes"))
+    outcomes.loc[outcomes["task_id"].isin(tasks), ["status", "error"]] = status, "timed out"
+    outcomes.to_parquet(out / "outcomes" / "sound.parquet")
+    kept = ~rankings["task_id"].isin(tasks) & (rankings["rank"] <= depth)
+    rankings[kept].to_parquet(out / "rankings" / "sound.parquet")
+    return out
+
+
+@pytest.mark.parametrize(
+    ("harm", "words"),
+    [
+        ({"status": "failed", "kind": "commit2code", "changes": 2}, "No one cause stands out"),
+        (
+            {"status": "failed", "kind": "commit2code", "changes": 3},
+            "failed on 3 tasks, most often with: timed",
+        ),
+        ({"status": "abstained", "kind": "commit2code", "changes": 3}, "abstained on 3 tasks"),
+        ({"status": "ok", "kind": "code2test"}, "code2test tasks: MRR 0.000 against"),
+        ({"depth": 1}, "typically gave 1 file there"),
+    ],
+)
+def test_other_causes_are_said_first_but_not_from_two_tasks(why, planted, tmp_path, harm, words):
+    closing = " ".join(why("sound", out=altered(planted, tmp_path, **harm)).split()).split("What to mend")[1]
+    assert words in closing.split(" 2. ")[0]

@@ -76,8 +76,8 @@ class Diagnosis:
             for cause in self._faults(arm).values()
         ]
         if rival:
-            rest = ranked.tasks.drop([task for cause in causes for task in cause.gains.index])
-            weak = _weak_spots(rest, self.losses.of(rival).tasks, rival)
+            explained = [task for cause in causes for task in cause.gains.index]
+            weak = _weak_spots(ranked.tasks, self.losses.of(rival).tasks, rival, explained)
             ample = (cause for cause in weak if _stake(cause, ranked) >= _MIN_STAKE)
             causes += sorted(ample, key=lambda cause: -_stake(cause, ranked))[:1]
         rows = [
@@ -252,11 +252,17 @@ def _unwanted(tasks: pd.DataFrame) -> Cause | None:
     return Cause("unwanted", text, gains)
 
 
-def _weak_spots(tasks: pd.DataFrame, theirs: pd.DataFrame, rival: str) -> Iterator[Cause]:
-    """The tasks on which the arm is further behind `rival` than it is elsewhere."""
+def _weak_spots(
+    tasks: pd.DataFrame, theirs: pd.DataFrame, rival: str, explained: list[str]
+) -> Iterator[Cause]:
+    """Where the arm is further behind `rival` than elsewhere, judging by the tasks not `explained`."""
     tasks = tasks.join(theirs["rr"].rename("theirs"), how="inner")
-    gap = tasks["theirs"] - tasks["rr"]
-    slices = [(f"{kind} tasks", tasks["kind"] == kind, "") for kind in tasks["kind"].unique()]
+    rest = tasks[is_left := ~tasks.index.isin(explained)]
+    gap = rest["theirs"] - rest["rr"]
+    slices = [
+        (f"{kind} tasks", tasks["kind"] == kind, " Make more of the files that they give." * bool(has_given))
+        for kind, has_given in tasks.groupby("kind")["has_given"].all().items()
+    ]
     slices += [(f"tasks in {name}", tasks["language"] == name, "") for name in tasks["language"].unique()]
     if "word_share" in tasks:
         few, in_path = tasks["word_share"].isin(WORD_SHARES[:2]), tasks["word_place"] == WORD_PLACES[0]
@@ -264,19 +270,24 @@ def _weak_spots(tasks: pd.DataFrame, theirs: pd.DataFrame, rival: str) -> Iterat
             ("tasks whose gold holds few of the query's words", few, " It needs more than shared words."),
             ("tasks with a word of the query in the gold's path", in_path, " Give paths more weight."),
         ]
-    for name, inside, advice in slices:
-        is_clear = _trend(tasks["change"], inside, gap) >= _VERY_CLEAR
-        if is_clear and gap[inside].mean() > 0 and _is_enough(tasks[inside]):
-            own, other = (number(tasks[column][inside].mean()) for column in ("rr", "theirs"))
-            text = f"It is furthest behind {rival} on the {inside.sum():,} {name}: MRR {own} against {other}."
-            yield Cause("weak_spot", text + advice, gap[inside] - max(gap[~inside].mean(), 0))
-    missed = tasks[(tasks["outcome"] == MISSED) & (tasks["theirs"] >= 1 / _NEAR_TOP)]
-    the_reverse = ((tasks["theirs"] == 0) & (tasks["rr"] >= 1 / _NEAR_TOP)).sum()
+    for name, whole, advice in slices:
+        inside = whole[is_left]
+        if _trend(rest["change"], inside, gap) < _VERY_CLEAR or not _is_enough(rest[inside]):
+            continue
+        own, other = (tasks[column][whole].mean() for column in ("rr", "theirs"))
+        if other > own:
+            text = (
+                f"It is especially far behind {rival} on the {whole.sum():,} {name}: MRR {number(own)} "
+                f"against {number(other)}.{advice}"
+            )
+            yield Cause("weak_spot", text, gap[inside] - max(gap[~inside].mean(), 0))
+    missed = rest[(rest["outcome"] == MISSED) & (rest["theirs"] >= 1 / _NEAR_TOP)]
+    the_reverse = ((rest["theirs"] == 0) & (rest["rr"] >= 1 / _NEAR_TOP)).sum()
     if _is_enough(missed) and len(missed) - the_reverse >= _CLEAR * np.sqrt(len(missed) + the_reverse):
         length = counted(round(missed["length"].median()), "file")
         text = (
             f"It never returned the gold of {len(missed):,} tasks on which {rival} has it in the top "
-            f"{_NEAR_TOP}, and typically gave {length} there: gather more candidates."
+            f"{_NEAR_TOP}, and typically gave {length} there: check how it picks its candidates."
         )
         yield Cause("missed", text, missed["theirs"])
 

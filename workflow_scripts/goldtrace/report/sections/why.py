@@ -26,6 +26,16 @@ _HEADINGS = {
     "word_share": "Query's words in the gold",
     "word_place": "How the gold holds them",
 }
+_TITLES = {
+    "failed": "failures",
+    "abstained": "abstentions",
+    "left_out": "a sort of file left out",
+    "buried": "best hit buried",
+    "unsplit": "identifiers not split",
+    "unwanted": "unwanted files first",
+    "weak_spot": "a weak spot",
+    "missed": "gold never returned",
+}
 _QUERY_CHARS = 70
 LEGEND = (
     "A task's loss is one minus the reciprocal rank of its first gold file. Each table's losses add up to "
@@ -131,7 +141,7 @@ def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
         if why["largest"]:
             blocks += [Sentences("Its largest losses against another arm:"), Bullets(largest(why))]
             blocks.append(Footnote(f"To see the first: `{inspect_command(why)}`"))
-        causes = counted(len(why["causes"]), "cause") + " found" if why["causes"] else "no one cause"
+        causes = "; ".join(_TITLES[cause["cause"]] for cause in why["causes"]) or "no one cause"
         yield Folded(f"{why['arm']} loses {number(why['loss'])}: {causes}", blocks, is_open=len(whys) == 1)
 
 
