@@ -20,6 +20,7 @@ MIN_CHANGES = 3
 """No sentence rests on fewer changes. The tasks of one change are not independent."""
 _MIN_STAKE = 0.01  # of a cause that is a matter of degree
 _MIN_EXPECTED = 10  # files of a sort that the arm would have returned, had it returned them like the gold
+_PILE_SHARE = 1 / 3  # of what rank 1 holds: with many tasks, a far smaller pile would be significant
 _PILE_P = 0.02  # divided by the rank, since every rank is tried
 # In standard errors. A sound arm lies far on the other side of the first; the second allows for many slices.
 _CLEAR, _VERY_CLEAR = 1.65, 3.0
@@ -171,6 +172,7 @@ def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause
     for places, counts_too in product((ranks, from_end), (True, ~files["has_given"].to_numpy())):
         keys, at_end = change * span + places, places is from_end
         by_mark = [np.bincount(np.unique(keys[mark & counts_too]) % span, minlength=span) for mark in marks]
+        on_top = [len(np.unique(change[mark & counts_too & (ranks == 1)])) for mark in marks]
         gold = by_mark[0]
         for at in [_END] if at_end else np.flatnonzero(gold[2:]) + 2:
             above, reach = slice(max(at - 2, 1), at), min(_REACH, at - 1)
@@ -180,8 +182,8 @@ def _piled_up(tasks: pd.DataFrame, files: pd.DataFrame, guides: Guides) -> Cause
             # A rank past the end of most of its rankings is no neighbour.
             near = slice(at - reach, 1 + (at if at_end else min(at + reach, int(np.median(length[there])))))
             # Only gold can show a pile at 2: an arm that buries its best hit has a sound one's second first.
-            for counts in by_mark if at > 2 else [gold]:
-                if counts[at] >= 2 * counts[above].mean():
+            for counts, first in zip(by_mark if at > 2 else [gold], on_top, strict=False):
+                if counts[at] >= max(2 * counts[above].mean(), _PILE_SHARE * first):
                     p = bdtrc(counts[at] - 1, counts[near].sum(), 1 / len(counts[near]))
                     piles.append((p * at * len(marks), "last" if at_end else f"at rank {at}", there))
     p, where, there = min(piles, key=lambda pile: pile[0], default=(1.0, "", is_gold))
