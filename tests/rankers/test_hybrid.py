@@ -163,6 +163,13 @@ def test_a_long_body_does_not_drown_the_title(stages):
     assert ranked("hybrid", snapshot, settings={"title": False}, **request) == ["form.py", "z.py"]
 
 
+def test_a_test_command_is_not_weighed_as_a_title(stages):
+    snapshot = stages.snapshot(FILLER | {"a.py": "# pytest\n", "z.py": "# drain idle pool sockets\n"})
+    output = "AttributeError: 'Pool' object has no attribute 'drain_idle_sockets'"
+    assert ranked("hybrid", snapshot, "pytest -x", body=output)[0] == "z.py"
+    assert ranked("hybrid", snapshot, "pytest -x", body="drain idle pool sockets")[0] == "a.py"
+
+
 def test_a_clear_lead_in_text_outweighs_a_stray_word_in_a_path(stages):
     snapshot = stages.snapshot(FILLER | {"a.py": "# drain idle sockets first\n", "pool.py": "# pool\n"})
     query = "drain idle sockets first in the pool"

@@ -9,6 +9,7 @@ from goldtrace.arms.protocol import Context, Hit, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.arms.top_k import DECIMALS
 from goldtrace.index.words import words
+from goldtrace.learning.stack_traces import is_test_output, read_trace
 from goldtrace.matching.fusion import diversity, retrievers
 from goldtrace.matching.fusion.lookup import SearchTerms, field_name, term_weights
 from goldtrace.matching.fusion.reciprocal import FusedHit, Priors, Retrieved, fuse, with_priors
@@ -57,7 +58,9 @@ class Arm:
             for text in (request.text, stated, replace(request, body="", diff="").text)
         )
         exact = exact_names(stated) if settings.exact_symbols else []
-        title_share = settings.title_share * settings.title
+        # A test command says little: what failed is in its output.
+        weighs_title = settings.title and not is_test_output(request.title, read_trace(request.body))
+        title_share = settings.title_share * weighs_title
         return SearchTerms(in_text, in_names, in_title, title_share, exact, guessed, settings.stems)
 
     def _guesses(self, snapshot: Snapshot, text: str) -> list[str]:
