@@ -44,7 +44,10 @@ _FILES_SHOWN, _IGNORED_SHOWN, _SPANS_SHOWN, _LINES_SHOWN, _TOOLS_SHOWN = 10, 5, 
 _ITEMS_SHOWN, _LINE_CHARS, _TEXT_CHARS, _JSON_WIDTH = 3, 300, 100, 100
 _SECRET_WORD = re.compile(r"[\w+/-]{6,}")
 _FILE_NAME = re.compile(r"""[^\s/\\:"']+""")
-_OWN_FRAME = re.compile(r'  File "(<frozen |<string>|.*/goldtrace/arms/external/).*\n(    .*\n)*')
+# The frames of a traceback that are goldtrace's, Python's or Node's.
+_OWN_FRAME = re.compile(
+    r'  File "(<frozen |<string>|.*/goldtrace/arms/external/).*\n(    .*\n)*|    at .*node:.*\n'
+)
 _MASK = "***"
 
 

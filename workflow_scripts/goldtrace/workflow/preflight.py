@@ -31,7 +31,8 @@ from goldtrace.workflow.trial import Attempt, Bench, attempt, bench, blob_cache
 _TIMEOUT_S = 30
 _REAL_REQUESTS = 3
 _ON_ANY_REPOSITORY = re.compile(
-    rf"{COULD_NOT_START}: (the server has no tool|setup failed|HTTP status 40|ConnectError)"
+    rf"{COULD_NOT_START}: "
+    r"(the server has no tool|setup failed|HTTP status 40|ConnectError|.*Cannot find module)"
 )
 _FAILED_IMPORT = re.compile(r"in <module>\n +(import|from) .*\n(?: .*\n)?(ModuleNotFound|Import)Error: ")
 _NOT_FOR_ARMS = ("arms", "compare", "score")

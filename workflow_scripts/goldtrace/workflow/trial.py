@@ -35,9 +35,12 @@ from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec, opened
 
 _KNOWN_ANSWERS = 3
 _TIMED_OUT = rf"^timeout: |^{NOT_READY}: |^{COULD_NOT_START}: no answer within"
+_SAY_HOW_TO_READ = "If the reply names files, set `results.pattern` or `results.path`."
 # The first pattern that an error matches gives its remedy.
 _REMEDIES = {
     "ModuleNotFoundError|ImportError|No module named": "Install it for the Python that runs the arm.",
+    "Cannot find module": "Install the program's packages, or correct the path of its script.",
+    f"^{COULD_NOT_START}: exit status 0": "A process or server must keep running, and read standard input.",
     "has no tool": "Set `tool` to one of the server's tools.",
     "setup failed": "Run the arm's `setup` line yourself, in its `home`, to see all that it prints.",
     "cannot run": "Check the program's path, and its first line if it is a script.",
@@ -47,7 +50,7 @@ _REMEDIES = {
     _TIMED_OUT: "Time ran out; if it is only slow, raise --timeout. A process must flush each answer, "
     "and an `mcp` command must serve on standard input and output.",
     f"^{EMPTY_ANSWERS[1]}$": "Return paths from the checkout's root, or set `results.root` to their prefix.",
-    f"^{EMPTY_ANSWERS[0]}$": "If the reply names files, set `results.pattern` or `results.path`.",
+    f"^{EMPTY_ANSWERS[0]}$": _SAY_HOW_TO_READ,
 }
 
 
@@ -84,9 +87,15 @@ class Attempt:
         ]
 
     def remedy(self) -> str:
-        if faults := self.argument_faults():
-            return f"Correct `arguments`: {'; '.join(faults)}"
-        return next((remedy for cause, remedy in _REMEDIES.items() if re.search(cause, self.error)), "")
+        known = (remedy for cause, remedy in _REMEDIES.items() if re.search(cause, self.error))
+        # A server's reply that names no file that can be read counts as its error message.
+        is_prose = self.error and self.transcript.tools and self.transcript.reply
+        faults = "; ".join(self.argument_faults())
+        remedies = (
+            next(known, _SAY_HOW_TO_READ if is_prose else ""),
+            faults and f"Correct `arguments`: {faults}",
+        )
+        return " ".join(filter(None, remedies))
 
 
 class Bench(NamedTuple):
