@@ -1,5 +1,6 @@
 """The report, its files and `inspect`, on questions."""
 
+import copy
 import csv
 import json
 import re
@@ -103,6 +104,31 @@ def test_questions_change_nothing_that_is_said_of_code(mixed, alone, traced):
     assert {row["arm"] for row in board if row["track"] == "questions" and not row["mrr"]} == set(AGENTS)
     assert "On documents: deep beats" in closing_words(out)
     assert not re.search("question|documents", (traced[0] / "report.html").read_text(), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("columns", [80, 100])
+def test_a_long_ending_is_cut_to_one_screen_but_keeps_the_users_own_arms(
+    mixed, tmp_path, monkeypatch, columns
+):
+    summary = copy.deepcopy(mixed[1])
+    heading, row, *_ = summary["table"]
+    arms = ["learned", "hybrid", "rrf", "repomap", "lexical", "dense", "bm25_okapi", "bm25", "grep", "mine"]
+    summary |= {"table": [heading, *([arm, *row[1:]] for arm in arms)], "baseline": "bm25", "cautions": []}
+    summary["agents"]["arms"] = [{**summary["agents"]["arms"][0], "arm": "grep_agent"}]
+    monkeypatch.setenv("COLUMNS", str(columns))
+
+    def screen(lines, is_demo):
+        monkeypatch.setenv("LINES", str(lines))
+        summary["questions"]["is_demo"] = is_demo
+        (tmp_path / "summary.json").write_text(json.dumps(summary))
+        return closing_words(tmp_path)
+
+    *lines, last = (short := screen(24, True)).split("\n")
+    assert len(lines) < 24 and max(map(len, lines)) <= columns and last.endswith("report.html")
+    assert all(part["verdict"] in " ".join(short.split()) for part in (summary, summary["questions"]))
+    assert {"learned", "bm25", "mine"} <= {line.partition(" ")[0] for line in screen(20, True).split("\n")}
+    assert "more, in summary.md" in screen(20, True)
+    assert screen(24, False) == screen(200, True) and "Median to gold" in screen(200, True)
 
 
 def test_inspect_shows_a_question_and_marks_only_the_gold_passage(mixed, capsys):

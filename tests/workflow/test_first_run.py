@@ -59,12 +59,13 @@ def test_bare_snakemake_runs_the_sample_and_the_checkouts_own_history(tmp_path, 
 
     piped = goldtrace("run", cwd=checkout, checkout=checkout, LINES="24").stdout
     assert jobs_run(out) == set()
-    assert len(piped.partition("\n")[2].splitlines()) <= 24
+    *lines, _ = piped.partition("\n")[2].splitlines()
+    assert len(lines) < 24 and max(map(len, lines)) <= 100
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     monkeypatch.setenv("LINES", "24")
     for columns in (80, 100):
         monkeypatch.setenv("COLUMNS", str(columns))
-        screen = re.sub(r"\x1b\[\d*m", "", closing_words(out))
+        screen = re.sub(r"\x1b\[\d*m", "", closing_words(out, "Two lines on what moved. " * 6))
         assert sum(math.ceil(max(len(line), 1) / columns) for line in screen.split("\n")) <= 24
         assert json.loads((out / "summary.json").read_bytes())["verdict"] in " ".join(screen.split())
         assert re.search(r"^bm25 .* baseline", screen, re.MULTILINE) and screen.endswith("report.html")

@@ -12,6 +12,7 @@ from support.running import goldtrace, jobs_run
 ARM = """\
 import os
 def rank(snapshot, request):
+    print(snapshot.commit, file=open("shown", "a"), flush=True)
     snapshot.text("shop/cart.py")  # so it fails on the sample, where a run checks it first
     if not request.title.startswith("Handle"):
         return []
@@ -38,7 +39,9 @@ def test_only_the_failed_task_is_asked_again_and_then_all_is_up_to_date(tmp_path
     assert "shop: mine failed on 1 of 3 tasks (exit status 1)" in run.said
     assert run() == (1, ["returned nothing", "", ""])
     assert pd.read_parquet(out / "rankings" / "mine.parquet")["task_id"].nunique() == 2
+    (tmp_path / "shown").write_text("")
     assert run()[0] == 0 and jobs_run(out) == set()
+    assert not (tmp_path / "shown").read_text()  # nor is it checked
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,7 @@ from goldtrace.report.sections.agents import SCRIPTS
 from goldtrace.report.summary import lay_out
 
 _MAX_WIDTH = 110
+_SHORT_WIDTH = 100
 _MIN_COLUMNS = 5
 _MIN_ROWS = 3
 
@@ -40,13 +41,23 @@ def closing_words(out: Path, moved: str = "") -> str:
     It is the longest form that fits the screen, or else the whole.
     """
     summary, height = json.loads((out / "summary.json").read_bytes()), shutil.get_terminal_size().lines
-    whole, ending = "", f"Report: {out / 'report.html'}"
-    for blocks in _shorter_and_shorter(summary):
-        text = "\n" + "".join(map(_rendered, [*blocks, Sentences(moved)])) + ending
-        if text.count("\n") + math.ceil(len(ending) / _width()) <= height:
+    ending, width = f"Report: {out / 'report.html'}", min(_width(), _SHORT_WIDTH)
+
+    def words(blocks: list[Block], width: int | None) -> str:
+        return "\n" + "".join(_rendered(block, width) for block in (*blocks, Sentences(moved))) + ending
+
+    def fits(text: str) -> bool:
+        return text.count("\n") + math.ceil(len(ending) / width) <= height
+
+    first, *shorter = _shorter_and_shorter(summary)
+    text = whole = words(first, None)
+    if fits(whole):
+        return whole
+    for blocks in shorter:
+        if fits(text := words(blocks, width)):
             return text
-        whole = whole or text
-    return whole
+    unspaced = text.replace("\n\n", "\n")
+    return unspaced if shorter and fits(unspaced) else whole
 
 
 def _shorter_and_shorter(summary: Row) -> Iterator[list[Block]]:
@@ -89,34 +100,35 @@ class _Excerpt(TextTable):
     more: str = ""
 
 
-def _rendered(block: Block) -> str:
+def _rendered(block: Block, width: int | None) -> str:
     match block:
         case Subheading():
-            return wrapped(block.text) + "\n"
+            return wrapped(block.text, width) + "\n"
         case Headline():
-            parts = [wrapped(f"{block.text} {block.scope}")]
+            parts = [wrapped(f"{block.text} {block.scope}", width)]
         case Sentences():
-            parts = [wrapped(block.text)]
+            parts = [wrapped(block.text, width)]
         case Bullets():
-            parts = list(map(wrapped, block.items))
+            parts = [wrapped(item, width) for item in block.items]
         case _Excerpt():
-            parts = [f"{text_table(block.rows)}\n{block.more}"]
+            parts = [f"{text_table(block.rows, width=width)}\n{block.more}"]
         case TextTable():
-            parts = [text_table(block.rows)]
+            parts = [text_table(block.rows, width=width)]
         case _:
             parts = []
     return "".join(f"{part}\n\n" for part in parts if part)
 
 
-def wrapped(text: str) -> str:
-    """A paragraph, wrapped to the terminal's width."""
-    return textwrap.fill(printable(text), _width(), break_on_hyphens=False)
+def wrapped(text: str, width: int | None = None) -> str:
+    """A paragraph, wrapped to `width` or else to the terminal's."""
+    return textwrap.fill(printable(text), width or _width(), break_on_hyphens=False)
 
 
-def text_table(rows: Sequence[Sequence[str]], whole: bool = False) -> str:
+def text_table(rows: Sequence[Sequence[str]], whole: bool = False, width: int | None = None) -> str:
     """A table whose first row is its heading. No cell is cut or wrapped, or read as markup.
 
-    A narrow terminal loses columns from the right, unless `whole`. Piped output has them all, as plain text.
+    A narrow terminal loses columns from the right, unless `whole`. Piped output is plain text, and has
+    them all unless there is a `width`.
     """
     from rich.console import Console
     from rich.table import Column, Table
@@ -126,7 +138,8 @@ def text_table(rows: Sequence[Sequence[str]], whole: bool = False) -> str:
         return ""
     heading, *body = cells = [[Text(printable(cell)) for cell in row] for row in rows]
     widths = [max(cell.cell_len for cell in column) + 2 for column in zip(*cells, strict=True)]
-    while not whole and sys.stdout.isatty() and len(widths) > _MIN_COLUMNS and sum(widths) - 2 > _width():
+    limit = width or (_width() if sys.stdout.isatty() and not whole else math.inf)
+    while len(widths) > _MIN_COLUMNS and sum(widths) - 2 > limit:
         widths.pop()
     columns = (
         Column(cell, justify="right" if at else "left") for at, cell in enumerate(heading[: len(widths)])
