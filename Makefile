@@ -77,7 +77,7 @@ search-tools: $(VENV)/pip.stamp
 	@$(call python_tool,semble,'semble[mcp]==0.7.0' model2vec==0.10.0 'tokenizers<1')
 	@$(call python_tool,codebase-index,'codebase-index[mcp]==2.1.2',tree-sitter-language-pack==0.13.0)
 	@$(call python_tool,aider,aider-chat==0.86.2)
-	@$(call python_tool,mcp,mcp==1.6.0)
+	@$(call python_tool,mcp,mcp==1.6.0 'pydantic<2.12')
 	@test -e $(TOOLS)/bin/probe || ( cd $(TOOLS) \
 		&& tar xzf "$$(npm pack --silent @probelabs/probe@0.6.0-rc325)" package/bin/binaries \
 		&& tar xzf package/bin/binaries/*-$$(uname -m | sed s/arm64/aarch64/)-*$$(uname -s | tr A-Z a-z)*.tar.gz \
