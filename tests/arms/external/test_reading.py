@@ -107,6 +107,14 @@ def test_a_query_stays_one_argument_and_never_becomes_an_option():
     }
 
 
+def test_the_brief_query_and_its_keywords_leave_out_the_diff():
+    values = request_values(
+        Request("id", 'Fix the "cartTotal" (again)', diff="-old_line", given=("src/cart.py",))
+    )
+    assert values["brief"] == 'Fix the "cartTotal" (again)\nsrc/cart.py'
+    assert values["keywords"] == "cartTotal Fix src cart" and "old_line" in values["words"]
+
+
 def scored(paths, scores, key="score", **more):
     return [{"path": path, key: score, **more} for path, score in zip(paths, scores, strict=True)]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from goldtrace.arms.protocol import Request
@@ -11,7 +12,7 @@ from goldtrace.index.words import STOPWORDS, words
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 PLACES = ("home", "checkout", "state", "repo", "commit", "python")
-TEXTS = ("query", "title", "body", "diff", "given", "words", "keywords")
+TEXTS = ("query", "brief", "title", "body", "diff", "given", "words", "keywords")
 """Those that come from a task, and so can hold anything."""
 OF_REQUEST = (*TEXTS, "query_file", "want", "limit", "id")
 
@@ -19,14 +20,19 @@ _MAX_WORDS = 32
 
 
 def request_values(request: Request) -> dict[str, Any]:
-    plain = (word for word in words(request.text) if len(word) > 2 and word.lower() not in STOPWORDS)
-    chosen = list(dict.fromkeys((*identifiers(request.text), *plain)))[:_MAX_WORDS]
+    brief = replace(request, diff="").text.strip() or request.text
     return vars(request) | {
         "query": request.text,
+        "brief": brief,
         "given": list(request.given),
-        "words": chosen,
-        "keywords": " ".join(chosen),
+        "words": _search_words(request.text),
+        "keywords": " ".join(_search_words(brief)),
     }
+
+
+def _search_words(text: str) -> list[str]:
+    plain = (word for word in words(text) if len(word) > 2 and word.lower() not in STOPWORDS)
+    return list(dict.fromkeys((*identifiers(text), *plain)))[:_MAX_WORDS]
 
 
 def filled(template: Any, values: Mapping[str, Any]) -> Any:

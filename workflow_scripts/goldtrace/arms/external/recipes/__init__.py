@@ -48,7 +48,7 @@ RECIPES = {
         {
             "mcp": ["codebase-index", "--root", "{checkout}", "mcp"],
             "tool": "search_code",
-            "arguments": {"query": "{query}", "limit": "{limit}"},
+            "arguments": {"query": "{brief}", "limit": "{limit}"},
             "index": {"command": ["sh", "-c", _INDEX_OR_UPDATE]},
             "ready": {"sample": 0},  # the index is complete when that command ends
             "env": {"CBX_MEMORY": "0", "CBX_NO_SKILL_AUTO_UPDATE": "1", "PYTHONHASHSEED": "0"},
@@ -62,7 +62,7 @@ RECIPES = {
         {
             "command": [
                 *("probe", "search", "--format=json", "--allow-tests", "--max-results=300"),
-                *("--", "{keywords}", "."),
+                *("--timeout=300", "--", "{keywords}", "."),
             ],
             "order": "score",
         },
@@ -82,8 +82,8 @@ RECIPES = {
         "uv tool install 'semble[mcp]' --with 'tokenizers<1'",
         {
             "mcp": ["semble"],
-            "arguments": {"query": "{query}", "repo": "{checkout}", "top_k": 300},
-            "env": {"SEMBLE_CACHE_LOCATION": "{state}", "PYTHONHASHSEED": "0"},
+            "arguments": {"query": "{brief}", "repo": "{checkout}", "top_k": 300},
+            "env": {"SEMBLE_CACHE_LOCATION": "{state}", "SEMBLE_INDEX_WORKERS": "0", "PYTHONHASHSEED": "0"},
         },
         package="semble",
         model=("SEMBLE_MODEL_NAME", "minishlab/potion-code-16M-v2"),
