@@ -136,3 +136,17 @@ def test_reference_and_test_edges(stages):
         ("tests/test_cart.py", "shop/cart.py"),
         ("tests/test_refunds.py", "shop/refunds.py"),
     }
+
+
+@pytest.mark.parametrize(
+    ("parsed", "notes"), [(3, [("no_grammar", "25% of those of shop, chiefly perl", 1)]), (10, [])]
+)
+def test_a_notable_share_of_source_with_no_grammar_is_noted(tmp_path, stages, parsed, notes):
+    history = History(tmp_path / "shop")
+    files = {f"{n}.lua": "a = 1\n" for n in range(parsed)} | {
+        "a.pl": "1;\n",
+        "tests/b.pl": "1;\n",
+        "c.md": "A\n",
+    }
+    tables = build_index("shop", [history.commit("Start", files)], stages.store(history.folder), Scope())
+    assert [(row["event"], row["reason"], row["count"]) for row in tables.notes.to_pylist()] == notes

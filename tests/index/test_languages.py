@@ -16,8 +16,8 @@ def test_no_two_languages_claim_an_extension():
 
 
 def test_a_language_that_is_declared_twice_is_an_error(monkeypatch):
-    monkeypatch.setattr(go, "LANGUAGES", [Language("shell", "sh")])
-    with pytest.raises(ValueError, match=r"unparsed\.py declares shell"):
+    monkeypatch.setattr(go, "LANGUAGES", [Language("sql", "sql")])
+    with pytest.raises(ValueError, match=r"unparsed\.py declares sql"):
         languages.__wrapped__()
 
 

@@ -2,6 +2,7 @@
 
 from textwrap import dedent
 
+from goldtrace.index.links import links_of
 from goldtrace.index.syntax.outline import outline
 
 
@@ -12,6 +13,16 @@ def read(snippet, language):
     assert result.fallback == ""
     assert result.references == sorted(set(result.references))
     return result
+
+
+def imported(path, imports, files):
+    """Those of `files` that the imports of the file at `path` resolve to."""
+    offers = [(key, file) for file in files for relation, _, key in links_of(file, []) if relation == 0]
+    found = {}
+    for relation, statement, key in links_of(path, imports):
+        if relation == 1 and not found.get(statement):
+            found[statement] = [file for offered, file in offers if offered == key]
+    return sorted({file for group in found.values() for file in group})
 
 
 def spans(result):

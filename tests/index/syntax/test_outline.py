@@ -47,6 +47,10 @@ def test_deep_nesting(language):
     check(b"x = " + b"f(\n" * 3000 + b")\n" * 3000, language)
 
 
+def test_kotlin_that_ends_in_an_annotation():
+    assert check(b"fun f() {}\nval x = 1\n@Foo", "kotlin").definitions[0].name == "f"
+
+
 def test_a_byte_order_mark_hides_nothing():
     assert outline("\ufeffdef f(): pass\n".encode(), "python").definitions == [("f", "f", "function", 1, 1)]
     assert outline("\ufeff# T\n".encode(), "markdown").definitions == [("T", "T", "heading", 1, 1)]
@@ -64,6 +68,7 @@ UNPARSED = {
     "huge": ("c", (b"int a;" * 50 + b"\n") * 30_000, "too_large"),
     "indents": ("python", b"".join(b" " * n + b"if 'x':\n" for n in range(600)), "deep_nesting"),
     "heredocs": ("ruby", b"f(" + b"<<A," * 203 + b"<<BBBB)\nx\n", "deep_nesting"),
+    "pipeline": ("shell", b"a | b |\n" * 2000, "deep_nesting"),
     "heredoc_name": ("ruby", b"x = <<" + b"A" * 1019 + b"\nx\n", "deep_nesting"),
 }
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from goldtrace.index.languages import language_of
 from goldtrace.index.matrices import Matrices
+from goldtrace.index.syntax.cells import matched_lines
 from goldtrace.io.arrow import from_columns
 from goldtrace.io.ids import stable_id
-from goldtrace.io.text import split_lines
 
 PASSAGES = pa.schema([("key", pa.string()), ("text", pa.large_string())])
 """Each distinct passage of a repository's snapshots."""
@@ -33,7 +34,7 @@ def list_passages(matrices: Matrices, with_path: bool) -> Passages:
     keys, lines, last = [], [], None
     for file, chunk in zip(*(column.tolist() for column in matrices.file_chunks), strict=True):
         if file != last:
-            lines, last = split_lines(index.text(file)), file
+            lines, last = matched_lines(index.text(file), language_of(index.paths[file])), file
         text = passage(index.paths[file], lines, starts[chunk], ends[chunk], with_path)
         keys.append(stable_id(text))
         texts.setdefault(keys[-1], text)

@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import NamedTuple
 
+from goldtrace.index.syntax.cells import matched_lines
 from goldtrace.index.syntax.outline import outline
 from goldtrace.index.words import words
 from goldtrace.io.parquet import Row
-from goldtrace.io.text import decode, is_binary, is_lfs_pointer, split_lines
+from goldtrace.io.text import decode, is_binary, is_lfs_pointer
 
 
 class BlobKey(NamedTuple):
@@ -24,7 +25,7 @@ def parse_blob(key: BlobKey, content: bytes) -> Row:
         return {**key._asdict(), "skipped": "lfs_pointer"}
     text = decode(content)
     found = outline(text.encode(), key.language)
-    lines = split_lines(text)
+    lines = matched_lines(text, key.language)
     chunks = []
     for chunk in found.chunks:
         counts = Counter(words("\n".join(lines[chunk.start_line - 1 : chunk.end_line])))

@@ -1,4 +1,4 @@
-"""The keys by which imports are matched to files, from paths alone.
+"""The keys by which imports are matched to files, by their paths.
 
 A file *offers* keys and an import *tries* keys, best first. The first key that some file of a
 snapshot offers wins, so resolving depends on that snapshot and nothing else. `=a/b` is the module at
@@ -21,6 +21,14 @@ def module_keys(path: str, folder_stems: Collection[str] = ()) -> list[str]:
 def package_keys(path: str) -> list[str]:
     """The keys of a file that is imported by its own name or with the rest of its folder."""
     return module_keys(path) + suffix_keys("/", split_name(path)[0].replace(".", "/"))
+
+
+def member_keys(path: str, statement: str) -> list[str]:
+    """The keys that a dotted import tries where any file of a package may define the name."""
+    names = statement.removesuffix(".*").split(".")
+    package = ["/" + "/".join(names if statement.endswith("*") else names[:-1])]
+    files = prefix_keys("~", "", names, 2)[:3]
+    return package + files if statement.endswith("*") else files + package
 
 
 def path_keys(path: str) -> list[str]:

@@ -29,7 +29,9 @@ class Comments(NamedTuple):
 
 SLASH_COMMENTS = Comments(r"(?<!:)//.*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->")
 HASH_COMMENTS = Comments(r"(?<![$\\{])#.*", (b"# ", b"##"), (b"#",))
+DASH_COMMENTS = Comments(r"--.*|/\*(?s:.*?)\*/", (b"-- ", b"---", b"/*", b"* ", b"*/"), (b"--",))
 ANY_COMMENTS = Comments(SLASH_COMMENTS.pattern + r"|(?<!\S)#.*")
+BARE_WORD = r"""[^\s|&;<>(){}'"`\\]+"""
 
 
 class ImportRules(NamedTuple):
@@ -49,7 +51,7 @@ class Language(NamedTuple):
     """Without one, files are indexed in windows of lines."""
     imports: ImportRules | None = None
     family: str = ""
-    """The language whose files and import rules this one shares, if any."""
+    """The language whose files this one imports, by that language's rules unless it has its own."""
     reported_as: str = ""
     """Its name in a task's `language` label, if that differs."""
     is_code: bool = True
@@ -71,6 +73,7 @@ class Language(NamedTuple):
     """Extensions and stems of other files that are written in this syntax."""
 
 
+NOTEBOOK = "notebook"
 TEXT = Language("text", "", is_code=False, comments=ANY_COMMENTS, has_markup=True)
 
 

@@ -16,12 +16,23 @@ from goldtrace.io.arrow import from_columns, take, to_arrow
 _TEST_WORDS = frozenset({"test", "tests", "spec", "specs", "unittest", "it"})
 _FOLDER_STEMS = frozenset({"index", "mod", "init", "lib", "main"})
 RELATIONS = ("offers", "imports", "tests")
+ALIAS_MARK = "@"
+"""With an import after it, a key that no file offers. It stands for the keys that aliases give the import."""
+
+Aliased = tuple[tuple[str, ...], ...]
+"""For each import of a file, the keys that aliases give it; or nothing, if they give none."""
 
 
-def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Table:
+def may_be_alias(path: str, statement: str) -> bool:
+    return not statement.startswith(".") and _family(path).name == "javascript"
+
+
+def link_table(
+    paths: Sequence[str], imports: Sequence[Sequence[str]], aliased: Sequence[Aliased]
+) -> pa.Table:
     """Build the LINKS table of a set of files.
 
-    `paths` and `imports` are by file. Within a statement, rows are in the order to be tried.
+    The arguments are by file. Within a statement, rows are in the order to be tried.
     """
     offers = {path: _offers(path) for path in set(paths)}
     number = {key: place for place, key in enumerate(sorted({k for keys in offers.values() for k in keys}))}
@@ -30,14 +41,15 @@ def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Tab
         return [number[key] for key in dict.fromkeys(keys) if key in number]
 
     @cache
-    def tries(path: str, statement: str) -> list[int]:
-        return known(_tried_keys(path, statement))
+    def tries(path: str, statement: str, first: tuple[str, ...]) -> list[int]:
+        return known([*first, *_tried_keys(path, statement)])
 
     def rows() -> Iterator[tuple[int, int, int, int]]:
         for file, path in enumerate(paths):
             yield from ((file, 0, 0, key) for key in known(offers[path]))
             for place, statement in enumerate(imports[file]):
-                yield from ((file, 1, place, key) for key in tries(path, statement))
+                first = aliased[file][place] if aliased[file] else ()
+                yield from ((file, 1, place, key) for key in tries(path, statement, first))
             yield from ((file, 2, 0, key) for key in known(_subject_keys(path, "test")))
 
     file, relation, statement, key = np.fromiter(rows(), np.dtype((np.int32, 4))).T
@@ -47,7 +59,10 @@ def link_table(paths: Sequence[str], imports: Sequence[Sequence[str]]) -> pa.Tab
 
 def links_of(path: str, imports: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """One file's links as (relation, statement, key), including keys that no file offers yet."""
-    tries = ((1, place, _tried_keys(path, statement)) for place, statement in enumerate(imports))
+    tries = (
+        (1, place, [ALIAS_MARK + statement] * may_be_alias(path, statement) + _tried_keys(path, statement))
+        for place, statement in enumerate(imports)
+    )
     for relation, place, keys in ((0, 0, _offers(path)), *tries, (2, 0, _subject_keys(path, "test"))):
         yield from ((relation, place, key) for key in dict.fromkeys(keys))
 
@@ -59,13 +74,15 @@ def _family(path: str) -> Language:
 
 def _offers(path: str) -> list[str]:
     family = _family(path)
-    keys = family.imports.offered(path) if family.imports else []
+    rules = find_language(path).imports or family.imports
+    keys = rules.offered(path) if rules else []
     return [family.name + key for key in keys] + _subject_keys(path, "source")
 
 
 def _tried_keys(path: str, statement: str) -> list[str]:
     family = _family(path)
-    return [family.name + key for key in family.imports.tried(path, statement)] if family.imports else []
+    rules = find_language(path).imports or family.imports
+    return [family.name + key for key in rules.tried(path, statement)] if rules else []
 
 
 def _subject_keys(path: str, role: str) -> list[str]:

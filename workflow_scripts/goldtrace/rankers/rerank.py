@@ -13,8 +13,9 @@ from goldtrace.arms.snapshot import Snapshot
 from goldtrace.embedding.context import ModelContext
 from goldtrace.embedding.passages import passage
 from goldtrace.embedding.settings import PairSettings
+from goldtrace.index.languages import language_of
 from goldtrace.index.matrices import Floats
-from goldtrace.io.text import split_lines
+from goldtrace.index.syntax.cells import matched_lines
 from goldtrace.matching.query import content_terms
 from goldtrace.matching.weighting import bm25, tally
 
@@ -63,6 +64,6 @@ class Arm:
         first = np.searchsorted(snapshot.chunk_files, snapshot.place(hit.path) or 0)
         best = (chunks[at] for at in np.argsort(-matches[first : first + len(chunks)], kind="stable"))
         spans = list(dict.fromkeys([*hit.spans, *((chunk.start_line, chunk.end_line) for chunk in best)]))
-        lines = split_lines(snapshot.text(hit.path))
+        lines = matched_lines(snapshot.text(hit.path), language_of(hit.path))
         chosen = spans[: self.settings.passages] or [(1, 1)]  # an empty file has no chunk
         return [passage(hit.path, lines, start, end, self.settings.with_path) for start, end in chosen]

@@ -111,5 +111,8 @@ class Strings(Mapping[str, int]):
         place = bisect_left(range(size), wanted, key=self._at)
         return place, place < size and self._at(place) == wanted
 
+    def text_at(self, place: int) -> str:
+        return self._at(place).decode()
+
     def _at(self, place: int) -> bytes:
         return self._content[self._starts[place] : self._starts[place + 1]].tobytes()

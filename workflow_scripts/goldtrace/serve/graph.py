@@ -1,22 +1,30 @@
 """The edges between a folder's files, from the links of all its segments."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
 import numpy as np
 from scipy import sparse
 
 from goldtrace.arms.edges import link_edges, reference_edges
+from goldtrace.index.aliases import Aliases
 from goldtrace.index.arrays import Ints, Links
+from goldtrace.index.links import ALIAS_MARK
 from goldtrace.learning.statistics_builder import graph_of
 from goldtrace.serve.arrays import Arrays, Strings, inner, nested
 
 
-def graph_arrays(segments: Sequence[Arrays], segment: Ints, row: Ints) -> Arrays:
+def graph_arrays(
+    segments: Sequence[Arrays], segment: Ints, row: Ints, paths: list[str], read: Callable[[str], str]
+) -> Arrays:
     """The file graph, as arrays to store. `segment` and `row` say where each file is indexed."""
     joined = _Joined(segments)
     rows = joined.starts[segment] + row
     places = np.full(joined.starts[-1], -1, np.int32)
     places[rows] = np.arange(len(rows))
+    aliases = Aliases({path for path in paths if path.endswith(".json")}, read)
+    if aliases.signature:
+        joined.expand(aliases, dict(zip(rows.tolist(), paths, strict=True)))
     imports, tests = (link_edges(joined, places, relation) for relation in ("imports", "tests"))
     graph = graph_of(imports, reference_edges(joined, rows), tests)
     arrays = nested("degrees", graph.degrees)
@@ -31,11 +39,41 @@ class _Joined:
     def __init__(self, segments: Sequence[Arrays]) -> None:
         self._segments = segments
         self.starts = np.cumsum([0, *(len(arrays["defines/indptr"]) - 1 for arrays in segments)])
-        self._keys, _ = _renumbered([Strings(inner(arrays, "keys")) for arrays in segments])
+        self._key_texts = [Strings(inner(arrays, "keys")) for arrays in segments]
+        self._keys, _ = _renumbered(self._key_texts)
+        self._expanded: Links | None = None
         self._words, self._width = _renumbered([Strings(inner(arrays, "words")) for arrays in segments])
         self.defines, self.references = self._by_word("defines"), self._by_word("references")
 
+    def expand(self, aliases: Aliases, paths: dict[int, str]) -> None:
+        """Put the keys that aliases give in place of those that stand for them. `paths` are by row."""
+        tables = list(zip(self._key_texts, self._keys, strict=True))
+        statements = {
+            int(numbers[at]): texts.text_at(at).removeprefix(ALIAS_MARK)
+            for texts, numbers in tables
+            for at in range(texts.locate(ALIAS_MARK)[0], texts.locate(chr(ord(ALIAS_MARK) + 1))[0])
+        }
+
+        @cache
+        def numbers_of(key: str) -> list[int]:
+            found = ((numbers, *texts.locate(key)) for texts, numbers in tables)
+            return [int(numbers[at]) for numbers, at, is_there in found if is_there][:1]
+
+        links = self.links("imports")
+        added = [
+            (at, number)
+            for at in np.flatnonzero(np.isin(links.key, list(statements))).tolist()
+            if (path := paths.get(int(links.file[at])))
+            for key in aliases.keys(path, statements[int(links.key[at])])
+            for number in numbers_of(key)
+        ]
+        places, keys = np.array(added, np.int32).reshape(-1, 2).T
+        columns = zip(links, (links.file[places], links.statement[places], keys), strict=True)
+        self._expanded = Links(*(np.insert(column, places, values) for column, values in columns))
+
     def links(self, relation: str) -> Links:
+        if relation == "imports" and self._expanded:
+            return self._expanded
         parts = []
         for arrays, start, keys in zip(self._segments, self.starts.tolist(), self._keys, strict=False):
             own = Links(**inner(arrays, relation))

@@ -78,10 +78,11 @@ class FolderIndex:
         elif self._last is None or self._last[0] != files:
             terms = [self._cache.load(f"{name}.terms") for name in files.segments]
             segment, row = manifest.segment[is_text], manifest.row[is_text]
+            tree = FolderTree(self._folder.root, paths, names, terms, segment, row)
             stats = SnapshotStatistics(
-                FolderTree(self._folder.root, paths, names, terms, segment, row),
+                tree,
                 _layout(self._cache.load(files.layout, lambda: _layout_arrays(paths))),
-                self._graph(files, segment, row),
+                self._graph(files, tree, segment, row),
                 self._changes(files, head, paths) if head else None,
             )
             self._last = files, stats
@@ -101,11 +102,12 @@ class FolderIndex:
             self._cache.write(_MANIFEST, manifest.as_arrays())
         return manifest
 
-    def _graph(self, files: _CacheFiles, segment: Ints, row: Ints) -> Graph:
+    def _graph(self, files: _CacheFiles, tree: FolderTree, segment: Ints, row: Ints) -> Graph:
         def make() -> Arrays:
             from goldtrace.serve.graph import graph_arrays
 
-            return graph_arrays([self._cache.read(f"{name}.links") for name in files.segments], segment, row)
+            links = [self._cache.read(f"{name}.links") for name in files.segments]
+            return graph_arrays(links, segment, row, tree.paths, tree.text)
 
         arrays = self._cache.load(files.graph, make)
         degrees: dict[str, np.ndarray] = inner(arrays, "degrees")

@@ -44,6 +44,8 @@ class Grammar(NamedTuple):
     overflows_scanner: Callable[[bytes, list[bytes]], bool] = lambda source, lines: False
     # Another grammar that suits a source better, where one extension serves two languages.
     dialect: Callable[[bytes], Grammar | None] = lambda source: None
+    # Whether its recovery from some syntax errors never ends. Each source is then tried under watch first.
+    may_stall: bool = False
 
 
 def text(node: Node | None) -> str:
@@ -54,6 +56,11 @@ def text(node: Node | None) -> str:
 def field(node: Node, name: str) -> str:
     """The source text of one of a node's fields; "" if it is absent."""
     return text(node.child_by_field_name(name))
+
+
+def child(node: Node, *types: str) -> Node | None:
+    """The first child that is of one of `types`."""
+    return next((one for one in node.children if one.type in types), None)
 
 
 def path_text(node: Node | None) -> str:

@@ -5,8 +5,9 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from goldtrace.index.languages import TEXT, Comments, languages
+from goldtrace.index.languages import NOTEBOOK, TEXT, Comments, languages
 from goldtrace.index.syntax import markdown
+from goldtrace.index.syntax.cells import by_line, read_cells
 from goldtrace.index.syntax.chunks import chunk_code, chunk_sections
 from goldtrace.index.syntax.grammar import SCOPE, DefinitionNode, Grammar, bare_name, field
 from goldtrace.index.syntax.records import Definition, Outline
@@ -23,6 +24,8 @@ KINDS = ("function", "method", "class", "type", "constant", "macro", "module")
 MAX_DEPTH = 250
 # The share of a file's bytes inside error nodes above which the outline is called incomplete.
 MAX_ERROR_SHARE = 0.3
+# A parser that reports this often without advancing, and once more for each 100 bytes, has stalled.
+MAX_IDLE_REPORTS = 500
 
 
 def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
@@ -32,7 +35,26 @@ def reason_to_skip(source: bytes, lines: list[bytes], language: str) -> str:
     if len(source) > max(MINIFIED_BYTES, len(lines) * MINIFIED_LINE_BYTES):
         return "long_lines"
     grammar = languages()[language].grammar
+    if grammar and grammar.may_stall and _stalls(grammar.prepare(source), grammar):
+        return "syntax_errors"
     return "deep_nesting" if grammar and grammar.overflows_scanner(source, lines) else ""
+
+
+def _stalls(source: bytes, grammar: Grammar) -> bool:
+    furthest = idle = 0
+
+    def is_stalled(offset: int, _: bool) -> bool:
+        nonlocal furthest, idle
+        furthest, idle = (offset, 0) if offset > furthest else (furthest, idle + 1)
+        return idle > MAX_IDLE_REPORTS + len(source) // 100
+
+    try:
+        Parser(_compiled(grammar)[0]).parse(
+            lambda at, _: source[at : at + 4096], progress_callback=is_stalled
+        )
+    except ValueError:
+        return True
+    return False
 
 
 def _parsed(source: bytes, lines: list[bytes], grammar: Grammar, comments: Comments) -> Outline:
@@ -117,12 +139,33 @@ def _error_bytes(root: Node) -> int:
     return total
 
 
+def _notebook(source: bytes, line_count: int) -> Outline:
+    """The outline of a notebook's code cells, as one program, at the lines of the file."""
+    cells = read_cells(source.decode(errors="replace"))
+    code = [line for line in cells.lines if line.is_code]
+    # IPython's magics and shell commands are no part of the kernel's language.
+    program = "".join("\n" if line.text.startswith(("%", "!")) else f"{line.text}\n" for line in code)
+    kernel = languages().get(cells.language, TEXT)
+    found = outline(program.encode(), kernel.name if kernel.grammar else TEXT.name)
+    definitions = [
+        one._replace(start_line=code[one.start_line - 1].number, end_line=code[one.end_line - 1].number)
+        for one in found.definitions
+    ]
+    definitions.sort(key=lambda definition: (definition.start_line, -definition.end_line))
+    lines = [text.encode() for text in by_line(cells.lines, line_count)]
+    return found._replace(
+        definitions=definitions, chunks=chunk_code(lines, definitions, kernel.comments.leading)
+    )
+
+
 def outline(source: bytes, language: str) -> Outline:
     """Outline UTF-8 `source`. A language that is not Markdown and has no grammar is plain text."""
     lines = split_lines(source)
     if source.startswith(BOM_UTF8):
         source, lines[0] = source.removeprefix(BOM_UTF8), lines[0].removeprefix(BOM_UTF8)
 
+    if language == NOTEBOOK:
+        return _notebook(source, len(lines))
     if language == "markdown":
         headings = markdown.headings(lines)
         return Outline(headings, [], [], chunk_sections(lines, headings), "")

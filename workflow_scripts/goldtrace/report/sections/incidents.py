@@ -12,6 +12,7 @@ from goldtrace.report.results import Results, data_frame, records
 _EVENTS = {
     "file_skipped": "Files left out of the index",
     "parser_fallback": "Files indexed with few or no symbols",
+    "no_grammar": "Source files in a language with no grammar, so with no definitions or imports",
     "query_truncated": "Queries that were cut",
     "gold_file_dropped": "Gold files dropped from imported tasks",
 }

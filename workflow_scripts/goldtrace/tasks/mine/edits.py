@@ -11,6 +11,7 @@ import yaml
 from goldtrace.index.languages import (
     ANY_COMMENTS,
     HASH_COMMENTS,
+    NOTEBOOK,
     TEXT,
     Language,
     find_language,
@@ -23,6 +24,7 @@ from goldtrace.io.git.patches import Hunk, diffable, hunks_between, read_hunks
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import ABSENT, SUBMODULE, FileChange, differences
 from goldtrace.io.text import decode, is_binary, is_lfs_pointer
+from goldtrace.tasks.mine.notebooks import code_hunks
 
 _HEAD_LINES = 20  # room for a licence header before the marker
 _MINIFIED_LINE = 500  # mean characters a line
@@ -155,15 +157,17 @@ def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[
         diffable(repository.read(e.blob) or b"") if e.is_file else b"" for e in (change.old, change.new)
     )
     is_text = not any(is_binary(side) or is_lfs_pointer(side) for side in (old, new))
-    if is_text and looks_generated(new if is_new else old):
+    is_notebook = find_language(change.path).name == NOTEBOOK  # whose images make long lines
+    if is_text and not is_notebook and looks_generated(new if is_new else old):
         return
     diff.files += 1
     if not is_text or not (old or new):
         return
-    edit = Edit(change.path, role_of(change.path), hunks or hunks_between(old, new))
+    hunks = code_hunks(old, new) if is_notebook else hunks or hunks_between(old, new)
+    edit = Edit(change.path, role_of(change.path), hunks)
     if is_new:
         diff.additions.append(edit)
-    elif is_reformat(change.path, decode(old), decode(new)):
+    elif not hunks if is_notebook else is_reformat(change.path, decode(old), decode(new)):
         diff.reformatted += 1
     else:
         diff.edits.append(edit)

@@ -58,7 +58,7 @@ _TYPED = f"""
 (type_identifier) @reference
 """
 
-_EXTENSION = r"\.(?:[cm]?[jt]sx?|vue|svelte)$"
+_EXTENSION = r"\.(?:[cm]?[jt]sx?|vue|svelte|astro)$"
 _ALIAS = r"[@~#]/|[$#](?=\w)"
 _GENERIC_SIGNATURE = rb"\n[ \t]*+<(?:[A-Za-z]|\r?\n)"
 _OPEN_ENDED = rb"""(?:\w|(?<!=)>|[])}'"])\Z"""
@@ -149,8 +149,12 @@ def _read_import(specifier: Node) -> list[str]:
     return [text(specifier)[1:-1]]
 
 
+def module_of(path: str) -> str:
+    return re.sub(_EXTENSION, "", path)
+
+
 def _tried_keys(path: str, statement: str) -> list[str]:
-    module = re.sub(_EXTENSION, "", statement)
+    module = module_of(statement)
     if module.startswith("."):
         return [f"={join_path(path, '..', module)}"]
     if alias := re.match(_ALIAS, module):
@@ -158,6 +162,11 @@ def _tried_keys(path: str, statement: str) -> list[str]:
     package, _, inside = re.sub(r"^@[^/]+/", "", module).partition("/")
     return [f"~{join_path(package, 'src', inside)}", *([f"~{module}", f"=src/{inside}"] if inside else [])]
 
+
+TYPESCRIPT = Grammar(
+    _load_typescript, _SHARED + _TYPED, _read_import, _read_definition, prepare=_separate_signatures
+)
+TSX = Grammar(_load_tsx, _SHARED + _TYPED + _JSX, _read_import, _read_definition)
 
 LANGUAGES = [
     Language(
@@ -171,16 +180,14 @@ LANGUAGES = [
     Language(
         "typescript",
         "ts mts cts",
-        Grammar(
-            _load_typescript, _SHARED + _TYPED, _read_import, _read_definition, prepare=_separate_signatures
-        ),
+        TYPESCRIPT,
         family="javascript",
         has_regex_literals=True,
     ),
     Language(
         "tsx",
         "tsx",
-        Grammar(_load_tsx, _SHARED + _TYPED + _JSX, _read_import, _read_definition),
+        TSX,
         family="javascript",
         reported_as="typescript",
         has_regex_literals=True,

@@ -79,7 +79,7 @@ def _read_import(node: Node) -> list[str]:
     return [prefix + name for name in names] or [module]
 
 
-def _tried_keys(path: str, statement: str) -> list[str]:
+def tried_keys(path: str, statement: str) -> list[str]:
     dotted = statement.lstrip(".")
     names, dots = dotted.split("."), len(statement) - len(dotted)
     if dots:
@@ -99,7 +99,7 @@ LANGUAGES = [
         "python",
         "py pyi pyx pxd",
         Grammar(_load, _PATTERNS, _read_import, _read_definition, overflows_scanner=_overflows_scanner),
-        ImportRules(lambda path: module_keys(path, ["__init__"]), _tried_keys),
+        ImportRules(lambda path: module_keys(path, ["__init__"]), tried_keys),
         comments=HASH_COMMENTS,
         is_indented=True,
         has_docstrings=True,
