@@ -124,6 +124,38 @@ study:
             no_trace: "{out}/models/models/no_trace.npz"
             no_structure: "{out}/models/models/no_structure.npz"
 
+  # The same fixes, asked by the real issue and by the change's title. Nothing was tuned on these repositories.
+  # They are the smallest of nine that were set aside, taken until they gave 100 fixes.
+  agreement:
+    needs: [models]
+    prepare: [benchmarks/agreement_tasks.py, "{data}/issues_for_tuning.jsonl"]
+    finish: benchmarks/agreement.py
+    config:
+      repos:
+        - anuraghazra/github-readme-stats@5df91f9bfa89c356a55cbb3c2bbc164fdbf94a86
+        - sharkdp/fd@ee20f426ddf338ac7ead5c5f00ea49258005caaf
+        - iamkun/dayjs@0f6c19e3b63bcc3ff74917cb3a60125020c75648
+        - jqlang/jq@579e6f76cffd7643ba4002a2c3618a5ea710589a
+        - tokio-rs/tracing@f40ccdaa03cf114c7ee1ef14949207626bf6be57
+        - BurntSushi/ripgrep@3fce3b5bb0236da2df6d99672afb8a719642eca7
+        - fmtlib/fmt@60ccad511fd680cb91d8b60a315759f71c67bef9
+      tasks: ["{out}/agreement.jsonl"]
+      mine: {per_kind: 0}
+      score: {roles: wanted}
+      arms:
+        bm25:
+        lexical:
+        grep:
+        repomap:
+        hybrid:
+        # The shipped model was trained on such issues. This one has seen none.
+        learned_small: {ranker: learned, model: "{out}/models/models/whole.npz"}
+        ripgrep:
+        probe:
+        codebase-index:
+        aider-repomap:
+        semble-stand-in:
+
   # One repository of the seven, so that a CPU is enough.
   # In float32, since int8 rounds differently on each kind of processor.
   dense:
