@@ -150,8 +150,7 @@ study:
         hybrid:
         # The shipped model was trained on such issues. This one has seen none.
         learned_small: {ranker: learned, model: "{out}/models/models/whole.npz"}
-        ripgrep:
-        probe:
+        ripgrep: # but no probe, which takes a quarter of a minute or more for a query on fmt
         codebase-index:
         aider-repomap:
         semble-stand-in:
