@@ -34,6 +34,7 @@ def read(answer, order="output", **keys):
         ("odd:1.py:2:text", "odd:1.py", (2, 2)),
         ("x-2-y.py-5-text", "x-2-y.py", (5, 5)),
         ("\x1b[35msrc/a.py\x1b[0m:2", "src/a.py", (2, 2)),
+        ("### 1. src/a.py (lines 10-20)", "src/a.py", (10, 20)),
         ("1. `src/a.py:4` because", "src/a.py", (4, 4)),
         ("src/a.py:1:" + "word " * 500, "src/a.py", (1, 1)),
     ],
@@ -112,7 +113,7 @@ def test_the_brief_query_and_its_keywords_leave_out_the_diff():
         Request("id", 'Fix the "cartTotal" (again)', diff="-old_line", given=("src/cart.py",))
     )
     assert values["brief"] == 'Fix the "cartTotal" (again)\nsrc/cart.py'
-    assert values["keywords"] == "cartTotal Fix src cart" and "old_line" in values["words"]
+    assert values["keywords"] == "cartTotal cart Fix src" and "old_line" in values["words"]
 
 
 def scored(paths, scores, key="score", **more):

@@ -18,10 +18,10 @@ from goldtrace.tasks.formats.run_files import LIST_KEYS
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _URI = re.compile(r"file:(?://[^/]*)?(?:/(?=[A-Za-z]:))?", re.IGNORECASE)
-_BULLET = re.compile(r"(?:[-*•]|#{1,6}|\d{1,4}[.)]|-?\d*\.\d+|(?:file|path):)\s+", re.IGNORECASE)
+_BULLET = re.compile(r"(?:(?:[-*•]|#{1,6}|\d{1,4}[.)]|-?\d*\.\d+|(?:file|path):)\s+){1,3}", re.IGNORECASE)
 _END_OF_PATH = re.compile(r"""[:#\s\0(,`*"']|-(?=\d+-)""")
 _LINES = re.compile(
-    r"""[`*"']*(?:[:(\0]|#|,? lines? |(?P<context>-))L?(?P<first>\d{1,9})"""
+    r"""[`*"']*(?:[:(\0]|#|,? \(?lines? |(?P<context>-))L?(?P<first>\d{1,9})"""
     r"(?(context)|(?:[-–]L?(?P<last>\d{1,9}))?)"
 )
 _NUMBERED = re.compile(r":\d+:")

@@ -12,7 +12,7 @@ from goldtrace.index.words import STOPWORDS, words
 PLACEHOLDER = re.compile(r"(?<!\$)\{([a-z_]+)\}")
 VARIABLE = re.compile(r"\$\{(\w+)\}")
 PLACES = ("home", "checkout", "state", "repo", "commit", "python")
-TEXTS = ("query", "brief", "title", "body", "diff", "given", "words", "keywords")
+TEXTS = ("query", "brief", "title", "body", "diff", "given", "words", "brief_words", "keywords")
 """Those that come from a task, and so can hold anything."""
 OF_REQUEST = (*TEXTS, "query_file", "want", "limit", "id")
 
@@ -26,7 +26,8 @@ def request_values(request: Request) -> dict[str, Any]:
         "brief": brief,
         "given": list(request.given),
         "words": _search_words(request.text),
-        "keywords": " ".join(_search_words(brief)),
+        "brief_words": (chosen := _search_words(brief)),
+        "keywords": " ".join(chosen),
     }
 
 

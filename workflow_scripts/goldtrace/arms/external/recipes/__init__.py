@@ -72,7 +72,7 @@ RECIPES = {
         "rg",
         "your system's package `ripgrep`",
         {
-            "command": ["rg", "--line-number", "--smart-case", "--fixed-strings", "--regexp={words}"],
+            "command": ["rg", "--line-number", "--smart-case", "--fixed-strings", "--regexp={brief_words}"],
             "order": "matches",
         },
     ),
