@@ -1,3 +1,4 @@
+import csv
 import json
 from dataclasses import replace
 
@@ -116,6 +117,24 @@ def test_each_task_has_the_default_of_its_origin(mined):
     assert every["mrr"] == every["mrr_all"] < some["mrr"] < some["mrr_wanted"]
 
 
+@pytest.fixture
+def scored_file(mined, tmp_path):
+    """Exports a task and scores a ranking of it, in which None stands for the gold. Gives the summary."""
+    made, _ = mined
+    task = next(task for task in made.tasks.to_pylist() if task["kind"] == "commit2code")
+    gold = [row for row in made.gold.to_pylist() if row["task_id"] == task["task_id"]]
+
+    def scored_file(ranking, *options, origin="mined"):
+        run = {"id": task["task_id"], "files": [path or gold[0]["path"] for path in ranking]}
+        (tmp_path / "tasks.jsonl").write_text("".join(sample_lines([task | {"origin": origin}], gold)))
+        (tmp_path / "run.jsonl").write_text(json.dumps(run))
+        files = [f"--{name}={tmp_path / name}.jsonl" for name in ("tasks", "run")]
+        assert main(["score", *files, "--out", str(tmp_path / "out"), *options]) == 0
+        return json.loads((tmp_path / "out" / "summary.json").read_bytes())
+
+    return scored_file
+
+
 @pytest.mark.parametrize(
     ("origin", "options", "mrr"),
     [
@@ -125,15 +144,25 @@ def test_each_task_has_the_default_of_its_origin(mined):
         ("imported", ["--roles", "wanted"], 1),
     ],
 )
-def test_an_exported_task_keeps_its_default(mined, tmp_path, origin, options, mrr):
-    made, _ = mined
-    task = next(task for task in made.tasks.to_pylist() if task["kind"] == "commit2code")
-    gold = [row for row in made.gold.to_pylist() if row["task_id"] == task["task_id"]]
-    (tmp_path / "tasks.jsonl").write_text("".join(sample_lines([task | {"origin": origin}], gold)))
-    (tmp_path / "run.jsonl").write_text(
-        json.dumps({"id": task["task_id"], "files": ["README.md", gold[0]["path"]]})
-    )
-    files = [f"--{name}={tmp_path / name}.jsonl" for name in ("tasks", "run")]
-    assert main(["score", *files, "--out", str(tmp_path / "out"), *options]) == 0
-    summary = json.loads((tmp_path / "out" / "summary.json").read_bytes())
+def test_an_exported_task_keeps_its_default(scored_file, origin, options, mrr):
+    summary = scored_file(["README.md", None], *options, origin=origin)
     assert (summary["leaderboard"][0]["mrr"], summary["roles"]) == (mrr, "wanted" if mrr == 1 else "all")
+    assert ("MRR, all files" if mrr == 1 else "MRR, wanted files") in summary["table"][0]
+
+
+def test_a_ranking_that_unwanted_files_fill_is_flagged(scored_file):
+    def flagged(ranking):
+        return [caution for caution in scored_file(ranking)["cautions"] if "could hide" in caution]
+
+    assert "up to 0.490 MRR" in flagged(["a.py", *(f"docs/{n}.md" for n in range(99))])[0]
+    assert not flagged([f"{n}.py" for n in range(100)])
+
+
+def test_a_published_set_has_both_views(scored_file, tmp_path):
+    scored_file(["README.md", None])
+    public = tmp_path / "public"
+    assert main(["publish", str(tmp_path / "out"), "--to", str(public)]) == 0
+    rows = csv.DictReader((public / "leaderboard.csv").read_text().splitlines())
+    means = {row["metric"]: row["mean"] for row in rows if row["stratum"] == "kind=commit2code"}
+    assert (means["mrr"], means["mrr_all"]) == ("1", "0.5")
+    assert json.loads((public / "manifest.json").read_bytes())["code"]["roles"] == "wanted"

@@ -53,6 +53,7 @@ def project(tmp_path_factory):
     config = {
         "repos": [str(shop(folder / "shop", changes=7).folder)],
         "mine": {"kinds": ["commit2code"]},
+        "score": {"roles": "all"},  # a query here matches only one source file, so no order of those is wrong
         "arms": {"mine": ARM, "stored": {"run_file": "run.trec"}, "remote": {"mcp": "http://127.0.0.1/mcp"}},
     }
     history = History(folder / "retriever")

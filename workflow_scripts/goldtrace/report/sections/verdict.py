@@ -411,9 +411,10 @@ def _depth_cautions(results: Results) -> list[str]:
             at_stake[arm] = sum(gains) / len(ranks)
     if not (arms := [arm for arm, most in at_stake.items() if most >= _MAX_HIDDEN_MRR]):
         return []
+    remedy = "give longer rankings" if results.scored_runs else "raise run.depth"
     return [
         f"On some tasks the top {depth:,} of {listed(arms)} is mostly files of other sorts, and gold may lie "
-        f"just below. That could hide up to {number(max(at_stake.values()))} MRR: raise run.depth."
+        f"just below. That could hide up to {number(max(at_stake.values()))} MRR: {remedy}."
     ]
 
 
