@@ -213,3 +213,18 @@ def altered(planted, tmp_path, status=None, kind=None, changes=99, depth=100):
 def test_other_causes_are_said_first_but_not_from_two_tasks(why, planted, tmp_path, harm, words):
     closing = " ".join(why("sound", out=altered(planted, tmp_path, **harm)).split()).split("What to mend")[1]
     assert words in closing.split(" 2. ")[0]
+
+
+@pytest.mark.parametrize("status", ["failed", "abstained", "not_run"])
+def test_an_arm_that_returned_nothing_at_all_can_be_read_and_be_a_rival(
+    why, planted, tmp_path, capsys, status
+):
+    out = altered(planted, tmp_path, depth=0)
+    outcomes = out / "outcomes" / "sound.parquet"
+    pd.read_parquet(outcomes).assign(status=status, error="crashed").to_parquet(outcomes)
+    assert why("bm25", "--json", beside=["sound"], out=out)["largest"] == []
+    if status == "not_run":
+        assert main(["why", "sound", "--out", str(out)]) == 2 and "run on no task" in capsys.readouterr().err
+    else:
+        (cause,) = why("sound", "--json", out=out)["causes"]
+        assert (cause["cause"], cause["at_stake"]) == (status, 1)

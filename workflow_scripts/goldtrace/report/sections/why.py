@@ -115,11 +115,13 @@ def advice(why: Row) -> list[str]:
         ]
     if not why["loss"]:
         return ["It put gold first on every task."]
-    most = max(why["splits"]["outcome"], key=lambda part: part["loss"])
-    return [
-        f"No one cause stands out on these {counted(why['tasks'], 'task')}. The largest part of the loss is "
-        f'"{most["part"]}", with {number(most["loss"])}.'
-    ]
+    most, above = max(why["splits"]["outcome"], key=lambda part: part["loss"]), why["splits"]["above"]
+    text = (
+        f"No one cause stands out. The largest part of the loss, {number(most['loss'])}, is: {most['part']}"
+    )
+    if most["part"] == "gold ranked low":
+        text += f", mostly below {above[0]['part']} files. It finds the gold, so work on how it scores files"
+    return [f"{text}."]
 
 
 def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
