@@ -73,6 +73,18 @@ def test_of_the_arms_level_with_the_best_the_quickest_and_the_leanest_are_named_
     ]
 
 
+def test_a_quick_arm_that_is_level_is_named_though_a_steadier_one_above_it_is_clearly_behind():
+    scores = {"top": TOP, "steady": [score - 0.01 for score in TOP], "quick": CLOSE, "base": LOW}
+    facts = chosen(scores, ms={"top": 90, "steady": 1, "quick": 20, "base": 1})
+    assert [own["standing"] for own in facts["jobs"][0]["arms"].values()] == [
+        "best",
+        "behind",
+        "level",
+        "behind",
+    ]
+    assert advice(facts)[1].startswith("quick is quicker")
+
+
 def test_a_fusion_takes_the_time_of_the_arms_that_it_fuses():
     scores, settings = {"top": TOP, "rrf": CLOSE, "base": LOW}, {"rrf": {"of": ["top", "base"]}}
     facts = chosen(scores, ms={"top": 90, "rrf": 1, "base": 4}, settings=settings)

@@ -150,13 +150,7 @@ def _with_standing(job: Row, standing: str) -> list[str]:
 
 def _cheaper(job: Row, costs: dict[str, Row]) -> dict[str, str]:
     """For each cost, the arm that has least of it among those level with the best, if that saves much."""
-    # An arm that scores below one that is clearly behind is only noisier, and is not advised.
-    level = []
-    for arm in list(job["arms"])[1:]:
-        if job["arms"][arm]["standing"] != "level":
-            break
-        level.append(arm)
-    best, found = costs[job["best"]], {}
+    best, level, found = costs[job["best"]], _with_standing(job, "level"), {}
     for cost, least_saving in (("latency_ms", _NOTICEABLE_MS), ("tokens", 1)):
         # A ranker's tokens are cut at a budget and an agent's are not, so the two do not compare.
         alike = (arm for arm in level if cost != "tokens" or costs[arm]["is_agent"] == best["is_agent"])
