@@ -28,9 +28,10 @@ class Recipe:
         return merged
 
 
+# A docstring that is no valid Unicode stops either command, and the next `update` goes on past its file.
 _INDEX_OR_UPDATE = (
-    "if [ -f .claude/cache/codebase-index/index.sqlite ]; "
-    "then codebase-index --root . update; else codebase-index --root . index; fi"
+    "[ -f .claude/cache/codebase-index/index.sqlite ] || codebase-index --root . index; "
+    "codebase-index --root . update || codebase-index --root . update"
 )
 
 RECIPES = {
@@ -51,7 +52,12 @@ RECIPES = {
             "arguments": {"query": "{brief}", "limit": "{limit}"},
             "index": {"command": ["sh", "-c", _INDEX_OR_UPDATE]},
             "ready": {"sample": 0},  # the index is complete when that command ends
-            "env": {"CBX_MEMORY": "0", "CBX_NO_SKILL_AUTO_UPDATE": "1", "PYTHONHASHSEED": "0"},
+            "env": {
+                "CBX_MEMORY": "0",
+                "CBX_NO_SKILL_AUTO_UPDATE": "1",
+                "COLUMNS": "300",
+                "PYTHONHASHSEED": "0",
+            },
         },
         package="codebase-index",
     ),
