@@ -71,6 +71,11 @@ def test_the_reply_stands_beside_what_was_read_and_what_was_ignored(tried):
     assert "/srv/shop/cart.py: not a text file of the snapshot; shop/cart.py is" in said
 
 
+def test_only_a_reply_with_unread_text_gets_advice_on_reading_it(tried):
+    assert tried({"ranker": "bm25"}, "zebra", status=1).endswith("Failed: returned nothing")
+    assert "set `results.pattern`" in tried({"command": ["echo", "See the {query}"]}, "cart", status=1)
+
+
 def test_a_known_file_that_is_missed_is_said_to_be(tried):
     assert tried({"command": ["echo", ".env", "{query}"]}).endswith("which did not come back.")
 

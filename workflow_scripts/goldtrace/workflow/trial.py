@@ -12,6 +12,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from goldtrace.arms.external import freshness
+from goldtrace.arms.external.answers import as_json
 from goldtrace.arms.external.hosting import HostedArm
 from goldtrace.arms.external.settings import Ready
 from goldtrace.arms.external.workspace import Transcript
@@ -50,7 +51,6 @@ _REMEDIES = {
     _TIMED_OUT: "Time ran out; if it is only slow, raise --timeout. A process must flush each answer, "
     "and an `mcp` command must serve on standard input and output.",
     f"^{EMPTY_ANSWERS[1]}$": "Return paths from the checkout's root, or set `results.root` to their prefix.",
-    f"^{EMPTY_ANSWERS[0]}$": _SAY_HOW_TO_READ,
 }
 
 
@@ -88,8 +88,10 @@ class Attempt:
 
     def remedy(self) -> str:
         known = (remedy for cause, remedy in _REMEDIES.items() if re.search(cause, self.error))
-        # A server's reply that names no file that can be read counts as its error message.
-        is_prose = self.error and self.transcript.tools and self.transcript.reply
+        reply, is_miss = self.transcript.reply, self.error == EMPTY_ANSWERS[0]
+        is_text = isinstance(reply, str) and reply.strip() and isinstance(as_json(reply), str)
+        # A server's words that name no file which can be read count as its error message.
+        is_prose = is_text if is_miss else self.error and self.transcript.tools and reply
         faults = "; ".join(self.argument_faults())
         remedies = (
             next(known, _SAY_HOW_TO_READ if is_prose else ""),
