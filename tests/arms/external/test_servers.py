@@ -124,6 +124,12 @@ def test_http_takes_its_headers_from_the_environment(ask, history, home, monkeyp
             assert ask(history, arm | {"checkout": "shared"}, "refund order")[0].paths[0] == "shop/refunds.py"
             assert not any((home / "shared").iterdir())
             assert "MB of output" in ask(history, arm | {"max_output_mb": 0.0001}, "refund")[0].error
+            # Without `index`, it goes on answering from the snapshot that it last read.
+            before, after = history.head, history.commit("Remove", {"shop/refunds.py": None})
+            ask(history, arm, (before, "refund order"))
+            unindexed = {key: arm[key] for key in ("mcp", "headers")}
+            for answer in ask(history, unindexed, (after, "refund order"), (before, "cart")):
+                assert answer.status == "not_run" and "it returned shop/refunds.py" in answer.error
             monkeypatch.setenv("MY_TOKEN", "another-token")
             refused = ask(history, arm, "refund")[0]
             assert refused.error == "could not start: HTTP status 401; check the arm's headers"
