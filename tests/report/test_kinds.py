@@ -40,7 +40,7 @@ def test_a_search_tool_that_wins_at_search_is_not_called_worse():
         (
             ([0.5, 0.2], ROUGH_LOSS, ROUGH_LOSS),
             "worse",
-            "trails base overall, but leads at finding code from a title",
+            "trails base overall, but may lead at finding code from a title",
         ),
         (
             ([0.2] * 8, NOISE, NOISE),

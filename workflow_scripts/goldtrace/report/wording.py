@@ -162,7 +162,10 @@ def listed(names: list[str]) -> str:
 def standing(kinds: Sequence[KindResult]) -> str:
     """Where an arm leads and trails, as in "leads at finding tests (+0.210)"."""
     clauses = []
-    for lean, verb in ((1, "leads"), (-1, "trails")):
+    is_hint = len({one.lean for one in kinds}) == 1 and not any(one.side for one in kinds)
+    for lean, verb in zip(
+        (1, -1), ("may lead", "may trail") if is_hint else ("leads", "trails"), strict=True
+    ):
         jobs = [
             f"at {JOBS[one.kind]} ({number(one.comparison['delta'], '+')}{'' if one.side else ', unclear'})"
             for one in sorted(kinds, key=lambda one: not one.side)
