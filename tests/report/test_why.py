@@ -15,6 +15,7 @@ from goldtrace.arms.settings import RunSettings
 from goldtrace.cli.main import main
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows, write_table
+from goldtrace.report.sections.why import advice
 from goldtrace.score.catalog import directions
 from goldtrace.score.compare.settings import CompareSettings
 from goldtrace.score.compare.stage import compare
@@ -228,3 +229,15 @@ def test_an_arm_that_returned_nothing_at_all_can_be_read_and_be_a_rival(
     else:
         (cause,) = why("sound", "--json", out=out)["causes"]
         assert (cause["cause"], cause["at_stake"]) == (status, 1)
+
+
+@pytest.mark.parametrize(("losses", "is_said"), [((0.3, 0.05, 0.05), True), ((0.15, 0.15, 0.1), False)])
+def test_with_no_cause_the_kind_that_has_most_of_the_loss_is_named(losses, is_said):
+    kinds = [
+        {"part": kind, "tasks": 5, "loss": loss, "mrr": 1 - 3 * loss, "against_mrr": 0.5}
+        for kind, loss in zip(("code2test", "commit2code", "edit2ripple"), losses, strict=True)
+    ]
+    splits = {"outcome": [{"part": "gold never returned", "loss": 0.4}], "above": [], "kind": kinds}
+    sentences = advice({"causes": [], "loss": 0.4, "tasks": 15, "against": "bm25", "splits": splits})
+    expected = "0.300 of the loss is on its 5 code2test tasks, where its MRR is 0.100 against 0.500 for bm25."
+    assert sentences[1:] == [expected] * is_said

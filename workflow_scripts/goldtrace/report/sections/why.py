@@ -121,7 +121,20 @@ def advice(why: Row) -> list[str]:
     )
     if most["part"] == "gold ranked low":
         text += f", mostly below {above[0]['part']} files. It finds the gold, so work on how it scores files"
-    return [f"{text}."]
+    return [f"{text}.", *_costliest_kind(why)]
+
+
+def _costliest_kind(why: Row) -> Iterator[str]:
+    """The kind of task that has most of the loss but not most of the tasks, if there is one."""
+    for part in why["splits"]["kind"]:
+        if part["loss"] > why["loss"] / 2 and part["tasks"] < why["tasks"] / 2:
+            theirs = part["against_mrr"] if why["against"] else None
+            rival = "" if theirs is None else f" against {number(theirs)} for {why['against']}"
+            tasks = counted(part["tasks"], f"{part['part']} task")
+            yield (
+                f"{number(part['loss'])} of the loss is on its {tasks}, where its MRR is "
+                f"{number(part['mrr'])}{rival}."
+            )
 
 
 def _page_blocks(results: Results, _: Row) -> Iterator[Block]:
