@@ -104,7 +104,12 @@ def test_changing_an_arms_setting_reruns_only_that_arm_and_what_follows(again):
     ("module", "jobs"),
     [
         ("matching/pagerank.py", work_of("repomap", "rrf") | REPORTING),
-        ("matching/query.py", work_of(*ARMS.split(",")) | REPORTING),
+        (
+            "matching/query.py",
+            work_of(*ARMS.split(","))
+            | REPORTING
+            | {"match the gold of shop with its queries", "merge tasks"},
+        ),
         (
             "score/metrics/ndcg.py",
             {job for job in work_of(*ARMS.split(",")) if not job.startswith("run")} | REPORTING,

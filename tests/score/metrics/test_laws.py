@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from goldtrace.score.case import Case
-from goldtrace.score.catalog import directions, measure
+from goldtrace.score.catalog import directions
 from goldtrace.score.packing import file_excerpt
 from goldtrace.score.settings import ScoreSettings
+from support.metrics import every_value
 
 SETTINGS = ScoreSettings(cutoffs=(1, 2, 3, 5, 9), budgets=(1, 5, 12, 30, 999), snippet_budget=25)
 PATHS = list("abcdefgh")
@@ -47,7 +48,7 @@ class Answered:
             {"path": path, "spans": [{"start_line": a, "end_line": b} for a, b in self.shown.get(path, ())]}
             for path in self.ranked
         ]
-        return dict(measure(Case(gold, hits, self, replace(SETTINGS, **settings), failed)))
+        return every_value(Case(gold, hits, self, replace(SETTINGS, **settings), failed))
 
 
 by_path = st.dictionaries(st.sampled_from(PATHS), st.lists(spans, min_size=1, max_size=2), min_size=1)

@@ -6,9 +6,10 @@ import pytest
 from ir_measures import AP, RR, P, R, SetF, Success, nDCG
 
 from goldtrace.score.case import Case
-from goldtrace.score.catalog import directions, measure
+from goldtrace.score.catalog import directions
 from goldtrace.score.packing import file_excerpt
 from goldtrace.score.settings import ScoreSettings
+from support.metrics import every_value
 
 SETTINGS = ScoreSettings()
 
@@ -42,7 +43,7 @@ def values(ranked, gold, texts=None, definitions=None, failed=False, **settings)
         for h in ranked
     ]
     files = Files(texts or {}, definitions or {}, chosen.max_file_chars)
-    return dict(measure(Case(gold_rows, hits, files, chosen, failed)))
+    return every_value(Case(gold_rows, hits, files, chosen, failed))
 
 
 def test_ranking_metrics_equal_ir_measures():

@@ -121,7 +121,8 @@ def test_exported_tasks_come_back_the_same(tmp_path, stages, read):
 
     assert first.tasks.num_rows == 12
     assert (second.requests, second.gold) == (first.requests, first.gold)
-    origin = ["origin", "source_query"]
+    assert all(second.tasks["was_mined"].to_pylist())
+    origin = ["origin", "source_query", "was_mined"]
     assert second.tasks.drop_columns(origin) == first.tasks.drop_columns(origin)
     again = sample_lines(second.tasks.to_pylist(), second.gold.to_pylist())
     assert list(map(json.loads, again)) == list(map(json.loads, exported.splitlines()))
