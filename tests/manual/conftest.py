@@ -12,7 +12,7 @@ def finished_run(tmp_path_factory):
     @cache
     def folder():
         reader = Reader(tmp_path_factory.mktemp("finished"))
-        reader.shell("goldtrace run . --suite core --arms bm25,grep_agent,iterative")
+        reader.shell("goldtrace run . --suite core --arms bm25,grep,grep_agent,iterative")
         return reader.folder / "results"
 
     return folder

@@ -67,7 +67,10 @@ def until(condition):
 
 
 def frozen_job(run):
-    """Stop the process that does a job's work, so that it cannot end by itself. Returns all of the run."""
+    """Stop the process that does a job's work, so that it cannot end by itself.
+
+    Returns all of the run's processes, with that one last.
+    """
 
     def is_working(process):
         words = process.cmdline()
@@ -85,8 +88,8 @@ def frozen_job(run):
                     return process
         return None
 
-    until(busy_job).suspend()
-    return psutil.Process(run.pid).children(recursive=True)
+    (job := until(busy_job)).suspend()
+    return sorted(psutil.Process(run.pid).children(recursive=True), key=lambda process: process == job)
 
 
 def have_ended(processes):

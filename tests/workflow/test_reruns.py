@@ -108,7 +108,7 @@ def test_changing_an_arms_setting_reruns_only_that_arm_and_what_follows(again):
             "matching/query.py",
             work_of(*ARMS.split(","))
             | REPORTING
-            | {"match the gold of shop with its queries", "merge tasks"},
+            | {"match the queries with the gold of shop", "merge tasks"},
         ),
         (
             "score/metrics/ndcg.py",
@@ -140,6 +140,7 @@ def test_adding_a_repository_reruns_no_other(again, tmp_path):
     before = result_stamps(again.out)
     jobs = again.run(shop(tmp_path / "annex", 2).folder)
     own = {"mine annex", "validate annex", "index annex", "count tasks", "merge tasks"}
+    own.add("match the queries with the gold of annex")
     assert jobs == own | work_of(*ARMS.split(","), repos=["annex"]) | REPORTING
     parts = {name: time for name, time in before.items() if name.startswith("work/repos/")}
     assert parts.items() <= result_stamps(again.out).items()

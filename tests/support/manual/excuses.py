@@ -85,6 +85,8 @@ def _excuse(command):
         return "it names a variable or a place of the reader's own"
     if getattr(command.arguments, "http", None):
         return "it serves until it is stopped"
+    if command.program == "goldtrace try" and "server" in command.words:
+        return "it needs the reader's own retriever"
     return _pipeline_excuse(command) if command.program in PIPELINES and command.arguments else None
 
 

@@ -37,11 +37,13 @@ _SUMMARIES = ("leaderboard.csv", "summary.md", "summary.json", "provenance.json"
 COMMON_RESULTS = (*(f"{table}.parquet" for table in _TABLES), *_SUMMARIES)
 """What both `run` and `score` always write."""
 
-RESULT_FOLDERS = ("rankings", "outcomes", "steps", "runs", "answers", "figures", "models", "work", HISTORY)
+_OF_EACH_ARM = ("rankings", "definitions", "outcomes")
+RESULT_FOLDERS = (*_OF_EACH_ARM, "steps", "runs", "answers", "figures", "models", "work", HISTORY)
 _FIGURES = ("forest", "recall", "bcy", "funnel")
 _REPORT = re.compile(rf"report\.html|figures/({'|'.join(_FIGURES)}|found|budget_sweep)\.(svg|pdf)")
 _COPY_S = 0.05  # how far apart the file times in a copied folder may lie
 _LOG = "run.log"
+_LOG_START = "# goldtrace run log\n"
 _PLAN_START = b'{\n "goldtrace_plan"'
 _NAMES_SHOWN = 3
 
@@ -84,7 +86,7 @@ def check_run(plan: Plan) -> None:
             "report.html",
             "work/funnel.parquet",
         ]
-        names += [f"{table}/{arm}.parquet" for table in ("rankings", "outcomes") for arm in arms]
+        names += [f"{table}/{arm}.parquet" for table in _OF_EACH_ARM for arm in arms]
         figures = _FIGURES if arms else ()
         names += [f"figures/{figure}.{suffix}" for figure in figures for suffix in ("svg", "pdf")]
     check_outputs(out, names, plan.spec(ReportSpec, "summarise").provenance["config"].get("tasks") or ())
@@ -136,11 +138,12 @@ def run_log(out: Path) -> Iterator[IO[str]]:
     logs.folder.mkdir(exist_ok=True)
     (logs.folder / _LOG).unlink(missing_ok=True)
     logs.forget(_LOG)
-    with (logs.folder / _LOG).open("w", encoding="utf-8", buffering=1) as log:
-        try:
+    try:
+        with (logs.folder / _LOG).open("w", encoding="utf-8", buffering=1) as log:
+            log.write(_LOG_START)
             yield log
-        finally:
-            logs.record(_LOG)
+    finally:
+        logs.record(_LOG)
 
 
 def provenance_in(out: Path) -> dict[str, Any]:
@@ -247,7 +250,8 @@ def _logs(out: Path) -> Manifest:
 def _starts_as_log(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(4096)
-    return head.startswith(_PLAN_START) or bool(LOG_START.match(head))
+    is_ours = _LOG_START.encode().startswith(head[: len(_LOG_START)])
+    return is_ours or head.startswith(_PLAN_START) or bool(LOG_START.match(head))
 
 
 def _version_in(path: Path) -> int:
