@@ -11,6 +11,7 @@ rule index:
         files="work/repos/{repo}/index/files.parquet",
         blobs="work/repos/{repo}/index/blobs.parquet",
         chunks="work/repos/{repo}/index/chunks.parquet",
+        functions="work/repos/{repo}/index/functions.parquet",
         words="work/repos/{repo}/index/words.parquet",
         terms="work/repos/{repo}/index/terms.parquet",
         links="work/repos/{repo}/index/links.parquet",

@@ -6,9 +6,11 @@ from goldtrace.index.scope import Scope, subtree
 EXAMPLES = {
     "source": "src/app.py src/history.py src/changes/diff.rs lib/contest.go src/testing/fake.py "
     "src/Latest.java "
-    "core/src/main/java/com/example/test/Runner.java src/build/plan.rs app/news/views.py src/lock.rs",
+    "core/src/main/java/com/example/test/Runner.java src/build/plan.rs app/news/views.py src/lock.rs "
+    "src/latest/a.py src/jvmMain/kotlin/A.kt",
     "test": "tests/test_app.py a/b_test.go src/a.test.ts src/a.spec.js src/test/java/ATest.java "
-    "spec/a_spec.rb A.Tests/Thing.cs test/test-fs.c src/__tests__/a.js conftest.py",
+    "spec/a_spec.rb A.Tests/Thing.cs test/test-fs.c src/__tests__/a.js conftest.py "
+    "app/src/androidTest/java/a/Robot.kt src/commonTest/kotlin/Fakes.kt src/testFixtures/java/Orders.java",
     "fixture": "tests/data/a.json pkg/testdata/a.go tests/fixtures/a.py",
     "example": "examples/a.py benches/a.rs _examples/a/main.go",
     "docs": "README.md docs/conf.py guide/a.rst LICENSE",

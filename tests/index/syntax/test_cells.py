@@ -3,6 +3,7 @@ import json
 import pytest
 
 from goldtrace.index.blobs import BlobKey, parse_blob
+from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import differences
 from goldtrace.tasks.mine.edits import read_diffs
@@ -46,7 +47,7 @@ def test_only_code_cells_make_an_edit(tmp_path):
     pairs = [(first, rerun), (again, fixed)]
     with Repository(history.folder) as repository:
         changed = dict(zip(pairs, differences(repository, pairs), strict=True))
-        no_change, fix = read_diffs(repository, changed, 10**6).values()
+        no_change, fix = read_diffs(repository, changed, Scope(), 10**6).values()
 
     assert (no_change.edits, no_change.reformatted) == ([], 1)
     (edit,) = fix.edits

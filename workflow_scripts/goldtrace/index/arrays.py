@@ -23,10 +23,12 @@ FieldName = Literal[
     "symbols_stems",
     "chunks_stems",
     "definitions_stems",
+    "functions_stems",
+    "headings_stems",
 ]
 """Terms of a file's text, path, file name and definition names; the exact words of its text and
-the exact names that it defines; terms by chunk rather than by file; stems in place of terms; and
-stems by defined name."""
+the exact names that it defines; terms by chunk rather than by file; stems in place of terms;
+stems by defined name; and by function, the stems of all of it and of its name, signature and comment."""
 
 Ints = NDArray[np.integer]
 Floats = NDArray[np.float64]

@@ -1,4 +1,4 @@
-"""The index's tables of words, chunks and outlines, built from parsed files.
+"""The index's tables of words, chunks, functions and outlines, built from parsed files.
 
 Words and terms are numbered in sorted order. Sums over a file's terms then run in one order whatever other
 snapshots the index holds, which keeps scores the same to the last bit.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from goldtrace.index.blobs import BlobKey
 from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
-from goldtrace.index.words import terms_of, words
+from goldtrace.index.words import joins_of, terms_of, words
 from goldtrace.io import schemas
 from goldtrace.io.arrow import empty_table, from_columns, to_arrow, to_numpy
 
@@ -39,13 +39,11 @@ class Vocabulary:
         words = sorted(self._numbers)
         self._final = np.empty(len(words), np.int32)
         self._final[[self._numbers[word] for word in words]] = np.arange(len(words))
-        split = [terms_of(word) for word in words]
-        terms = sorted({term for found in split for term in found})
+        columns = [list(map(terms_of, words)), list(map(joins_of, words))]
+        terms = sorted({term for column in columns for found in column for term in found})
         number = {term: place for place, term in enumerate(terms)}
-        return (
-            from_columns([words, [[number[term] for term in found] for found in split]], schemas.WORDS),
-            from_columns([terms], schemas.TERMS),
-        )
+        numbered = ([[number[term] for term in found] for found in column] for column in columns)
+        return from_columns([words, *numbered], schemas.WORDS), from_columns([terms], schemas.TERMS)
 
     def renumber(self, table: pa.Table, *columns: str) -> pa.Table:
         final = to_arrow(self._final, pa.int32())
@@ -67,13 +65,14 @@ def file_tables(files: Sequence[tuple[str, BlobKey]], parsed: Iterable[pa.Table]
     """The tables that need no commit. `files` are sorted, and `parsed` has each of their blobs once."""
     blob_number = {key: place for place, key in enumerate(sorted({key for _, key in files}))}
     vocabulary = Vocabulary()
-    blobs, chunks = _number_blobs(parsed, blob_number, vocabulary)
+    blobs, chunks, functions = _number_blobs(parsed, blob_number, vocabulary)
     table = _file_table([path for path, _ in files], [blob_number[key] for _, key in files], vocabulary)
     word_table, term_table = vocabulary.freeze()
     return {
         "files": vocabulary.renumber(table, "path_words", "name_words"),
         "blobs": vocabulary.renumber(blobs, "defines", "references"),
         "chunks": vocabulary.renumber(chunks, "words"),
+        "functions": vocabulary.renumber(functions, "words", "heading"),
         "words": word_table,
         "terms": term_table,
     }
@@ -81,9 +80,10 @@ def file_tables(files: Sequence[tuple[str, BlobKey]], parsed: Iterable[pa.Table]
 
 def _number_blobs(
     segments: Iterable[pa.Table], blob_number: dict[BlobKey, int], vocabulary: Vocabulary
-) -> tuple[pa.Table, pa.Table]:
-    """The BLOBS and CHUNKS tables, in an order that owes nothing to how the cache was filled."""
+) -> tuple[pa.Table, pa.Table, pa.Table]:
+    """The BLOBS, CHUNKS and FUNCTIONS tables, in an order that owes nothing to how the cache was filled."""
     blobs, chunks = [empty_table(schemas.BLOBS)], [empty_table(schemas.CHUNKS)]
+    functions = [empty_table(schemas.FUNCTIONS)]
     for segment in segments:
         column = {name: segment[name].combine_chunks() for name in segment.column_names}
         keys = map(BlobKey, column["blob"].to_pylist(), column["language"].to_pylist())
@@ -91,15 +91,25 @@ def _number_blobs(
         names = with_values(column["definitions"], column["definitions"].flatten().field("name"))
         coded = {"defines": vocabulary.encode(names), "references": vocabulary.encode(column["references"])}
         blobs.append(pa.table(column | coded, schema=schemas.BLOBS))
-        flat = column["chunks"].flatten()
-        fields = {field.name: flat.field(field.name) for field in flat.type}
-        owners = np.repeat(numbers, np.diff(to_numpy(column["chunks"].offsets)))
-        coded = {"blob": to_arrow(owners, pa.int32()), "words": vocabulary.encode(fields["words"])}
-        chunks.append(pa.table(fields | coded, schema=schemas.CHUNKS))
+        chunks.append(_unnested(column["chunks"], numbers, vocabulary, schemas.CHUNKS))
+        functions.append(_unnested(column["functions"], numbers, vocabulary, schemas.FUNCTIONS))
+    by_line = [("blob", "ascending"), ("start_line", "ascending")]
     return (
         pa.concat_tables(blobs).sort_by([("blob", "ascending"), ("language", "ascending")]),
-        pa.concat_tables(chunks).sort_by([("blob", "ascending"), ("start_line", "ascending")]),
+        pa.concat_tables(chunks).sort_by(by_line),
+        pa.concat_tables(functions).sort_by(by_line),
     )
+
+
+def _unnested(
+    lists: pa.ListArray, blobs: NDArray[np.int32], vocabulary: Vocabulary, schema: pa.Schema
+) -> pa.Table:
+    """A row for each record in the blobs' `lists`, with numbers for its words."""
+    flat = lists.flatten()
+    fields = {field.name: flat.field(field.name) for field in flat.type}
+    coded = {name: vocabulary.encode(fields[name]) for name in ("words", "heading") if name in fields}
+    owners = to_arrow(np.repeat(blobs, np.diff(to_numpy(lists.offsets))), pa.int32())
+    return pa.table(fields | coded | {"blob": owners}, schema=schema)
 
 
 def _file_table(paths: list[str], blob_of: list[int], vocabulary: Vocabulary) -> pa.Table:

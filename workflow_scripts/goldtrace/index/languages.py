@@ -4,6 +4,7 @@ Each module of `index.syntax.languages` lists its languages in `LANGUAGES`. Thos
 name when first needed, and import tree-sitter only once a file is parsed.
 """
 
+import re
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from goldtrace.index.syntax import languages as plug_ins
+from goldtrace.io.text import is_binary
 
 if TYPE_CHECKING:
     from goldtrace.index.syntax.grammar import Grammar
@@ -56,6 +58,12 @@ class Language(NamedTuple):
     """Its name in a task's `language` label, if that differs."""
     is_code: bool = True
     comments: Comments = SLASH_COMMENTS
+    constructor: str = ""
+    """The name of a class's constructor, or `AS_ITS_CLASS`."""
+    interpreters: str = ""
+    """The programs that a script's `#!` line may name, without versions and separated by spaces."""
+    imports_tests: bool = False
+    """Whether source files import their own tests, as with Rust's `mod tests;`."""
 
     # The rest tell a change of layout from a change of meaning.
     is_indented: bool = False
@@ -74,7 +82,11 @@ class Language(NamedTuple):
 
 
 NOTEBOOK = "notebook"
+AS_ITS_CLASS = "<class>"
 TEXT = Language("text", "", is_code=False, comments=ANY_COMMENTS, has_markup=True)
+
+_SHEBANG = re.compile(r"#! ?\S*/(?:env +(?:-\S+ +)*)?([A-Za-z]+)[\d.]*(?!\S)")
+_MAX_STRAY_NULS = 8
 
 
 @cache
@@ -96,6 +108,17 @@ def find_language(path: str) -> Language:
 
 def language_of(path: str) -> str:
     return find_language(path).name
+
+
+def script_language(text: str) -> Language | None:
+    """The language that a script's first line names."""
+    program = found[1] if (found := _SHEBANG.match(text)) else None
+    return next((one for one in languages().values() if program in one.interpreters.split()), None)
+
+
+def is_text(content: bytes, language: Language) -> bool:
+    """Whether a file is text. git calls any with a NUL binary, but code may have a few in its strings."""
+    return not is_binary(content) or (language.is_code and content.count(b"\0") <= _MAX_STRAY_NULS)
 
 
 def split_name(path: str) -> tuple[str, str, str]:

@@ -34,7 +34,7 @@ def link_table(
 
     The arguments are by file. Within a statement, rows are in the order to be tried.
     """
-    offers = {path: _offers(path) for path in set(paths)}
+    offers = {path: offered_keys(path) for path in set(paths)}
     number = {key: place for place, key in enumerate(sorted({k for keys in offers.values() for k in keys}))}
 
     def known(keys: list[str]) -> list[int]:
@@ -42,7 +42,7 @@ def link_table(
 
     @cache
     def tries(path: str, statement: str, first: tuple[str, ...]) -> list[int]:
-        return known([*first, *_tried_keys(path, statement)])
+        return known([*first, *tried_keys(path, statement)])
 
     def rows() -> Iterator[tuple[int, int, int, int]]:
         for file, path in enumerate(paths):
@@ -60,10 +60,10 @@ def link_table(
 def links_of(path: str, imports: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """One file's links as (relation, statement, key), including keys that no file offers yet."""
     tries = (
-        (1, place, [ALIAS_MARK + statement] * may_be_alias(path, statement) + _tried_keys(path, statement))
+        (1, place, [ALIAS_MARK + statement] * may_be_alias(path, statement) + tried_keys(path, statement))
         for place, statement in enumerate(imports)
     )
-    for relation, place, keys in ((0, 0, _offers(path)), *tries, (2, 0, _subject_keys(path, "test"))):
+    for relation, place, keys in ((0, 0, offered_keys(path)), *tries, (2, 0, _subject_keys(path, "test"))):
         yield from ((relation, place, key) for key in dict.fromkeys(keys))
 
 
@@ -72,14 +72,14 @@ def _family(path: str) -> Language:
     return languages()[language.family or language.name]
 
 
-def _offers(path: str) -> list[str]:
+def offered_keys(path: str) -> list[str]:
     family = _family(path)
     rules = find_language(path).imports or family.imports
     keys = rules.offered(path) if rules else []
     return [family.name + key for key in keys] + _subject_keys(path, "source")
 
 
-def _tried_keys(path: str, statement: str) -> list[str]:
+def tried_keys(path: str, statement: str) -> list[str]:
     family = _family(path)
     rules = find_language(path).imports or family.imports
     return [family.name + key for key in rules.tried(path, statement)] if rules else []

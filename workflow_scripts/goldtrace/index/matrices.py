@@ -33,8 +33,13 @@ class Matrices:
         plain = name.removesuffix("_stems")
         if name in _EXACT_FIELDS:
             return counted(self._word_counts(plain), self._word_columns)
-        splits, columns = (self._splits, self._term_columns) if name == plain else self.word_stems
-        return counted(self._word_counts(plain) @ splits, columns)
+        by_word = self._word_counts(plain)
+        if name == plain:
+            return counted(by_word @ self._splits, self._term_columns)
+        splits, columns = self.word_stems
+        # A word's joins make it easier to find, and no longer.
+        lengths = by_word @ np.asarray(self._splits.sum(axis=1), float)
+        return counted(by_word @ splits, columns)._replace(lengths=lengths)
 
     def links(self, relation: str) -> Links:
         if relation not in self._links:
@@ -59,15 +64,17 @@ class Matrices:
 
     @cached_property
     def chunk_starts(self) -> Ints:
-        """Each blob's first row in the chunks table, and last the number of rows."""
-        blobs = np.arange(len(self.index.column("blobs", "blob")) + 1)
-        return np.searchsorted(to_numpy(self.index.column("chunks", "blob")), blobs).astype(np.int32)
+        return self._starts("chunks")
 
     @cached_property
     def file_chunks(self) -> tuple[Ints, Ints]:
         """The file and the row of the chunks table, for each row of the `chunks` field."""
-        pairs = self._blob_chunks[self.index.blob_of]
-        return np.repeat(np.arange(pairs.shape[0]), np.diff(pairs.indptr)), pairs.indices
+        return self._by_file("chunks")
+
+    @cached_property
+    def file_functions(self) -> tuple[Ints, Ints]:
+        """The file and the row of the functions table, for each row of the fields of functions."""
+        return self._by_file("functions")
 
     @cached_property
     def definers(self) -> Ints:
@@ -83,10 +90,10 @@ class Matrices:
 
     @cached_property
     def word_stems(self) -> tuple[sparse.csr_array, dict[str, int]]:
-        """Words by their stems, and each stem's column."""
+        """Words by the stems of their terms and joins, and each stem's column."""
         found = stems(self.index.column("terms", "term").to_pylist())
         columns = {stem: place for place, stem in enumerate(sorted(set(found)))}
-        splits = self._splits
+        splits = self._splits + from_lists(self.index.column("words", "joins"), len(found))
         moved = np.array([columns[stem] for stem in found], np.int32)[splits.indices]
         matrix = sparse.csr_array(
             (splits.data, moved, splits.indptr), shape=(splits.shape[0], len(columns)), copy=True
@@ -103,18 +110,29 @@ class Matrices:
             names = self.defines.indices
             entries = (np.ones(len(names), np.float32), names, np.arange(len(names) + 1, dtype=np.int32))
             return sparse.csr_array(entries, shape=(len(names), self.defines.shape[1]))
-        counts = to_numpy(self.index.read_column("chunks", "counts").flatten()).astype(np.float32)
-        by_chunk = self._by_word(self.index.read_column("chunks", "words"), counts)
-        if name == "chunks":
-            return by_chunk[self.file_chunks[1]]
-        return (self._blob_chunks @ by_chunk)[self.index.blob_of]
+        if name == "headings":
+            return self._by_word(self.index.read_column("functions", "heading"))[self.file_functions[1]]
+        table = "functions" if name == "functions" else "chunks"
+        counts = to_numpy(self.index.read_column(table, "counts").flatten()).astype(np.float32)
+        by_row = self._by_word(self.index.read_column(table, "words"), counts)
+        if name == table:
+            return by_row[(self.file_functions if name == "functions" else self.file_chunks)[1]]
+        return (self._blob_rows(table) @ by_row)[self.index.blob_of]
 
-    @cached_property
-    def _blob_chunks(self) -> sparse.csr_array:
-        starts = self.chunk_starts
+    def _starts(self, table: str) -> Ints:
+        """Each blob's first row in a table, and last the number of rows."""
+        blobs = np.arange(len(self.index.column("blobs", "blob")) + 1)
+        return np.searchsorted(to_numpy(self.index.column(table, "blob")), blobs).astype(np.int32)
+
+    def _blob_rows(self, table: str) -> sparse.csr_array:
+        starts = self._starts(table)
         count = int(starts[-1])
         entries = (np.ones(count, np.float32), np.arange(count, dtype=np.int32), starts)
         return sparse.csr_array(entries, shape=(len(starts) - 1, count))
+
+    def _by_file(self, table: str) -> tuple[Ints, Ints]:
+        pairs = self._blob_rows(table)[self.index.blob_of]
+        return np.repeat(np.arange(pairs.shape[0]), np.diff(pairs.indptr)), pairs.indices
 
     @cached_property
     def _splits(self) -> sparse.csr_array:

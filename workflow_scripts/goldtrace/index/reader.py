@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from goldtrace.index.roles import Role
 from goldtrace.io.arrow import to_numpy
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import Row, read_table
@@ -46,11 +47,28 @@ class Index:
         """A snapshot's rows in the files table, in path order."""
         return to_numpy(self.column("snapshots", "files")[self._snapshot_rows[commit]].values)
 
+    def recast(self, commit: str) -> dict[str, Role]:
+        """A snapshot's files whose role is not that of their path."""
+        row = self._snapshot_rows[commit]
+        files, roles = (
+            self.column("snapshots", f"recast_{name}")[row].as_py() for name in ("files", "roles")
+        )
+        return dict(zip(self.paths[files].tolist(), roles, strict=True))
+
     def text(self, file: int) -> str:
         return self._text(int(self.blob_of[file]))
 
     def definitions(self, file: int) -> list[Row]:
         return list(self.column("blobs", "definitions")[int(self.blob_of[file])].as_py())
+
+    def functions(self, file: int) -> list[tuple[str, int, int]]:
+        """A file's outermost functions: each one's qualified name, and its first and last line."""
+        blob = self.blob_of[file]
+        start, end = np.searchsorted(
+            to_numpy(self.column("functions", "blob")), np.array([blob, blob + 1], np.int32)
+        ).tolist()
+        columns = (self.column("functions", name)[start:end] for name in ("name", "start_line", "end_line"))
+        return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
     def follows(self, commit: str, others: Sequence[str]) -> bool:
         """Whether `commit` is or descends from each of `others` that the repository has."""

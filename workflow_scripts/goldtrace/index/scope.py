@@ -1,10 +1,12 @@
 """Sets of paths, written as patterns."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 
 from pathspec import GitIgnoreSpec
+
+from goldtrace.index.roles import Role
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Scope:
     """Patterns of the paths to keep; none keeps all."""
     exclude: Sequence[str] = ()
     """Patterns of the paths to leave out."""
+    roles: Mapping[Role, Sequence[str]] = field(default_factory=dict)
+    """By [role](tasks.md#roles), patterns of the paths that have it. The first that fits wins."""
 
     def __contains__(self, path: str) -> bool:
         return (not self.include or matches(self.include, path)) and not matches(self.exclude, path)

@@ -1,7 +1,7 @@
 """The index stage: the tables that describe all the snapshots of a repository."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,13 +13,15 @@ from goldtrace.index.aliases import Aliases
 from goldtrace.index.blob_cache import BlobStore
 from goldtrace.index.blobs import BlobKey
 from goldtrace.index.contents import file_tables
+from goldtrace.index.evidence import ATTRIBUTES
 from goldtrace.index.languages import NOTEBOOK, find_language, language_of
 from goldtrace.index.links import Aliased, link_table, may_be_alias
+from goldtrace.index.recasts import recasts
 from goldtrace.index.scope import Scope
 from goldtrace.io import schemas
 from goldtrace.io.arrow import from_columns, take
 from goldtrace.io.git.repository import Repository
-from goldtrace.io.git.trees import SUBMODULE, steps
+from goldtrace.io.git.trees import SUBMODULE, TreeEntry, steps
 from goldtrace.io.parquet import from_rows
 from goldtrace.io.text import decode
 
@@ -33,6 +35,8 @@ class Listing(NamedTuple):
     skipped: Counter[str]
     json_blobs: list[dict[str, str]]
     """For each commit, by path. Those out of scope too, since a config above it may set aliases."""
+    attribute_blobs: list[dict[str, str]]
+    """Likewise the .gitattributes files."""
 
 
 def list_snapshots(repository: Repository, commits: Sequence[str], scope: Scope) -> Listing:
@@ -41,11 +45,10 @@ def list_snapshots(repository: Repository, commits: Sequence[str], scope: Scope)
     skipped: dict[str, str] = {}
     members = []
     json_blobs: list[dict[str, str]] = [{}]
+    attribute_blobs: list[dict[str, str]] = [{}]
     for step in steps(repository, commits):
-        blobs = json_blobs[-1]
-        if changed := {p: e.blob if e and e.is_file else "" for p, e in step.items() if p.endswith(".json")}:
-            blobs = {path: blob for path, blob in (blobs | changed).items() if blob}
-        json_blobs.append(blobs)
+        json_blobs.append(_after(step, json_blobs[-1], ".json"))
+        attribute_blobs.append(_after(step, attribute_blobs[-1], ATTRIBUTES))
         for path, entry in step.items():
             current.pop(path, None)
             if entry is None:
@@ -59,7 +62,13 @@ def list_snapshots(repository: Repository, commits: Sequence[str], scope: Scope)
                     (path, BlobKey(entry.blob, language_of(path))), len(numbers)
                 )
         members.append(np.fromiter(current.values(), np.int32, len(current)))
-    return Listing(list(numbers), members, Counter(skipped.values()), json_blobs[1:])
+    return Listing(list(numbers), members, Counter(skipped.values()), json_blobs[1:], attribute_blobs[1:])
+
+
+def _after(step: Mapping[str, TreeEntry | None], blobs: dict[str, str], ending: str) -> dict[str, str]:
+    """The blobs of the files with this ending, after a step. It is `blobs` itself if none changed."""
+    changed = {p: e.blob if e and e.is_file else "" for p, e in step.items() if p.endswith(ending)}
+    return {path: blob for path, blob in (blobs | changed).items() if blob} if changed else blobs
 
 
 class IndexTables(NamedTuple):
@@ -67,6 +76,7 @@ class IndexTables(NamedTuple):
     files: pa.Table
     blobs: pa.Table
     chunks: pa.Table
+    functions: pa.Table
     words: pa.Table
     terms: pa.Table
     links: pa.Table
@@ -96,8 +106,13 @@ def build_index(
     by_blob = tables["blobs"]["imports"].to_pylist()
     imports, roles = [by_blob[blob] for blob in blob_of], tables["files"]["role"].to_pylist()
     sources = [paths[file] for last in members[-1:] for file in last if roles[file] == "source"]
-    members, variants = _with_aliases(store.repository, listing.json_blobs, members, paths, imports)
+    read = cache(lambda blob: decode(store.repository.read(blob) or b""))
+    members, variants = _with_aliases(read, listing.json_blobs, members, paths, imports)
     files = [file for file, _ in variants]
+    paths, imports = [paths[file] for file in files], [imports[file] for file in files]
+    attributes = [{path: read(blob) for path, blob in own.items()} for own in listing.attribute_blobs]
+    blobs = [kept[file][0][1].blob for file in files]
+    recast = list(recasts(members, paths, imports, lambda file: read(blobs[file]), attributes, scope.roles))
     tables["files"] = take(tables["files"], files)
     events = {
         "file_skipped": listing.skipped + _count_paths(listing.files, skipped),
@@ -110,24 +125,24 @@ def build_index(
         for reason, count in sorted(counts.items())
     )
     return IndexTables(
-        snapshots=from_columns([list(commits), members], schemas.SNAPSHOTS),
-        **tables,
-        links=link_table(
-            [paths[f] for f in files], [imports[f] for f in files], [keys for _, keys in variants]
+        snapshots=from_columns(
+            [list(commits), members, [own for own, _ in recast], [own for _, own in recast]],
+            schemas.SNAPSHOTS,
         ),
+        **tables,
+        links=link_table(paths, imports, [keys for _, keys in variants]),
         notes=from_rows(notes, schemas.NOTES),
     )
 
 
 def _with_aliases(
-    repository: Repository,
+    read: Callable[[str], str],
     json_blobs: list[dict[str, str]],
     members: list[NDArray[np.int32]],
     paths: list[str],
     imports: list[list[str]],
 ) -> tuple[list[NDArray[np.int32]], list[tuple[int, Aliased]]]:
     """Give a file a row for each way that snapshots' aliases read its imports. Returns members and rows."""
-    read = cache(lambda blob: decode(repository.read(blob) or b""))
     groups: dict[str, tuple[Aliases, list[int]]] = {}
     for at, blobs in enumerate(json_blobs):
         if not at or blobs is not json_blobs[at - 1]:

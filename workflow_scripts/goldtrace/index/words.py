@@ -7,6 +7,7 @@ its parts, case-folded: `parseHTTPHeader` gives parsehttpheader, parse, http and
 import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 STOPWORDS = frozenset(
@@ -56,6 +57,23 @@ def terms_of(word: str) -> list[str]:
     pieces = parts(word)
     found = [whole, *pieces] if len(pieces) > 1 else [whole]
     return [term for term in found if len(term) > 1 or not term.isascii()]
+
+
+def joins_of(word: str) -> list[str]:
+    """Further terms that a word can be found by, though a query is never split into them.
+
+    They are neighbouring parts run together (`github` and `ipv6` in `parseGitHubIPv6`), and the single
+    characters of Chinese.
+    """
+    if not word.isascii():
+        return _unicode_pattern(r"\p{Han}").findall(word) if len(word) == 2 else []
+    found: list[str] = []
+    for segment in word.split("_") if len(word) <= MAX_WORD_LENGTH else ():
+        pieces = parts(segment)
+        found += map("".join, pairwise(pieces))
+        threes = zip(pieces, pieces[1:], pieces[2:], strict=False)
+        found += ("".join(three) for three in threes if any(len(one) == 1 or one.isdigit() for one in three))
+    return [term for term in dict.fromkeys(found) if term != word.strip("_").casefold()]
 
 
 def terms(text: str) -> list[str]:

@@ -91,4 +91,7 @@ def _as(table: pa.Table, schema: pa.Schema) -> pa.Table:
     # Even a cast that changes nothing imports Arrow's compute layer, which takes longer than a small job.
     if table.schema.equals(schema):
         return pa.Table.from_batches(table.to_batches(), schema)
-    return table.cast(schema)
+    for field in schema:
+        if field.name not in table.column_names:  # it was stored before that column was added
+            table = table.append_column(field, pa.nulls(len(table), field.type))
+    return table.select(schema.names).cast(schema)

@@ -84,15 +84,19 @@ PARSED_BLOBS = table(
     references=_TEXTS,
     imports=_TEXTS,
     chunks=records(start_line=_INT, end_line=_INT, definition=_TEXT, words=_TEXTS, counts=_INTS),
+    functions=records(name=_TEXT, start_line=_INT, end_line=_INT, words=_TEXTS, counts=_INTS, heading=_TEXTS),
 )
 BLOBS = table(
     blob=_TEXT, language=_TEXT, definitions=_DEFINITIONS, defines=_INTS, references=_INTS, imports=_TEXTS
 )
 CHUNKS = table(blob=_INT, start_line=_INT, end_line=_INT, definition=_TEXT, words=_INTS, counts=_INTS)
+FUNCTIONS = table(
+    blob=_INT, name=_TEXT, start_line=_INT, end_line=_INT, words=_INTS, counts=_INTS, heading=_INTS
+)
 FILES = table(path=_TEXT, blob=_INT, role=_TEXT, path_words=_INTS, name_words=_INTS)
-WORDS = table(word=_TEXT, terms=_INTS)
+WORDS = table(word=_TEXT, terms=_INTS, joins=_INTS)
 TERMS = table(term=_TEXT)
-SNAPSHOTS = table(commit=_TEXT, files=_INTS)
+SNAPSHOTS = table(commit=_TEXT, files=_INTS, recast_files=_INTS, recast_roles=_TEXTS)
 LINKS = table(file=_INT, relation=_TEXT, statement=_INT, key=_INT)
 NOTES = table(repo=_TEXT, event=_TEXT, reason=_TEXT, count=_INT)
 TIMINGS = table(repo=_TEXT, arm=_TEXT, step=_TEXT, ms=_REAL)
@@ -106,6 +110,8 @@ RANKINGS = table(
     path=_TEXT,
     score=_REAL,
     spans=records(start_line=_INT, end_line=_INT),
+    places=records(rank=_INT, start_line=_INT, end_line=_INT),
+    role=_TEXT,
 )
 OUTCOMES = table(
     task_id=_TEXT, arm=_TEXT, status=_TEXT, error=_TEXT, confidence=_REAL, ms=_REAL, unknown=_INT
@@ -146,6 +152,9 @@ RUNS = table(
 # Score and compare
 
 SCORES = table(task_id=_TEXT, arm=_TEXT, metric=_TEXT, value=_REAL)
+DEFINITIONS = table(
+    task_id=_TEXT, arm=_TEXT, rank=_INT, path=_TEXT, name=_TEXT, start_line=_INT, end_line=_INT
+)
 OVERLAP = table(
     task_id=_TEXT,
     path=_TEXT,

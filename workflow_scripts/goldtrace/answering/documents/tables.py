@@ -45,7 +45,9 @@ def corpus_tables(corpus: Corpus) -> dict[str, pa.Table]:
     parsed = from_rows(
         (key._asdict() | empty | {"chunks": chunks[path]} for path, key in keys), schemas.PARSED_BLOBS
     )
-    return file_tables(keys, [parsed]) | {
+    tables = file_tables(keys, [parsed])
+    del tables["functions"]
+    return tables | {
         "documents": from_rows((one._asdict() for one in corpus.documents), DOCUMENTS),
         "passages": from_rows((one._asdict() for one in corpus.passages), PASSAGES),
         "entities": from_rows((one._asdict() for one in corpus.entities), ENTITIES),

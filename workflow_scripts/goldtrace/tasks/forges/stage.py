@@ -85,7 +85,7 @@ def _read(
     changed = dict(zip(ends, differences(repository, ends), strict=True))
     faults = {pair: fault for pair in changed if (fault := _placement_fault(changed[pair], settings, scope))}
     sound = {pair: files for pair, files in changed.items() if pair not in faults}
-    return faults | read_diffs(repository, sound, max_bytes)
+    return faults | read_diffs(repository, sound, scope, max_bytes)
 
 
 def _placement_fault(files: Sequence[FileChange], settings: MineSettings, scope: Scope) -> str | None:

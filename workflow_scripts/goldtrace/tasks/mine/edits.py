@@ -19,12 +19,13 @@ from goldtrace.index.languages import (
     split_name,
 )
 from goldtrace.index.roles import NEVER_GOLD, Role, role_of
-from goldtrace.index.scope import matches
+from goldtrace.index.scope import Scope
 from goldtrace.io.git.patches import Hunk, diffable, hunks_between, read_hunks
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import ABSENT, SUBMODULE, FileChange, differences
 from goldtrace.io.text import decode, is_binary, is_lfs_pointer
 from goldtrace.tasks.mine.notebooks import code_hunks
+from goldtrace.tasks.mine.roles import CommitRoles
 
 _HEAD_LINES = 20  # room for a licence header before the marker
 _MINIFIED_LINE = 500  # mean characters a line
@@ -37,7 +38,6 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _VERSION = re.compile(rb"(?<![\d.])\d+\.\d+\.\d+(?![.]?\d)(?:[-.]?[a-zA-Z][\w.]*)?")  # but no IP address
-_ATTRIBUTE = re.compile(r"([-!]?)linguist-(?:generated|vendored)(?:=(\w+))?")
 
 # Formats that are no source code to the index, and in which white space counts all the same.
 _FORMATS = (
@@ -62,17 +62,6 @@ def looks_generated(content: bytes) -> bool:
     if len(content) > _MINIFIED_LINE * (content.count(b"\n") + 4):
         return True
     return any(_MARKER.search(line[:300]) for line in content.split(b"\n", _HEAD_LINES)[:_HEAD_LINES])
-
-
-def marked_generated(attributes: bytes, path: str) -> bool:
-    """Whether a .gitattributes file calls `path` linguist-generated or linguist-vendored."""
-    marked = False
-    for line in decode(attributes).splitlines():
-        pattern, *settings = line.split() or ["#"]
-        for setting in filter(None, map(_ATTRIBUTE.fullmatch, settings)):
-            if not pattern.startswith("#") and matches([pattern], path):
-                marked = not setting[1] and setting[2] != "false"
-    return marked
 
 
 @dataclass
@@ -120,7 +109,10 @@ class Diff:
 
 
 def read_diffs(
-    repository: Repository, changed: Mapping[tuple[str, str], Sequence[FileChange]], max_bytes: int
+    repository: Repository,
+    changed: Mapping[tuple[str, str], Sequence[FileChange]],
+    scope: Scope,
+    max_bytes: int,
 ) -> dict[tuple[str, str], Diff]:
     """The diff of each (old, new) pair of commits in `changed`, unless the clone lacks a blob of it."""
     if not changed:
@@ -128,19 +120,21 @@ def read_diffs(
     present = repository.describe(blob for files in changed.values() for blob in _blobs(files))
     pairs = [pair for pair, files in changed.items() if all(blob in present for blob in _blobs(files))]
     hunks = read_hunks(repository, pairs, max_bytes)
-    diffs = {}
+    diffs, roles = {}, CommitRoles(repository, scope)
     for pair, changes in zip(pairs, differences(repository, pairs, renames=True), strict=True):
-        attributes = repository.read(f"{pair[0]}:.gitattributes") or b""
         diff = diffs[pair] = Diff()
         for change in changes:
-            if role_of(change.path) not in NEVER_GOLD and not marked_generated(attributes, change.path):
+            role = roles.of(pair[change.old.mode == ABSENT], change.path)
+            if role not in NEVER_GOLD:
                 blobs = change.old.blob, change.new.blob
                 fits = all(present[blob].size <= max_bytes for blob in blobs if blob in present)
-                _record(diff, repository, change, hunks.get(blobs) or ([] if fits else None))
+                _record(diff, repository, change, role, hunks.get(blobs) or ([] if fits else None))
     return diffs
 
 
-def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[Hunk] | None) -> None:
+def _record(
+    diff: Diff, repository: Repository, change: FileChange, role: Role, hunks: list[Hunk] | None
+) -> None:
     """Add one changed file to `diff`.
 
     `hunks` are git's, or None for a file that is too large to compare.
@@ -164,7 +158,7 @@ def _record(diff: Diff, repository: Repository, change: FileChange, hunks: list[
     if not is_text or not (old or new):
         return
     hunks = code_hunks(old, new) if is_notebook else hunks or hunks_between(old, new)
-    edit = Edit(change.path, role_of(change.path), hunks)
+    edit = Edit(change.path, role, hunks)
     if is_new:
         diff.additions.append(edit)
     elif not hunks if is_notebook else is_reformat(change.path, decode(old), decode(new)):

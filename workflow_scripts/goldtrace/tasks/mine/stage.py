@@ -6,6 +6,7 @@ in sampling order and only until each kind has its quota.
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from goldtrace.tasks.kinds import SHAPES, Shape, kinds_from
 from goldtrace.tasks.mine.chores import chore_fault
 from goldtrace.tasks.mine.edits import Edit, read_diffs
 from goldtrace.tasks.mine.limits import fit
+from goldtrace.tasks.mine.roles import CommitRoles
 from goldtrace.tasks.mine.screening import Change, changes_in_sampling_order
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.queries import without_change
@@ -78,21 +80,28 @@ def mine(
 ) -> Mined:
     changes = changes_in_sampling_order(repository, repo, head, settings, scope)
     kinds, rows = [kind for kind in kinds_from("history") if kind in settings.kinds], MinedRows(repo)
+    roles = CommitRoles(repository, scope)
 
     def early_fault(change: Change, kind: str) -> str | None:
         """Why `change` makes no task of `kind`, where that shows without its diff."""
         if change.fault:
             return change.fault
         paths = [file.path for file in change.commit.files if file.old.is_file and file.path in scope]
-        shape = SHAPES[kind]([Edit(p, role_of(p), []) for p in paths if role_of(p) not in NEVER_GOLD])
+        is_full = rows.taken[kind] >= settings.per_kind
+        # Once no more tasks are needed, a role only names the reason, and is not worth asking git for.
+        role = role_of if is_full else partial(roles.of, change.commit.range[0])
+        edits = [Edit(path, role(path), []) for path in paths]
+        shape = SHAPES[kind]([edit for edit in edits if edit.role not in NEVER_GOLD])
         if isinstance(shape, str):
             return shape
-        return "not_sampled" if rows.taken[kind] >= settings.per_kind else None
+        return "not_sampled" if is_full else None
 
     for start in range(0, len(changes), _BATCH):
         batch = changes[start : start + _BATCH]
         wanted = (c.commit for c in batch if not all(early_fault(c, kind) for kind in kinds))
-        diffs = read_diffs(repository, {commit.range: commit.files for commit in wanted}, max_file_bytes)
+        diffs = read_diffs(
+            repository, {commit.range: commit.files for commit in wanted}, scope, max_file_bytes
+        )
         for change, kind in product(batch, kinds):
             shape = early_fault(change, kind) or fit(kind, diffs.get(change.commit.range), settings, scope)
             if not isinstance(shape, str):

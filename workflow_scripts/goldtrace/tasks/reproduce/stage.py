@@ -107,7 +107,9 @@ class Reproducer:
     def _attempt(self, change: Change, rows: MinedRows) -> str | None:
         """Add the change's task to `rows`, or give the reason that it makes none."""
         commit = change.commit
-        diffs = read_diffs(self.runs.repository, {commit.range: commit.files}, self.max_file_bytes)
+        diffs = read_diffs(
+            self.runs.repository, {commit.range: commit.files}, self.scope, self.max_file_bytes
+        )
         shape = fit(KIND, diffs.get(commit.range), self.mining, self.scope)
         if isinstance(shape, str):
             return shape

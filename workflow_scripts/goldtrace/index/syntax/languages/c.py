@@ -7,7 +7,7 @@ from goldtrace.index.imports import (
     path_keys,
     search_path_keys,
 )
-from goldtrace.index.languages import ImportRules, Language
+from goldtrace.index.languages import AS_ITS_CLASS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text, text
 from goldtrace.index.syntax.records import Node
 
@@ -155,6 +155,8 @@ _C = _CPP._replace(
 )
 
 LANGUAGES = [
-    Language("c", "c h", _C, ImportRules(path_keys, search_path_keys)),
-    Language("cpp", "cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp cu cuh", _CPP, family="c"),
+    Language("c", "c h", _C, ImportRules(path_keys, search_path_keys), constructor=AS_ITS_CLASS),
+    Language(
+        "cpp", "cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp cu cuh", _CPP, family="c", constructor=AS_ITS_CLASS
+    ),
 ]

@@ -6,7 +6,7 @@ from goldtrace.index.imports import (
     package_keys,
     suffix_keys,
 )
-from goldtrace.index.languages import ImportRules, Language
+from goldtrace.index.languages import AS_ITS_CLASS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, field, path_text, text
 from goldtrace.index.syntax.records import Node
 
@@ -74,4 +74,6 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 
 _GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_definition)
 
-LANGUAGES = [Language("csharp", "cs", _GRAMMAR, ImportRules(package_keys, _tried_keys))]
+LANGUAGES = [
+    Language("csharp", "cs", _GRAMMAR, ImportRules(package_keys, _tried_keys), constructor=AS_ITS_CLASS)
+]

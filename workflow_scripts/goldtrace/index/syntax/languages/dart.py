@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from goldtrace.index.imports import join_path, path_keys
-from goldtrace.index.languages import ImportRules, Language
+from goldtrace.index.languages import AS_ITS_CLASS, ImportRules, Language
 from goldtrace.index.syntax.grammar import (
     SCOPE,
     DefinitionNode,
@@ -60,4 +60,6 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 
 _GRAMMAR = Grammar(_load, _PATTERNS, lambda node: [text(node)[1:-1]], _read_definition)
 
-LANGUAGES = [Language("dart", "dart", _GRAMMAR, ImportRules(path_keys, _tried_keys))]
+LANGUAGES = [
+    Language("dart", "dart", _GRAMMAR, ImportRules(path_keys, _tried_keys), constructor=AS_ITS_CLASS)
+]

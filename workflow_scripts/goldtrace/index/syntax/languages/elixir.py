@@ -70,5 +70,12 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 _GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_definition)
 
 LANGUAGES = [
-    Language("elixir", "ex exs", _GRAMMAR, ImportRules(_offered_keys, _tried_keys), comments=HASH_COMMENTS)
+    Language(
+        "elixir",
+        "ex exs",
+        _GRAMMAR,
+        ImportRules(_offered_keys, _tried_keys),
+        comments=HASH_COMMENTS,
+        interpreters="elixir",
+    )
 ]

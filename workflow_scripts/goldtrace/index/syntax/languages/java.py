@@ -6,7 +6,7 @@ from goldtrace.index.imports import (
     package_keys,
     prefix_keys,
 )
-from goldtrace.index.languages import ImportRules, Language
+from goldtrace.index.languages import AS_ITS_CLASS, ImportRules, Language
 from goldtrace.index.syntax.grammar import DefinitionNode, Grammar, bare_name, field, path_text
 from goldtrace.index.syntax.records import Node
 
@@ -51,4 +51,6 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 
 _GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_constants, bare_name)
 
-LANGUAGES = [Language("java", "java", _GRAMMAR, ImportRules(package_keys, _tried_keys))]
+LANGUAGES = [
+    Language("java", "java", _GRAMMAR, ImportRules(package_keys, _tried_keys), constructor=AS_ITS_CLASS)
+]

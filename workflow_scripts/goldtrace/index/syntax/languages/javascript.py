@@ -176,6 +176,8 @@ LANGUAGES = [
         ImportRules(lambda path: module_keys(path, ["index"]), _tried_keys),
         has_regex_literals=True,
         has_markup=True,
+        constructor="constructor",
+        interpreters="node nodejs",
     ),
     Language(
         "typescript",
@@ -183,6 +185,8 @@ LANGUAGES = [
         TYPESCRIPT,
         family="javascript",
         has_regex_literals=True,
+        constructor="constructor",
+        interpreters="deno bun tsx",
     ),
     Language(
         "tsx",
@@ -192,5 +196,6 @@ LANGUAGES = [
         reported_as="typescript",
         has_regex_literals=True,
         has_markup=True,
+        constructor="constructor",
     ),
 ]

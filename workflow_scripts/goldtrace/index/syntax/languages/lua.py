@@ -45,5 +45,6 @@ LANGUAGES = [
         Grammar(_load, _PATTERNS, lambda node: [text(node)], _read_definition),
         ImportRules(lambda path: module_keys(path, ["init"]), _tried_keys),
         comments=DASH_COMMENTS,
+        interpreters="lua luajit",
     )
 ]

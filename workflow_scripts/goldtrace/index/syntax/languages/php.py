@@ -77,5 +77,7 @@ LANGUAGES = [
         ImportRules(module_keys, _tried_keys),
         has_markup=True,
         has_multiline_strings=True,
+        constructor="__construct",
+        interpreters="php",
     )
 ]

@@ -104,5 +104,7 @@ LANGUAGES = [
         is_indented=True,
         has_docstrings=True,
         lookalikes="snakefile smk build bazel bzl star sconstruct sconscript gd",
+        constructor="__init__",
+        interpreters="python pypy uv",
     )
 ]

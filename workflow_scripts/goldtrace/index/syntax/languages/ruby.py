@@ -71,5 +71,7 @@ LANGUAGES = [
         comments=HASH_COMMENTS,
         has_multiline_strings=True,
         has_regex_literals=True,
+        constructor="initialize",
+        interpreters="ruby",
     )
 ]

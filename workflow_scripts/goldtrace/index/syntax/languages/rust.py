@@ -183,5 +183,6 @@ LANGUAGES = [
         comments=SLASH_COMMENTS._replace(leading=(*SLASH_COMMENTS.leading, b"#[")),
         has_multiline_strings=True,
         has_lone_quotes=True,
+        imports_tests=True,
     )
 ]

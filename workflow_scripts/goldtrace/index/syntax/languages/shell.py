@@ -46,5 +46,6 @@ LANGUAGES = [
         has_multiline_strings=True,
         word=BARE_WORD,
         lookalikes="dockerfile containerfile bat cmd env ps1 psm1",
+        interpreters="sh bash zsh dash ksh bats",
     )
 ]

@@ -54,4 +54,6 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 
 _GRAMMAR = Grammar(_load, _PATTERNS, _read_import, _read_definition)
 
-LANGUAGES = [Language("swift", "swift", _GRAMMAR, ImportRules(_offered_keys, _tried_keys))]
+LANGUAGES = [
+    Language("swift", "swift", _GRAMMAR, ImportRules(_offered_keys, _tried_keys), constructor="init")
+]

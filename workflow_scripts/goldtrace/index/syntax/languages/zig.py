@@ -43,4 +43,4 @@ def _tried_keys(path: str, statement: str) -> list[str]:
 
 _GRAMMAR = Grammar(_load, _PATTERNS, lambda node: [text(node)], _read_variable)
 
-LANGUAGES = [Language("zig", "zig", _GRAMMAR, ImportRules(path_keys, _tried_keys))]
+LANGUAGES = [Language("zig", "zig", _GRAMMAR, ImportRules(path_keys, _tried_keys), imports_tests=True)]
