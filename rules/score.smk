@@ -14,6 +14,8 @@ rule score:
         runs=PLAN.needed("score", "traces", TRACE_OUTPUT["runs"]),
     output:
         scores="work/repos/{repo}/arms/{arm}/scores.parquet",
+        rankings="work/repos/{repo}/arms/{arm}/rankings_with_roles.parquet",
+        definitions="work/repos/{repo}/arms/{arm}/definitions.parquet",
     log:
         "logs/jobs/score/{repo}/{arm}.log",
     conda:
@@ -26,7 +28,7 @@ rule score:
 
 rule overlap:
     message:
-        "match the gold of {wildcards.repo} with its queries"
+        "match the queries with the gold of {wildcards.repo}"
     input:
         tasks=rules.validate.output.tasks,
         gold=rules.validate.output.gold,
@@ -79,13 +81,15 @@ rule merge_arm:
         "merge {wildcards.arm}"
     input:
         tasks=rules.merge_tasks.output.tasks,
-        rankings=expand(ARM_OUTPUT["rankings"], repo=PLAN.repos, allow_missing=True),
+        rankings=expand(rules.score.output.rankings, repo=PLAN.repos, allow_missing=True),
+        definitions=expand(rules.score.output.definitions, repo=PLAN.repos, allow_missing=True),
         outcomes=expand(ARM_OUTPUT["outcomes"], repo=PLAN.repos, allow_missing=True),
         notes=expand(ARM_OUTPUT["notes"], repo=PLAN.repos, allow_missing=True),
         timings=expand(ARM_OUTPUT["timings"], repo=PLAN.repos, allow_missing=True),
         scores=expand(rules.score.output.scores, repo=PLAN.repos, allow_missing=True),
     output:
         rankings="rankings/{arm}.parquet",
+        definitions="definitions/{arm}.parquet",
         outcomes="outcomes/{arm}.parquet",
         scores="work/arms/{arm}/scores.parquet",
         notes="work/arms/{arm}/notes.parquet",

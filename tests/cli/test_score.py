@@ -140,3 +140,47 @@ def test_the_folder_s_guards_hold(score):
         assert "another run is writing here" in score(RUN, status=2)
     Path("out/provenance.json").write_text('{"format_version": 1}')
     assert "holds the results of `goldtrace run`" in score(RUN, status=2)
+
+
+@published
+def test_locagent_s_published_accuracy_on_functions(command):
+    both = DATA / "swebench" / "lite_274_functions.jsonl"
+    printed = command("score", "--tasks", both, "--run", both)
+    shown = dict(line.split() for line in printed.splitlines() if line.startswith("definition_acc@"))
+    assert [shown[f"definition_acc@{k}"] for k in (5, 10)] == ["0.7336", "0.7737"]
+
+
+NAMED = ["b.py:other", "a.py:Cart.add", "a.py:Cart.__init__", "a.py:total.inner"]
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        [{"id": "t", "files": NAMED}],
+        [{"id": "t", "files": [one.replace(":", "::").replace("Cart.", "Cart::") for one in NAMED]}],
+        [{"id": "t", "found_files": ["b.py", "a.py"], "found_entities": NAMED}],
+        [
+            {"id": "t", "rank": rank, "path": one.partition(":")[0], "function": one.partition(":")[2]}
+            for rank, one in enumerate(NAMED, 1)
+        ],
+        "".join(f"t Q0 {one} {rank} {9 - rank} mine\n" for rank, one in enumerate(NAMED, 1)),
+    ],
+)
+@pytest.mark.parametrize(
+    "gold", [{"files": ["a.py:Cart", "a.py:total"]}, {"functions": "a.py:Cart; a.py:total"}]
+)
+def test_named_functions_are_scored_as_functions_and_as_their_files(command, write, run, gold):
+    tasks = write("tasks.jsonl", [{"id": "t", "query": "Totals"} | gold])
+    command("score", "--tasks", tasks, "--run", write("mine.txt", run), "--out", "out")
+    wanted = {"mrr": 1 / 2, "definition_mrr": 1 / 3, "definition_acc@3": 0, "definition_acc@5": 1}
+    assert {metric: values(metric)["t"] for metric in wanted} == pytest.approx(wanted)
+    names = [row["name"] for row in read_rows(Path("out/definitions/mine.parquet"))]
+    assert names == ["other", "Cart.add", "Cart", "total"]
+
+
+def test_a_run_of_files_gets_no_score_on_functions_and_no_verdict_by_them(command, write):
+    tasks = write("tasks.jsonl", [{"id": "t", "query": "Totals", "files": ["a.py:total"]}])
+    files = ("--tasks", tasks, "--run", write("mine.txt", [{"id": "t", "files": ["a.py:12"]}]))
+    command("score", *files, "--out", "out")
+    assert (values("mrr"), values("definition_mrr")) == ({"t": 1}, {})
+    assert "mine names none" in command("score", *files, "--metric", "definition_mrr", status=2)

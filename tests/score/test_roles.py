@@ -77,7 +77,7 @@ def mined(tmp_path_factory):
             with RunningArm(build, Harness(matrices, {}, matrices.history), RunSettings()) as arm:
                 ran = arm.ask_all("arm", made.requests)
             settings = ScoreSettings(roles=roles)
-            scores = score(tasks, made.gold, ran.rankings, ran.outcomes, matrices.index, settings)
+            scores = score(tasks, made.gold, ran.rankings, ran.outcomes, matrices.index, settings).scores
             return scores.to_pandas().groupby("metric")["value"].mean().to_dict()
 
         yield made, means

@@ -72,6 +72,8 @@ class Evaluation:
     tasks: pd.DataFrame
     gold: pd.DataFrame
     rankings: pd.DataFrame
+    definitions: pd.DataFrame
+    """Empty for a run that was made before functions were ranked, or that names none."""
     outcomes: pd.DataFrame
     _shown: list[tuple[str, pd.DataFrame]]
     """For each track, its verdict in words and its short table."""
@@ -104,6 +106,8 @@ def load(folder: Location = Config.out) -> Evaluation:
         tables = {name: run.table(name) for name in ("comparisons", "scores", "tasks", "gold")}
         for name, schema in (("rankings", schemas.RANKINGS), ("outcomes", schemas.OUTCOMES)):
             tables[name] = concatenate((out / name / f"{arm}.parquet" for arm in arms), schema)
+        ranked = (out / "definitions" / f"{arm}.parquet" for arm in arms)
+        tables["definitions"] = concatenate(filter(Path.exists, ranked), schemas.DEFINITIONS)
     except FileNotFoundError as error:
         raise InputError(f"{error.filename}: is missing; load the whole folder that a run wrote") from None
     board = [

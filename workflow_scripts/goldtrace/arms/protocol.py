@@ -43,6 +43,17 @@ class Hit(NamedTuple):
     """The lines to hand over, as inclusive ranges counted from 1; none means the file."""
 
 
+WHOLE_FILE = (1, 2**31 - 1)
+
+
+class Place(NamedTuple):
+    """A range of lines in a file."""
+
+    path: str
+    start_line: int
+    end_line: int
+
+
 @dataclass(frozen=True)
 class Ranking:
     """A ranker's answer to one request."""
@@ -52,6 +63,11 @@ class Ranking:
     """Higher is surer that the snapshot holds an answer. Only its order across tasks matters."""
     abstain: bool = False
     """Declares that there is no answer. Returning no hits without it is a failure."""
+    places: Sequence[Place] = ()
+    """Lines of any of the hits in one order, best first, by which definitions are ranked.
+
+    Without it they are the hits' spans, in the order of the hits.
+    """
 
 
 class Context(Protocol):

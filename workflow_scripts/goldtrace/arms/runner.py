@@ -12,14 +12,13 @@ import pyarrow as pa
 from goldtrace.arms.catalog import Hooks
 from goldtrace.arms.faults import COULD_NOT_START, EMPTY_ANSWERS, guarded, is_fault
 from goldtrace.arms.harness import Harness, request_id
-from goldtrace.arms.protocol import Context, Hit, Ranker, Ranking, Request
+from goldtrace.arms.protocol import WHOLE_FILE, Context, Hit, Place, Ranker, Ranking, Request
 from goldtrace.arms.settings import RunSettings
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.index.roles import CODE_ROLES, role_of
+from goldtrace.index.roles import CODE_ROLES
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
 
-_MAX_LINE = 2**31 - 1
 _CANDIDATE_ROLES = {"code": CODE_ROLES, "tests": {"test"}}
 
 
@@ -49,6 +48,7 @@ class RunningArm:
         self._hooks = Hooks(self.ranker)
         self.last_hits: Sequence[Hit] = ()
         """The latest answer, before it was filtered and cut."""
+        self._places: Sequence[Place] = ()
         self.faults: Counter[str] = Counter()
         """The errors of `ask_all` so far, less the misses."""
         self._is_preparing = False
@@ -80,7 +80,10 @@ class RunningArm:
             return [], {"status": asked.status, "error": asked.error, "ms": ms, "unknown": 0}
         self.last_hits = ranking.hits
         known = [hit for hit in ranking.hits if snapshot.place(hit.path) is not None]
-        kept = _tidy(known, request, settings)
+        if all(hit.score is not None for hit in known):
+            known.sort(key=lambda hit: (-(hit.score or 0), hit.path))
+        kept = _tidy(known, snapshot, request, settings)
+        self._places = ranking.places or _interleaved(known)
         return kept, {
             "status": "ok" if kept else "abstained" if ranking.abstain else "failed",
             "error": None if kept or ranking.abstain else EMPTY_ANSWERS[bool(ranking.hits and not known)],
@@ -96,7 +99,7 @@ class RunningArm:
         for row in counting(chain.from_iterable(group_rows(requests.to_pylist(), "base_commit").values())):
             hits, outcome = self.ask(row)
             outcomes.append({"task_id": row["task_id"], "arm": arm} | outcome)
-            rankings += ranking_rows(row["task_id"], arm, hits)
+            rankings += ranking_rows(row["task_id"], arm, hits, self._places)
             if is_failure(outcome):
                 self.faults = self.faults + Counter([outcome["error"]])  # a new one: another thread reads it
         return ArmTables(
@@ -123,9 +126,13 @@ def commonest(errors: Counter[str]) -> str:
     return f"{'most often: ' * (len(errors) > 1)}{errors.most_common(1)[0][0]}"
 
 
-def ranking_rows(task_id: str, arm: str, hits: Sequence[Hit]) -> list[Row]:
+def ranking_rows(task_id: str, arm: str, hits: Sequence[Hit], places: Sequence[Place] = ()) -> list[Row]:
+    by_path: dict[str, list[tuple[int, int, int]]] = {}
+    for rank, (path, start, end) in enumerate(places, 1):
+        by_path.setdefault(path, []).append((rank, start, end))
     return [
-        {"task_id": task_id, "arm": arm, "rank": rank, **hit._asdict()} for rank, hit in enumerate(hits, 1)
+        {"task_id": task_id, "arm": arm, "rank": rank, **hit._asdict(), "places": by_path.get(hit.path)}
+        for rank, hit in enumerate(hits, 1)
     ]
 
 
@@ -145,12 +152,14 @@ def request_of(row: Row, snapshot: Snapshot, settings: RunSettings) -> Request:
 
 def _checked_ranking(ranking: Ranking) -> Ranking:
     hits = [] if ranking.abstain else [_checked(hit) for hit in ranking.hits]
-    return Ranking(hits, _finite(ranking.confidence, "confidence"), ranking.abstain)
+    checked = (_checked(Hit(path, None, [(start, end)])) for path, start, end in ranking.places)
+    places = [Place(hit.path, *hit.spans[0]) for hit in checked]
+    return Ranking(hits, _finite(ranking.confidence, "confidence"), ranking.abstain, places)
 
 
 def _checked(hit: Hit) -> Hit:
     spans = [(int(start), int(end)) for start, end in hit.spans]
-    if not all(1 <= start <= end <= _MAX_LINE for start, end in spans):
+    if not all(1 <= start <= end <= WHOLE_FILE[1] for start, end in spans):
         raise ValueError(f"spans of {hit.path} are not line ranges counted from 1")
     return Hit(str(hit.path), _finite(hit.score, "score"), spans)
 
@@ -161,15 +170,20 @@ def _finite(number: float | None, what: str) -> float | None:
     return None if number is None else float(number)
 
 
-def _tidy(hits: list[Hit], request: Request, settings: RunSettings) -> list[Hit]:
-    """Sort, filter and cut hits. A file that comes twice keeps its better rank and gathers its spans."""
-    if all(hit.score is not None for hit in hits):
-        hits = sorted(hits, key=lambda hit: (-(hit.score or 0), hit.path))
+def _interleaved(hits: Sequence[Hit]) -> list[Place]:
+    """The hits' spans in order, if a file comes twice, so that gathering its spans would lose that order."""
+    if len({hit.path for hit in hits}) == len(hits):
+        return []
+    return [Place(hit.path, *span) for hit in hits for span in hit.spans or [WHOLE_FILE]]
+
+
+def _tidy(hits: list[Hit], snapshot: Snapshot, request: Request, settings: RunSettings) -> list[Hit]:
+    """Filter and cut hits. A file that comes twice keeps its better rank and gathers its spans."""
     dropped = request.given if settings.given == "drop" else ()
     roles = _CANDIDATE_ROLES.get(settings.candidates)
     by_path: dict[str, Hit] = {}
     for hit in hits:
-        if hit.path not in dropped and (roles is None or role_of(hit.path) in roles):
+        if hit.path not in dropped and (roles is None or snapshot.role(hit.path) in roles):
             first = by_path.setdefault(hit.path, hit)
             if first is not hit and first.spans:
                 by_path[hit.path] = first._replace(spans=[*first.spans, *hit.spans])

@@ -1,8 +1,8 @@
 """Interactive search, for people and agents: the request, the results and how they are printed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from typing import Protocol, get_args
+from typing import Literal, Protocol, get_args
 
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.errors import InputError, nearest
@@ -16,12 +16,19 @@ _MAX_LINES, _MAX_LINE_CHARS = 16, 200
 _SHARES = 3  # a snippet takes at most one in this many of the budget's tokens
 _LEAST_TOKENS = 40
 
+SearchWant = Literal["any", "source", "tests", "related", "docs", "config"]
+
 LIMIT, BUDGET = 10, 1000
+# Paid runs are kept under these words, so a change to them costs users money.
 DESCRIPTION = (
     "Find the files and lines of this repository that a task needs, best first. `query` is an issue, a "
     "question, a stack trace or a failing test's output; with `body`, it is only the title. For what else "
     "must change with some files, name them in `given` and set `want` to related, or to tests for their "
     "tests; `diff` defaults to their uncommitted changes. `limit` counts files, `budget` tokens of snippets."
+)
+EVERYDAY_DESCRIPTION = (
+    f"{DESCRIPTION} A bare name gives its definition. Docs and config files are among the results where they "
+    "fit; set `want` to docs or config for only those, or to source for code first."
 )
 
 
@@ -64,8 +71,17 @@ def withheld_line(count: int) -> str:
     return f"Withheld: {'1 file that holds' if count == 1 else f'{count:,} files that hold'} secrets."
 
 
-def snippets(hits: Sequence[Hit], text_of: Callable[[str], str], query: str, budget: int) -> list[str]:
-    """A snippet for each hit, in order, until `budget` tokens are spent."""
+def snippets(
+    hits: Sequence[Hit],
+    text_of: Callable[[str], str],
+    query: str,
+    budget: int,
+    from_top: Collection[str] = (),
+) -> list[str]:
+    """A snippet for each hit, in order, until `budget` tokens are spent.
+
+    That of a path in `from_top` begins with its span, and any other near the line that matches best.
+    """
     wanted, found, left = set(terms(query)), [], budget
     for hit in hits:
         if left < min(_LEAST_TOKENS, budget) or not left:
@@ -73,7 +89,7 @@ def snippets(hits: Sequence[Hit], text_of: Callable[[str], str], query: str, bud
         start, end = hit.spans[0] if hit.spans else (1, 0)
         lines = split_lines(text_of(hit.path))[start - 1 : end]
         room = min(left, max(budget // _SHARES, _LEAST_TOKENS))
-        found.append(_excerpt(lines, start, wanted, room))
+        found.append(_excerpt(lines, start, set() if hit.path in from_top else wanted, room))
         left -= count_tokens(found[-1])
     return found + [""] * (len(hits) - len(found))
 
@@ -105,26 +121,31 @@ class Searches(Protocol):
         body: str | None = None,
         diff: str = "",
         given: Sequence[str] = (),
-        want: Want = "source",
+        want: SearchWant = ...,
         limit: int = LIMIT,
         budget: int = BUDGET,
     ) -> Found: ...
 
 
+def ranker_want(want: SearchWant) -> Want:
+    """What a ranker is asked for. It knows only what tasks can want."""
+    return want if want == "tests" or want == "related" else "source"
+
+
 def checked_request(
-    query: str, body: str | None, diff: str, given: tuple[str, ...], want: Want, limit: int, budget: int
+    query: str, body: str | None, diff: str, given: tuple[str, ...], want: SearchWant, limit: int, budget: int
 ) -> Request:
     """Build a request from a search's arguments, or raise `InputError`.
 
     Without `body`, the lines of `query` after its first are the body.
     """
-    if want not in get_args(Want):
-        raise InputError(f"cannot want '{want}'; {nearest(want, get_args(Want))}")
+    if want not in get_args(SearchWant):
+        raise InputError(f"cannot want '{want}'; {nearest(want, get_args(SearchWant))}")
     if limit < 1 or budget < 0:
         raise InputError("the limit must be 1 or more, and the budget 0 or more")
     if body is None:
         query, _, body = query.strip().partition("\n")
-    request = Request("", *fitted_query(query, body, diff), given, want, limit)
+    request = Request("", *fitted_query(query, body, diff), given, ranker_want(want), limit)
     if not request.text.strip():
         raise InputError("nothing to search for; give a query or a file that you already have")
     return request

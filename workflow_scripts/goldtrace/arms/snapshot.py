@@ -14,8 +14,9 @@ from goldtrace.arms.protocol import Hit
 from goldtrace.arms.top_k import DECIMALS, rounded_leaders
 from goldtrace.index.matrices import FieldName, Floats, Ints, Matrices
 from goldtrace.index.mentions import names
+from goldtrace.index.roles import Role, role_of
 from goldtrace.index.syntax.records import Chunk, Definition
-from goldtrace.io.arrow import to_numpy
+from goldtrace.io.arrow import take, to_numpy
 
 
 class Snapshot:
@@ -44,6 +45,14 @@ class Snapshot:
     def text(self, path: str) -> str:
         return self._index.text(self._row(path))
 
+    def role(self, path: str) -> Role:
+        return self.recast.get(path) or role_of(path)
+
+    @cached_property
+    def recast(self) -> dict[str, Role]:
+        """The files whose role is not the one that their path suggests."""
+        return self._index.recast(self.commit)
+
     def versions(self) -> dict[str, int]:
         """A content id for each path, which is the same in two snapshots only if the content is."""
         return dict(zip(self.paths, self._index.blob_of[self._rows].tolist(), strict=True))
@@ -70,6 +79,8 @@ class Snapshot:
                 rows = self._chunk_rows
             elif name == "definitions_stems":
                 rows = self._definition_rows
+            elif name in ("functions_stems", "headings_stems"):
+                rows = self._function_rows
             self._fields[name] = Field(self._matrices.field(name), rows)
         return self._fields[name]
 
@@ -81,9 +92,21 @@ class Snapshot:
     @cached_property
     def chunk_lines(self) -> Ints:
         """The first and last line of each document of the `chunks` field, as two columns."""
-        rows = self._matrices.file_chunks[1][self._chunk_rows]
-        ends = (to_numpy(self._index.column("chunks", name)) for name in ("start_line", "end_line"))
-        return np.column_stack([lines[rows] for lines in ends])
+        return self._lines("chunks", self._matrices.file_chunks[1][self._chunk_rows])
+
+    @cached_property
+    def function_files(self) -> Ints:
+        """The file of each document of the fields of functions. A file's are adjacent and in order."""
+        return self._places[self._matrices.file_functions[0][self._function_rows]]
+
+    @cached_property
+    def function_lines(self) -> Ints:
+        return self._lines("functions", self._matrices.file_functions[1][self._function_rows])
+
+    def function_names(self, functions: Ints) -> list[str]:
+        """The qualified names of these documents."""
+        rows = self._matrices.file_functions[1][self._function_rows[functions]]
+        return list(take(self._index.column("functions", "name"), rows).to_pylist())
 
     @cached_property
     def definition_files(self) -> Ints:
@@ -124,6 +147,14 @@ class Snapshot:
     @cached_property
     def _definition_rows(self) -> Ints:
         return np.flatnonzero(self._places[self._matrices.definers] >= 0)
+
+    @cached_property
+    def _function_rows(self) -> Ints:
+        return np.flatnonzero(self._places[self._matrices.file_functions[0]] >= 0)
+
+    def _lines(self, table: str, rows: Ints) -> Ints:
+        ends = (to_numpy(self._index.column(table, name)) for name in ("start_line", "end_line"))
+        return np.column_stack([lines[rows] for lines in ends])
 
     def _row(self, path: str) -> int:
         place = self.place(path)

@@ -60,7 +60,13 @@ Runs = Mapping[str, RunFile | AgentLogs]
 
 _SETTINGS = ScoreSettings()
 _TRACE_METRIC = "log_tokens_to_gold"
-_PER_ARM = {"rankings": "arms", "outcomes": "arms", "steps": "agents", "runs": "agents"}
+_PER_ARM = {
+    "rankings": "arms",
+    "definitions": "arms",
+    "outcomes": "arms",
+    "steps": "agents",
+    "runs": "agents",
+}
 _EMPTY_TABLES = {
     "rejects": schemas.REJECTS,
     "notes": schemas.NOTES,
@@ -117,6 +123,7 @@ def execute(arguments: argparse.Namespace) -> int:
     for file in files:
         record_scoring(file, {task.task_id for task in tasks}, list(runs), hashes)
 
+    _check_functions(config.compare.primary_metric, tasks, runs)
     tables = _run_stages(tasks, runs, config)
     provenance = _provenance(config, tables["tasks"], runs) | {
         RUNS_KEY: records,
@@ -149,6 +156,22 @@ def _check_metric(metric: str | None, left_out: Sequence[str]) -> None:
         raise InputError(f"{metric} needs the files' text; choose another, or use `goldtrace run`")
     if metric is not None and metric not in known:
         raise InputError(f"unknown metric '{metric}'; {nearest(metric, known)}")
+
+
+def _check_functions(metric: str, tasks: Sequence[Candidate], runs: Runs) -> None:
+    """With no repository, a verdict on functions needs the gold and every run to name them."""
+    if not metric.startswith("definition_"):
+        return
+    lacking = [
+        name for name, run in runs.items() if not (isinstance(run, RunFile) and run.named(tasks, True))
+    ]
+    if not any(span["definitions"] for task in tasks for span in task.spans):
+        lacking = ["the gold"]
+    if lacking:
+        raise InputError(
+            f"{metric} needs functions, but {lacking[0]} names none; write them as path:Class.method, "
+            "or use `goldtrace run`"
+        )
 
 
 def _listed_tasks(tasks: Sequence[Candidate], path: Path) -> list[Candidate]:
@@ -229,7 +252,10 @@ def _run_stages(tasks: Sequence[Candidate], runs: Runs, config: Config) -> dict[
         tables |= {f"{name}/{arm}": table for name, table in own.items()}
         if "steps" in own:
             scores.append(score_traces(gold, own["steps"], own["runs"], config.score))
-        scores.append(score(tables["tasks"], gold, own["rankings"], own["outcomes"], None, config.score))
+        named = run.named(tasks, config.run.given == "keep") if isinstance(run, RunFile) else {}
+        scored = score(tables["tasks"], gold, own["rankings"], own["outcomes"], None, config.score, named)
+        tables |= {f"rankings/{arm}": scored.rankings, f"definitions/{arm}": scored.definitions}
+        scores.append(scored.scores)
         scores.append(selective_scores(rows, scores[-1], own["outcomes"]))
     tables["scores"] = pa.concat_tables(scores)
     arms, signs = list(runs), run_directions(config.score, with_traces=True)

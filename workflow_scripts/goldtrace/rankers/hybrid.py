@@ -43,7 +43,7 @@ class Arm:
         lists = self._retrieve(snapshot, request, self._lookup(snapshot, request))
         agreement = settings.file_agreement_weight * settings.file_agreement
         fused = fuse(lists, settings.k, settings.bucket_lines, agreement, by_score=settings.fuse_scores)
-        candidates = with_priors(fused, self._priors, request.want)
+        candidates = with_priors(fused, self._priors, request.want, snapshot.role)
         hits = _by_file(candidates)
         if settings.deduplicate or settings.mmr:
             hits = self._diversified(snapshot, request, hits)

@@ -1,14 +1,16 @@
 """Rankings that were made elsewhere, read from a file."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from goldtrace.arms.external.answers import Locator, Reader
 from goldtrace.arms.external.settings import ResultKeys
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.harness import request_id
-from goldtrace.arms.protocol import Context, Ranking, Request
+from goldtrace.arms.protocol import Context, Place, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
+from goldtrace.index.functions import ranked_name
 from goldtrace.tasks.formats.roots import are_absolute, is_absolute, likeliest_root, respelt
 from goldtrace.tasks.formats.run_files import read_one_run
 
@@ -54,7 +56,28 @@ class Arm:
         said = {"hits": hits, "confidence": answer.confidence, "abstain": answer.abstain}
         ranking = Reader(ResultKeys(), Locator(exists, [self._root]))(said).ranking("output")
         if len({hit.score for hit in ranking.hits}) < len(ranking.hits):  # ties would be put in path order
-            return Ranking(
-                [hit._replace(score=None) for hit in ranking.hits], answer.confidence, answer.abstain
-            )
-        return ranking
+            ranking = replace(ranking, hits=[hit._replace(score=None) for hit in ranking.hits])
+        located = Locator(exists, [self._root])
+        named = ((located(respelt(hit.path, found, exists)), hit.function) for hit in answer.named)
+        places = [place for file, name in named if file for place in _places(snapshot, file.path, name)]
+        return _at_places(ranking, places) if places else ranking
+
+
+def _places(snapshot: Snapshot, path: str, name: str) -> list[Place]:
+    """Where a named function is. A class stands for its constructor, if it has one."""
+    definitions = snapshot.definitions(path)
+    constructors = [one for one in definitions if one.qualified != name == ranked_name(path, one.qualified)]
+    found = constructors or [one for one in definitions if one.qualified == name]
+    # Of a class itself only the first line, or it would stand for all its methods.
+    return [
+        Place(path, one.start_line, one.end_line if one.kind in ("function", "method") else one.start_line)
+        for one in found
+    ]
+
+
+def _at_places(ranking: Ranking, places: Sequence[Place]) -> Ranking:
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for path, start, end in dict.fromkeys(places):
+        spans.setdefault(path, []).append((start, end))
+    hits = [hit._replace(spans=spans.pop(hit.path, hit.spans)) for hit in ranking.hits]
+    return replace(ranking, hits=hits, places=places)

@@ -12,7 +12,8 @@ from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.results import Results, records
-from goldtrace.score.roles import condensed, view_of
+from goldtrace.score.roles import view_of
+from goldtrace.tasks.kinds import GOLD_ROLES, WANT_BY_KIND
 
 FAILED, ABSTAINED, MISSED, LOW, FIRST = OUTCOMES = (
     "the arm failed",
@@ -70,10 +71,15 @@ class Losses:
         firsts = [table.filter(pc.field("rank") == 1).to_pandas(use_threads=False)[key] for table in rankings]
         overlap = results.frame("overlap") if self.has_words else gold
         files = pd.concat([gold, overlap[key], *firsts]).drop_duplicates().merge(overlap, how="left")
+        returned = (
+            results.with_roles(arm).group_by(["path", "role"], False).aggregate([])
+            for arm in results.shown_arms
+        )
+        recast = {row["path"]: row["role"] for table in returned for row in table.to_pylist()}
         return files.assign(
             is_gold=files.index < len(gold),
             file_type=files["path"].map(file_type),
-            role=files["path"].map(role_of),
+            role=[recast.get(path) or role_of(path) for path in files["path"]],
         )[files["task_id"].isin(list(results.gold))].reset_index(drop=True)
 
     @cached_property
@@ -109,24 +115,27 @@ class Losses:
 
     def _hits(self, arm: str) -> pd.DataFrame:
         """The arm's files in order. `task` is a row of `tasks`, and `followed` one of `files`, or -1."""
-        table = self.results.of_arm("rankings", arm, ["task_id", "path"])
-        hits = table.to_pandas(strings_to_categorical=True, use_threads=False)
+        hits = self.results.with_roles(arm).to_pandas(strings_to_categorical=True, use_threads=False)
         # Whatever depends on a path is worked out once for each distinct one.
         paths, file = hits["path"].cat.categories, hits["path"].cat.codes.to_numpy(int)
         task = self.tasks.index.get_indexer(hits["task_id"].cat.categories)[hits["task_id"].cat.codes]
+        role = hits["role"].array[task >= 0]
         file, task = file[task >= 0], task[task >= 0]
         kind, kinds = pd.factorize(self.tasks["kind"])
-        distinct = [{"path": path} for path in paths]
-        wanted = [paths.isin([hit["path"] for hit in condensed(distinct, name, ())]) for name in kinds]
+        roles = pd.Categorical(role, sorted(hits["role"].cat.categories))
+        wanted = [roles.categories.isin(GOLD_ROLES[WANT_BY_KIND[name]]) for name in kinds]
         keys = pd.MultiIndex([self.tasks.index.tolist(), paths.tolist()], [task, file])
         followed = self._keys.get_indexer(keys)
         is_gold = (followed >= 0) & self.files["is_gold"].to_numpy(bool)[followed]
-        is_wanted = np.array(wanted, bool).reshape(len(kinds), len(paths))[kind[task], file] | is_gold
+        is_wanted = (
+            np.array(wanted, bool).reshape(len(kinds), len(roles.categories))[kind[task], roles.codes]
+            | is_gold
+        )
         return pd.DataFrame(
             {
                 "task": task,
                 "followed": followed,
-                "role": pd.Categorical([role_of(path) for path in paths])[file],
+                "role": roles,
                 "file_type": pd.Categorical([file_type(path) for path in paths])[file],
                 "is_wanted": is_wanted,
                 "is_scored": is_wanted | ~self.tasks["is_condensed"].to_numpy(bool)[task],

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldtrace.agents.traces.records import CENSORED
+from goldtrace.index.roles import role_of
 from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
 from goldtrace.report.limits import MAX_COLUMNS
 from goldtrace.report.steps import chosen_run, marked_steps, run_in_words
@@ -369,12 +370,19 @@ class Results:
         names = (in_view(metric, view) for view in VIEWS if view != self.view)
         return [name for name in names if name in self.metrics]
 
+    def with_roles(self, arm: str) -> pa.Table:
+        """The `task_id`, `path` and `role` of the arm's files. Where none was stored, it goes by the path."""
+        table = self.of_arm("rankings", arm, ["task_id", "path", "role"])
+        if "role" in table.column_names and not table["role"].null_count:
+            return table
+        roles = pa.array(list(map(role_of, table["path"].to_pylist())), pa.string())
+        return table.select(["task_id", "path"]).append_column("role", roles)
+
     def scored_files(self, arm: str, view: View | None = None) -> dict[str, list[str]]:
         """The arm's ranking of each task as it was scored, or else in `view`."""
-        columns = self.of_arm("rankings", arm, ["task_id", "path"]).to_pydict()
         hits: dict[str, list[Row]] = {task["task_id"]: [] for task in self.tasks}
-        for task_id, path in zip(*columns.values(), strict=True):
-            hits[task_id].append({"path": path})
+        for task_id, path, role in zip(*self.with_roles(arm).to_pydict().values(), strict=True):
+            hits[task_id].append({"path": path, "role": role})
         for task in self.tasks:
             if view_of(task, view or self.roles) == "wanted":
                 task_id = task["task_id"]

@@ -26,7 +26,7 @@ _OF_VIEWS = {in_view(metric, view): (metric, view) for metric in IN_BOTH_VIEWS f
 _CAPITALS = {"mrr": "MRR", "map": "MAP", "ndcg": "nDCG", "bcy": "BCY", "oracle_mrr": "Oracle MRR"}
 _CAPITALS |= {"usd": "Money, USD", "answer_f1": "Answer F1", "log_tokens_to_gold": "Log2 tokens to gold"}
 _CAPITALS |= {"citation_f1": "Citation F1", "abstention_freshness": "Abstention and freshness"}
-_CAPITALS |= {"budget": "Budget saved"}
+_CAPITALS |= {"budget": "Budget saved", "definition_mrr": "Definition MRR"}
 _MEANINGS = {
     "mrr": "one over the rank of the first right file: 1 when it comes first, 0.5 when second, 0 when missed",
     "map": "the mean precision at the rank of each right file",
@@ -42,6 +42,8 @@ _MEANINGS = {
     "duplicate_rate": "the share of the top {k} that nearly repeat a higher result; lower is better",
     "line": "lines packed into {k} tokens, against the lines that changed",
     "definition": "definitions packed into {k} tokens, against those that changed",
+    "definition_acc": "whether the top {k} functions hold as many of the changed ones as they could",
+    "definition_mrr": "one over the rank of the first changed function",
     "selective": "answering well where there is a right file, and abstaining where there is none",
     "found": "whether the agent read a gold file within {k} tokens",
     "log_tokens_to_gold": "log2 of the capped tokens to gold, so a difference of -1 is half; lower is better",

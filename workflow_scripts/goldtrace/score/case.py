@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from goldtrace.io.parquet import Row
+from goldtrace.score.definitions import Function
 from goldtrace.score.packing import Excerpt, Packed, pack, span_excerpt
 from goldtrace.score.settings import ScoreSettings
 
@@ -44,6 +45,10 @@ class Case:
     settings: ScoreSettings
     failed: bool = False
     """The arm crashed, timed out or returned nothing: every metric must give its worst value."""
+    gold_functions: Set[tuple[str, str]] = frozenset()
+    """By path and name. Empty if the change touched no function, or the arm's cannot be known."""
+    functions: Sequence[Function] = ()
+    """The ranking of functions that `hits` stand for."""
 
     @cached_property
     def gold(self) -> frozenset[str]:

@@ -60,7 +60,7 @@ def measure_in_view(case: Case, view: View) -> dict[str, float]:
 
 def directions(settings: ScoreSettings, with_text: bool = True) -> dict[str, int]:
     """Every ranking metric's name, with 1 if higher is better and -1 if lower is."""
-    unanswered = Case(_ANY_GOLD, [], _EmptyFiles(), settings, failed=True)
+    unanswered = Case(_ANY_GOLD, [], _EmptyFiles(), settings, True, {("any", "any")})
     signs = {
         name: -1 if _is_cost(module) else 1
         for module in _modules(with_text)

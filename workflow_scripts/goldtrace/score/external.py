@@ -72,6 +72,16 @@ class RunFile(NamedTuple):
             "ignored": {"no such task": len(self.answers) - len(known), "not in --ids": len(known - counted)},
         }
 
+    def named(self, tasks: Sequence[Candidate], keep_given: bool) -> dict[str, list[tuple[str, str]]]:
+        """By task on which it names functions, their paths and names."""
+        return {
+            task.task_id: [
+                (hit.path, hit.function) for hit in own if keep_given or hit.path not in task.given
+            ]
+            for task in tasks
+            if (own := self.answers.get(task.task_id, RunAnswer()).named)
+        }
+
     def tables(self, arm: str, tasks: Sequence[Candidate], keep_given: bool) -> dict[str, pa.Table]:
         """The rankings and outcomes tables. A task that the run omits counts as a failure."""
         rankings: list[Row] = []

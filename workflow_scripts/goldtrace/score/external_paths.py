@@ -36,9 +36,8 @@ def match_paths(tasks: Sequence[Candidate], runs: Mapping[str, RunFile]) -> list
 
 
 def _respell(answer: RunAnswer, spell: Callable[[str], str]) -> None:
-    answer.hits = [
-        hit if (path := spell(hit.path)) == hit.path else hit._replace(path=path) for hit in answer.hits
-    ]
+    for hits in (answer.hits, answer.functions):
+        hits[:] = [hit if (path := spell(hit.path)) == hit.path else hit._replace(path=path) for hit in hits]
 
 
 def _without_line(path: str) -> str:

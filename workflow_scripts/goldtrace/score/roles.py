@@ -28,9 +28,9 @@ def view_of_all(tasks: Iterable[Row], roles: View | None) -> View | None:
 
 
 def condensed(hits: Iterable[Row], kind: str, gold: Collection[str]) -> list[Row]:
-    """The `wanted` view of a task's ranking. Each hit has a `path`, and is returned unchanged."""
+    """The `wanted` view of a task's ranking. Each hit has a `path` and maybe a `role`, and is not changed."""
     roles = GOLD_ROLES[WANT_BY_KIND[kind]]
-    return [hit for hit in hits if hit["path"] in gold or role_of(hit["path"]) in roles]
+    return [hit for hit in hits if hit["path"] in gold or (hit.get("role") or role_of(hit["path"])) in roles]
 
 
 def in_view(metric: str, view: View) -> str:

@@ -38,6 +38,7 @@ def finished_runs(out: Path) -> list[Path]:
 def begin_run(out: Path) -> None:
     """Note that results are about to be replaced, so that a run which stops is not taken for a whole one."""
     with writing_to(out):
+        (out / FOLDER).mkdir(exist_ok=True)  # a dry run finds its tasks in a folder that no one has claimed
         (out / _UNFINISHED).touch()
 
 

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from goldtrace.arms.external.settings import ResultKeys
 from goldtrace.arms.faults import Refusal
-from goldtrace.arms.protocol import Hit, Ranking
+from goldtrace.arms.protocol import WHOLE_FILE, Hit, Place, Ranking
 from goldtrace.io.rows import PATH_KEYS
 from goldtrace.tasks.formats.run_files import LIST_KEYS
 
@@ -41,6 +41,7 @@ _DEFAULT_KEYS = {
     "confidence": ("confidence",),
 }
 _FILE_LIKE = re.compile(r"\S*[/\\]\S|\S+\.\w")
+_MAX_PLACES = 200
 _MAX_SPANS = 50
 _OTHER_SCORE_KEYS = ("similarity", "relevance", "relevance_score", "_score", "distance", "_distance")
 _AGREEMENT = 0.5  # of the order of hits with that of their scores, above which it is no accident
@@ -134,7 +135,12 @@ class RetrieverReply(NamedTuple):
         is_printed = order == "printed" or (order == "output" and not self.is_unsorted())
         if is_printed and any((a.score or 0) < (b.score or 0) for a, b in pairwise(hits)):
             hits = [hit._replace(score=None) for hit in hits]
-        return Ranking(hits, self.confidence, self.abstain)
+        is_by_score = order != "matches" and not is_printed and all(f.score is not None for f in self.found)
+        ranked = sorted(self.found, key=lambda found: -(found.score or 0)) if is_by_score else self.found
+        # A file's several hits keep their own places among those of other files, for ranking functions.
+        each = (Place(found.path, *span) for found in ranked for span in found.spans or [WHOLE_FILE])
+        places = list(islice(each, _MAX_PLACES)) if order != "matches" and len(hits) < len(ranked) else []
+        return Ranking(hits, self.confidence, self.abstain, places)
 
     def is_unsorted(self) -> bool:
         """Whether the hits have scores, and their printed order is no ranking.

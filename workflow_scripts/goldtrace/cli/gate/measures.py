@@ -20,7 +20,7 @@ from goldtrace.workflow.plan.plan import Plan
 
 LATENCY = "latency_ms"
 
-_QUALITY = ("mrr", "recall@5", "recall@20", "bcy@8k")
+_QUALITY = ("mrr", "recall@5", "recall@20", "bcy@8k", "definition_mrr", "definition_acc@5")
 _COSTS = ("tokens", "duplicate_rate")
 Ask = Callable[[Row], tuple[Any, Row]]
 

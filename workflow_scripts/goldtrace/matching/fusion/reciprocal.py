@@ -1,7 +1,7 @@
 """Fusion by score or rank on (path, line bucket), with agreement across a file, and priors by file role."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from goldtrace.arms.top_k import DECIMALS
@@ -72,8 +72,7 @@ class Priors(NamedTuple):
     unwanted: float
     """Outside the cap, as it is no guess: the request says what it wants."""
 
-    def factor(self, path: str, want: Want) -> float:
-        role = role_of(path)
+    def factor(self, path: str, role: Role, want: Want) -> float:
         is_machine_made = role in _MACHINE_MADE
         # A vendored README is both.
         is_documentation = (role_of(path.rpartition("/")[2]) if is_machine_made else role) in _DOCUMENTATION
@@ -82,7 +81,12 @@ class Priors(NamedTuple):
         return (1 + max(-self.cap, min(self.cap, by_role))) * (1 + self.unwanted * is_unwanted)
 
 
-def with_priors(candidates: Sequence[FusedHit], priors: Priors, want: Want) -> list[FusedHit]:
+def with_priors(
+    candidates: Sequence[FusedHit], priors: Priors, want: Want, role: Callable[[str], Role] = role_of
+) -> list[FusedHit]:
     return best_first(
-        [FusedHit(path, span, score * priors.factor(path, want)) for path, span, score in candidates]
+        [
+            FusedHit(path, span, score * priors.factor(path, role(path), want))
+            for path, span, score in candidates
+        ]
     )

@@ -30,6 +30,7 @@ _HEADLINE_METRICS = (
     "recall@5",
     "recall@20",
     "bcy@8k",
+    "definition_acc@5",
     "citation_f1",
     "abstention_accuracy",
     "forbidden_source",

@@ -177,7 +177,7 @@ def _sample(task: Row, gold: list[Row]) -> dict[str, Any]:
         "base_commit": task["base_commit"],
         "task_type": "abstention" if task["kind"] == NO_GOLD else task["kind"],
         "query": json.loads(task["source_query"]) if task["source_query"] else _query(task),
-        "gold": _labels(task, list(dict.fromkeys(row["path"] for row in gold))),
+        "gold": _labels(task, list(dict.fromkeys(map(_gold_entry, gold)))),
         "gold_spans": _written_spans(gold),
         "candidate_corpus": {"type": "repo_at_base_commit", "base_commit": task["base_commit"]},
         "version": 2,
@@ -187,6 +187,12 @@ def _sample(task: Row, gold: list[Row]) -> dict[str, Any]:
         "goldtrace_format": FORMAT_VERSION,
         "goldtrace_mined": is_mined(task),
     }
+
+
+def _gold_entry(row: Row) -> str:
+    """A gold file. A function that was given without lines has no span to be written in, so it goes here."""
+    is_named = row["definition"] and not row["start_line"]
+    return f"{row['path']}:{row['definition']}" if is_named else str(row["path"])
 
 
 def _written_spans(gold: list[Row]) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from goldtrace.io.rows import HIT_KEYS, as_flag, as_id, as_list, first_key, unqu
 from goldtrace.tasks.candidate import NO_GOLD, Candidate
 from goldtrace.tasks.formats.arb import arb_candidate
 from goldtrace.tasks.formats.judgments import grade_key, judged_files
+from goldtrace.tasks.formats.named_functions import split_function
 
 UNSTATED = ""
 """The `repo` or `base_commit` of a row that leaves it to the run."""
@@ -25,9 +26,11 @@ _BODY_KEYS = ("text", "body", "description", "issue_body", "issue_description", 
 QUERY_KEYS = _WHOLE_QUERY_KEYS + _TITLE_KEYS + _BODY_KEYS
 
 _ONE_FILE_KEYS = ("file", *HIT_KEYS, "gold_file", "relevant_file", "expected_file")
+_FUNCTION_KEYS = ("functions", "gold_functions", "edit_functions", "changed_functions")
 FILE_KEYS = (
     *("files", "gold", "gold_files", "relevant_files", "expected_files", "paths", *_ONE_FILE_KEYS),
     *("file_paths", "changed_files", "files_changed", "modified_files", "fixed_files", "affected_files"),
+    *_FUNCTION_KEYS,
 )
 
 _REPO_KEYS = ("repo", "repository", "repo_name", "repository_name")
@@ -66,17 +69,24 @@ def plain_row(row: dict[str, Any]) -> PlainRow:
     # Beside a column that is called the base, a mere `commit` is likelier to be the fix.
     keys["base"] = first_key(row, _COMMIT_KEYS if row.keys().isdisjoint(_BASE_KEYS) else _BASE_KEYS)
     keys["grade"] = grade_key(row, keys["files"] in _ONE_FILE_KEYS)
+    keys["functions"] = first_key(row, _FUNCTION_KEYS)
     cell = {name: row[key] if key else None for name, key in keys.items()}
 
     text_keys = _text_keys(row)
     query = "\n\n".join(dict.fromkeys(unquoted(str(row[key])) for key in text_keys))
-    is_qrel = keys["grade"] and keys["id"] and row.keys().isdisjoint((*QUERY_KEYS, "rank"))
+    is_qrel = (
+        (keys["grade"] or keys["functions"]) and keys["id"] and row.keys().isdisjoint((*QUERY_KEYS, "rank"))
+    )
     if not is_qrel and not any(isinstance(row[key], str) and row[key].strip() for key in text_keys):
         raise InputError("'query' is missing or not text; give it something to search for")
 
     several = isinstance(cell["grade"], list) or len(as_list(cell["files"])) > 1
     grades = (several and as_list(cell["grade"])) or [cell["grade"]] * bool(keys["grade"])
     judged = judged_files(cell["files"], grades)
+    functions = judged_files(cell["functions"])
+    if bare := next((entry for entry in functions if not split_function(entry)[1]), None):
+        raise InputError(f"'{keys['functions']}' has {bare!r:.80}; write a function as path:Class.method")
+    judged = judged | functions if keys["functions"] != keys["files"] else judged
     gold = [path for path, is_gold in judged.items() if is_gold]
     kind = str(cell["kind"] or "issue2code").strip()
     no_gold = as_flag(cell["no_gold"], "no_gold") or kind.lower() in (NO_GOLD, "abstention")

@@ -28,12 +28,15 @@ from goldtrace.io.rows import (
 )
 from goldtrace.io.text_files import read_text
 from goldtrace.tasks.formats import trec
+from goldtrace.tasks.formats.named_functions import dotted, split_function
 from goldtrace.tasks.formats.plain_tasks import ID_KEYS
 
 LIST_KEYS = (
     *("ranked_files", "top_files", "found_files", "predicted_files", "retrieved_files", "files"),
     *("ranking", "paths", "predictions", "results", "hits"),
 )
+FUNCTION_LIST_KEYS = ("ranked_functions", "found_functions", "predicted_functions", "found_entities")
+_FUNCTION_KEYS = ("function", "definition", "qualified_name")
 _SCORE_KEYS = ("score", "similarity", "similarity_score", "relevance_score", "rerank_score")
 _DISTANCE_KEYS = ("distance", "dist", "cosine_distance", "l2_distance")
 _ABSTAIN_KEYS = ("abstain", "abstained")
@@ -61,6 +64,7 @@ class ListedFile(NamedTuple):
     path: str
     score: float | None = None
     rank: float | None = None
+    function: str = ""
 
 
 @dataclass
@@ -73,6 +77,13 @@ class RunAnswer:
     confidence: float | None = None
     error: str | None = None
     """Why the tool has no ranking, where the row says."""
+    functions: list[ListedFile] = field(default_factory=list)
+    """A ranking of functions that the row has beside its files."""
+
+    @property
+    def named(self) -> list[ListedFile]:
+        """The functions that it names, best first."""
+        return [hit for hit in self.functions or self.hits if hit.function]
 
 
 Answers = dict[str, RunAnswer]
@@ -139,12 +150,13 @@ def _runs(path: Path, rows: Sequence[_Row], system_keys: Sequence[str]) -> dict[
 
 def _trec_row(line: int, cells: dict[str, Any]) -> _Row:
     # TREC's columns are fixed, so a long run is spared the search for each under its other names.
-    hit = ListedFile(_path(cells["path"]), _number(cells, "score"), _number(cells, "rank"))
+    path, function = _path(cells["path"])
+    hit = ListedFile(path, _number(cells, "score"), _number(cells, "rank"), function)
     return _Row(line, cells["id"].strip(), cells, RunAnswer([hit]), True)
 
 
 def _table_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    for line, row in read_rows(path, (ID_KEYS, LIST_KEYS + HIT_KEYS), stop):
+    for line, row in read_rows(path, (ID_KEYS, LIST_KEYS + FUNCTION_LIST_KEYS + HIT_KEYS), stop):
         if not isinstance(row, dict):
             raise InputError(f"{path}:{line}: a ranking must be a JSON object; write one object a line")
         is_keyed = snake_keys(row).keys().isdisjoint(ID_KEYS + LIST_KEYS)
@@ -163,6 +175,7 @@ def _row(line: int, cells: dict[str, Any], read: set[str | None]) -> _Row:
     is_hit = bool(first_key(cells, HIT_KEYS)) and (cells.keys().isdisjoint(LIST_KEYS) or "rank" in cells)
     answer = RunAnswer([_listed(cells)]) if is_hit else _whole_answer(cells)
     used = (HIT_KEYS, *_order_keys(cells)) if is_hit else (LIST_KEYS, _ABSTAIN_KEYS, ("confidence",))
+    read.add(_function_key(cells) if is_hit else _function_list_key(cells))
     read.add("error" if answer.error else None)
     read.update(first_key(cells, names) for names in (ID_KEYS, *used))
     return _Row(line, str(task_id).strip(), cells, answer, is_hit)
@@ -260,12 +273,27 @@ def _trends(hits: Sequence[ListedFile]) -> set[int]:
     return {1 if later > first else -1 for first, later in pairwise(scores) if later != first}
 
 
+def _function_list_key(row: dict[str, Any]) -> str | None:
+    """The column with a ranking of functions. A tool's name may come first, as in `tool_found_entities`."""
+    return next(
+        (key for key in row if f"_{key}".endswith(tuple(f"_{own}" for own in FUNCTION_LIST_KEYS))), None
+    )
+
+
+def _function_key(row: dict[str, Any]) -> str | None:
+    # With lines beside it, a `name` is the function's, as in goldtrace's own table, and not a system's.
+    return first_key(row, _FUNCTION_KEYS + ("name",) * ("start_line" in row))
+
+
 def _whole_answer(row: dict[str, Any]) -> RunAnswer:
     confidence = _number(row, first_key(row, ("confidence",)))
     if as_flag(first_of(row, _ABSTAIN_KEYS), "abstain"):
         return RunAnswer([], True, confidence)
     if row.get("error") and not first_of(row, LIST_KEYS):
         return RunAnswer(error=" ".join(str(row["error"]).split())[:_MAX_ERROR_CHARS])
+    functions = _hits(row[key]) if (key := _function_list_key(row)) else []
+    if row.keys().isdisjoint(LIST_KEYS) and key:
+        return RunAnswer(functions, False, confidence)
     if row.keys().isdisjoint(LIST_KEYS):
         raise InputError(f"the row has no ranked files; give them as one of {', '.join(LIST_KEYS)}")
     key = first_key(row, LIST_KEYS)
@@ -274,7 +302,7 @@ def _whole_answer(row: dict[str, Any]) -> RunAnswer:
         # `files` is also what a task file calls its gold.
         if as_number(row.get(other)) is None and first_key(row, (other,)) and _differ(hits, row[other]):
             raise InputError(f"'files' and '{other}' list different files; call the ranking 'ranked_files'")
-    return RunAnswer(hits, False, confidence)
+    return RunAnswer(hits, False, confidence, functions=functions)
 
 
 def _differ(hits: Sequence[ListedFile], files: Any) -> bool:
@@ -300,18 +328,20 @@ def _order_keys(row: dict[str, Any]) -> tuple[Sequence[str], Sequence[str]]:
 
 
 def _listed(row: dict[str, Any]) -> ListedFile:
-    path = _path(first_of(row, HIT_KEYS))
+    path, function = _path(first_of(row, HIT_KEYS))
+    if not function and (key := _function_key(row)):
+        function = dotted(str(row[key]))
     score_key, rank_key = (first_key(row, names) for names in _order_keys(row))
     score = _number(row, score_key)
-    return ListedFile(
-        path, -score if score and score_key in _DISTANCE_KEYS else score, _number(row, rank_key)
-    )
+    score = -score if score and score_key in _DISTANCE_KEYS else score
+    return ListedFile(path, score, _number(row, rank_key), function)
 
 
-def _path(cell: Any) -> str:
+def _path(cell: Any) -> tuple[str, str]:
+    """A listed file, and the function that the entry names, if any."""
     if not isinstance(cell, str) or not cell.strip():
         raise InputError("a ranked file is not a path; use strings, or objects with 'path'")
-    return tidy_path(cell)
+    return split_function(tidy_path(cell))
 
 
 def _number(row: dict[str, Any], key: str | None) -> float | None:

@@ -14,6 +14,7 @@ from goldtrace.tasks.candidate import NO_GOLD, Candidate
 from goldtrace.tasks.formats import trec
 from goldtrace.tasks.formats.arb import arb_candidate
 from goldtrace.tasks.formats.judgments import add_judgment
+from goldtrace.tasks.formats.named_functions import with_named_functions
 from goldtrace.tasks.formats.plain_tasks import (
     FILE_KEYS,
     ID_KEYS,
@@ -27,7 +28,7 @@ from goldtrace.tasks.formats.swebench import SWEBENCH_KEYS, swebench_candidate
 
 ARB, SWEBENCH, PLAIN, QRELS = "Agent Retrieval Bench", "SWE-bench", "plain", "qrels"
 
-_CSV_COLUMNS = ((*QUERY_KEYS, "query_id", "qid"), (*FILE_KEYS, "patch"))
+_CSV_COLUMNS = ((*QUERY_KEYS, "query_id", "qid", "instance_id"), (*FILE_KEYS, "patch"))
 _IN_A_FOLDER = ("benchmark/*/samples.jsonl", "*/samples.jsonl", "samples.jsonl")
 _FIELD_NAMES = dict.fromkeys(("title", "body", "diff", "source_query"), "query")
 _FIELD_NAMES |= {"repo": "repository", "base_commit": "base commit", "change": "fix commit"}
@@ -84,7 +85,8 @@ def check_samples(files: Iterable[Path]) -> Checked:
                 notes += _read(file, by_id, errors)
             except InputError as error:
                 errors.append(error)
-    return Checked(list(by_id.values()), errors, notes)
+    samples = [one._replace(candidate=with_named_functions(one.candidate)) for one in by_id.values()]
+    return Checked(samples, errors, notes)
 
 
 def unread_commits(samples: Iterable[Sample]) -> list[InputError]:

@@ -19,6 +19,7 @@ def run(job: Job[str]) -> None:
     scores = pa.concat_tables([scores, selective_scores(tasks, scores, outcomes)])
     timings = job.read_all("timings", schemas.TIMINGS)
     job.write({"rankings": rankings, "outcomes": outcomes, "scores": scores, "timings": timings})
+    job.write({"definitions": job.read_all("definitions", schemas.DEFINITIONS)})
     job.write({"notes": job.read_all("notes", schemas.NOTES)})
     failed, not_run = map(outcomes["status"].to_pylist().count, ("failed", "not_run"))
     job.announce(

@@ -23,7 +23,8 @@ def run(job: Job[ScoreSpec]) -> None:
     settings = job.spec.settings
     with Repository(job.spec.repo.location) as repository:
         index = Index(job.source("index").parent, repository)
-        scores = score(tasks, gold, rankings, outcomes, index, settings)
+        scored = score(tasks, gold, rankings, outcomes, index, settings)
     if job.inputs.get("steps"):
-        scores = pa.concat_tables([scores, score_traces(gold, job.read("steps"), job.read("runs"), settings)])
-    job.write({"scores": scores})
+        of_traces = score_traces(gold, job.read("steps"), job.read("runs"), settings)
+        scored = scored._replace(scores=pa.concat_tables([scored.scores, of_traces]))
+    job.write(scored._asdict())
