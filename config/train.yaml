@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=schema.json
 #
-# The models that ship in the package.
-# docs/rankers.md says how to get the two task files and where the models go.
+# The first round of the models that ship in the package.
+# docs/rankers.md says how to get the two task files.
 #
 #   snakemake --cores N --configfile config/train.yaml -- train
 repos:

@@ -8,7 +8,11 @@ import pytest
 
 from goldtrace.arms.protocol import Request
 from goldtrace.errors import InputError
+from goldtrace.learning.candidates import find_candidates
 from goldtrace.learning.model import read_model, shipped_file, write_model
+from goldtrace.learning.prediction import columns, fed_back
+from goldtrace.learning.query import Query
+from goldtrace.learning.statistics_builder import statistics_of
 from goldtrace.rankers import learned
 from support.histories import SHOP, History, shop
 from support.running import python
@@ -58,7 +62,7 @@ def test_spans_hold_the_matching_definition_or_the_frame(stages):
     text = "".join(f"def {name}():\n" + f"    {name}_step()\n" * 49 for name in names)
     snapshot = stages.snapshot({"src/till.py": text, "src/other.py": "x = 1\n"})
     assert ask("learned", snapshot, "voucher is lost").hits[0].spans == [(51, 100)]
-    assert ask("learned", snapshot, "voucher is lost", body="src/till.py:160: Error").hits[0].spans[0] == (
+    assert ask("learned", snapshot, "It crashes", body="src/till.py:160: Error").hits[0].spans[0] == (
         151,
         200,
     )
@@ -126,3 +130,33 @@ def test_a_damaged_or_newer_model_is_refused_by_name(tmp_path):
 def test_ranking_loads_no_heavy_library():
     code = "import sys, goldtrace.rankers.learned; print({'lightgbm', 'torch', 'pandas'} & set(sys.modules))"
     assert python("-c", code).stdout.strip() == "set()"
+
+
+@both
+def test_a_short_function_is_handed_over_alone_and_ranked_first(stages, ranker):
+    names = ("open_till", "count_coins", "print_receipt", "close_till")
+    text = "".join(f"def {name}():\n    return {name.upper()}\n\n" for name in names)
+    ranking = ask(ranker, stages.snapshot({"src/till.py": text}), "the receipt is printed twice")
+    assert ranking.hits[0].spans[0] == (7, 8)
+    assert ranking.places[0] == ("src/till.py", 7, 8)
+    assert len(ranking.places) == len(names)
+
+
+def test_a_model_without_one_for_functions_orders_files_by_its_own_scores(stages, tmp_path):
+    model = dataclasses.replace(read_model(shipped_file(False)), functions=None, bases=[], changes=[])
+    write_model(tmp_path / "own.npz", model)
+    snapshot, request = stages.snapshot(SHOP), Request("id", "refunding an order pays twice")
+    found = find_candidates(statistics_of(snapshot, None), Query(request))
+    scores = model.forest.scores(columns(found.table, model.signals))
+    ranking = ask("learned", snapshot, request.title, {"model": str(tmp_path / "own.npz")})
+    assert {hit.path: hit.score for hit in ranking.hits} == pytest.approx(
+        {snapshot.paths[file]: score for file, score in zip(found.files, scores, strict=True)}
+    )
+    assert ranking.places[0].path == "shop/refunds.py"
+
+
+def test_likelier_functions_raise_their_file_and_none_falls():
+    files, owners = np.array([2.0, 1.9, 1.0]), np.array([0, 1])
+    raised = fed_back(files, owners, files[owners] + [0, 1], 0.3)
+    assert raised.argmax() == 1
+    assert (raised >= files).all()

@@ -58,7 +58,7 @@ def require_same(searcher, arm, snapshot):
     for request in REQUESTS:
         rest = {key: value for key, value in request.items() if key != "title"}
         expected = ask(arm, snapshot, request["title"], **rest)
-        found = searcher.search(request["title"], **{"body": ""} | rest, limit=100)
+        found = searcher.search(request["title"], **{"body": "", "want": "source"} | rest, limit=100)
         listed = {hit.path for hit in found.results}
         assert len(listed) > 30
         assert "empty.py" not in listed or "cart.py" in request.get("body", "")
@@ -93,3 +93,12 @@ def test_worker_processes_make_the_same_index(tmp_path, stages, monkeypatch):
     history = History(tmp_path / "shop")
     history.commit("Start", next(steps()))
     require_same(Searcher(history.folder), "learned", stages.head_of(history))
+
+
+@pytest.mark.parametrize("query", ["cart_total", "how do I refund a coupon", "größe of a parcel"])
+def test_a_search_that_wants_any_file_is_the_arm_called_search(query, tmp_path, stages):
+    history = History(tmp_path / "shop")
+    history.commit("Start", next(steps()) | {"docs/refunds.md": "# Refunds\nRefund a coupon like this.\n"})
+    found = Searcher(history.folder).search(query)
+    hits = ask("search", stages.head_of(history), query, limit=10).hits
+    assert [(hit.path, hit.score, hit.spans) for hit in found.results] == hits != []

@@ -96,3 +96,14 @@ def test_a_change_is_also_asked_as_a_failure_and_as_a_review():
     assert (query.is_test_output, query.trace.missing, query.given) == (True, ["Drain"], ())
     assert failure.gold == ["cart.go"]
     assert sorted([*review.request.given, *review.gold]) == ["cart.go", "cart_test.go"]
+
+
+def test_the_model_of_functions_learns_what_their_files_scores_leave_out():
+    signals, tests = [stage.FILE_SCORE, *SIGNALS[1:]], list(noisy_lists(500, 1))
+    model = stage.train_functions(list(noisy_lists(1000, 0)), signals, 100, 0, 1, None)
+
+    def first_is_gold(added):
+        return np.mean([one.is_gold[(one.values[:, 0] + added(one.values)).argmax()] for one in tests])
+
+    assert first_is_gold(model.forest.scores) > first_is_gold(lambda _: 0) + 0.05
+    assert stage.train_functions(tests[:3], signals, 5, 0, 1, model) is model

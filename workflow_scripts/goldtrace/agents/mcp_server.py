@@ -10,27 +10,39 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from goldtrace import __version__
-from goldtrace.arms.search import BUDGET, DESCRIPTION, LIMIT, Found, Searches
+from goldtrace.arms.search import (
+    BUDGET,
+    DESCRIPTION,
+    EVERYDAY_DESCRIPTION,
+    LIMIT,
+    Found,
+    Searches,
+    SearchWant,
+)
 from goldtrace.errors import InputError
 from goldtrace.tasks.candidate import Want
 
 _READS_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
 
-def make_server(searcher: Searches, structured: bool = True) -> MCPServer:
+def make_server(searcher: Searches, structured: bool = True, *, of_an_arm: bool = False) -> MCPServer:
     """An MCP server with the tools `search` and `status`.
 
     With `structured`, some clients show the model a result's structure in place of its far shorter text.
+    The search `of_an_arm` can want only what tasks do.
     """
+    description, wants, usual = (
+        (DESCRIPTION, Want, "source") if of_an_arm else (EVERYDAY_DESCRIPTION, SearchWant, "any")
+    )
     server = MCPServer("goldtrace", version=__version__, log_level="WARNING")
 
-    @server.tool(description=DESCRIPTION, annotations=_READS_ONLY, structured_output=structured)
+    @server.tool(description=description, annotations=_READS_ONLY, structured_output=structured)
     def search(
         query: str = "",
         body: str | None = None,
         diff: str = "",
         given: tuple[str, ...] = (),
-        want: Want = "source",
+        want: wants = usual,  # type: ignore[valid-type]
         limit: int = LIMIT,
         budget: int = BUDGET,
     ) -> Annotated[CallToolResult, Found]:

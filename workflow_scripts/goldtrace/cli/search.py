@@ -8,19 +8,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
-from goldtrace.arms.search import BUDGET, LIMIT
+from goldtrace.arms.search import BUDGET, LIMIT, SearchWant
 from goldtrace.errors import InputError
 from goldtrace.io.startup import use_one_blas_thread
 from goldtrace.io.text import decode
 from goldtrace.serve.searcher import Searcher
-from goldtrace.tasks.candidate import Want
 from goldtrace.tasks.queries import MAX_QUERY_CHARS
 
 _WORTH_SAYING = 500  # files: fewer are indexed before anyone wonders
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Find the files and lines that an issue, a stack trace or a change calls for."
+    parser.description = "Find the files and lines that a name, a question, an issue or a change calls for."
     parser.add_argument("query", nargs="*", metavar="QUERY", help="what to look for; - reads standard input")
     add_folder_arguments(parser)
     parser.add_argument(
@@ -31,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a file that you already have, with its uncommitted changes; may be repeated",
     )
     parser.add_argument(
-        "--want", choices=get_args(Want), help="which files (default: source, or related with --given)"
+        "--want", choices=get_args(SearchWant), help="which files (default: any, or related with --given)"
     )
     parser.add_argument("--limit", type=int, default=LIMIT, metavar="N", help=f"files (default: {LIMIT})")
     parser.add_argument(
@@ -58,7 +57,7 @@ def searcher_for(arguments: argparse.Namespace) -> Searcher:
 def execute(arguments: argparse.Namespace) -> int:
     searcher = searcher_for(arguments)
     given = [_given(name, searcher.root) for name in arguments.given]
-    want: Want = arguments.want or ("related" if given else "source")
+    want: SearchWant = arguments.want or ("related" if given else "any")
     if len(query := _query(arguments)) > MAX_QUERY_CHARS:
         print(
             f"warning: the query is over {MAX_QUERY_CHARS:,} characters; its middle is left out",

@@ -6,7 +6,6 @@ import numpy as np
 
 from goldtrace.index.arrays import Floats
 from goldtrace.index.languages import split_name
-from goldtrace.index.roles import role_of
 from goldtrace.index.syntax.records import Definition
 from goldtrace.index.words import words
 from goldtrace.learning.query import Query
@@ -71,7 +70,7 @@ class Anchors:
         for mention in [frame.path for frame in self._query.trace.frames] or self._query.mentions:
             files = self.meant_by(mention)
             found += [paths[at] for at in files[:2]] if files else [] if mention[0] == "/" else [mention]
-        return [path for path in dict.fromkeys(found) if role_of(path) == "test"][:_MAX_ANCHORS]
+        return [path for path in dict.fromkeys(found) if self._stats.role(path) == "test"][:_MAX_ANCHORS]
 
     def _focus(self, file: int) -> str:
         query, outline = self._query, self._outlines[file]

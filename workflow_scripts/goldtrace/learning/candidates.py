@@ -11,7 +11,7 @@ from goldtrace.learning.anchors import Anchors
 from goldtrace.learning.features import VALUE, Features, Table
 from goldtrace.learning.query import Query
 from goldtrace.learning.signals.changes import add_changes
-from goldtrace.learning.signals.matches import add_matches
+from goldtrace.learning.signals.matches import Matched, add_matches
 from goldtrace.learning.signals.neighbours import add_neighbours
 from goldtrace.learning.signals.pointers import add_pointers
 from goldtrace.learning.signals.priors import add_priors
@@ -61,9 +61,15 @@ class Candidates(NamedTuple):
     table: Table
     rough_score: Floats
     """By file of the snapshot: the rough score that chose the candidates."""
-    chunks: Floats
+    matched: Matched
+    messages: Floats
+    """By past change, how well its message matches."""
     anchors: Anchors
     features: Features
+
+    @property
+    def chunks(self) -> Floats:
+        return self.matched.chunks
 
 
 def find_candidates(stats: SnapshotStatistics, query: Query) -> Candidates:
@@ -86,9 +92,9 @@ def find_candidates(stats: SnapshotStatistics, query: Query) -> Candidates:
             rough_score = np.where(role, features.blend(_TREE, role & is_new), rough_score)
     rough_score = (rough_score + 1e-6) * fitness
     files = leaders(rough_score, FROM_TREE)
-    from_tree = len(files)
+    from_tree, messages = len(files), np.zeros(0)
     if stats.changes:
-        add_changes(features, stats, stats.changes, matched.views, anchors, leads)
+        messages = add_changes(features, stats, stats.changes, matched.views, anchors, leads)
         fitness[files] = 0
         files = np.concatenate(
             [files, leaders((features.blend(_HISTORY, wanted) + rough_score / 10) * fitness, FROM_HISTORY)]
@@ -96,4 +102,4 @@ def find_candidates(stats: SnapshotStatistics, query: Query) -> Candidates:
     groups = (stats.is_source + 2 * stats.is_test)[files]
     in_tree = np.arange(len(files)) < from_tree
     table = features.table(files, wanted[files], in_tree, groups)
-    return Candidates(files, in_tree, table, rough_score, matched.chunks, anchors, features)
+    return Candidates(files, in_tree, table, rough_score, matched, messages, anchors, features)

@@ -7,7 +7,8 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,6 +65,15 @@ def joined(forests: Sequence[Forest]) -> Forest:
     return Forest(*map(np.concatenate, zip(*forests, strict=True)))
 
 
+class FunctionModel(NamedTuple):
+    """The trees that rank the leading files' functions. A function's score is theirs plus its file's."""
+
+    forest: Forest
+    signals: list[str]
+    feedback: float
+    """How much the functions' scores weigh in the order of their files."""
+
+
 @dataclass(frozen=True)
 class Model:
     forest: Forest
@@ -76,6 +86,10 @@ class Model:
     bases: list[str]
     changes: list[str]
     """With `bases`, the commits of its tasks: a snapshot that precedes any must not meet this model."""
+    earlier_bases: list[str] = field(default_factory=list)
+    """Those of the model that it added trees to."""
+    functions: FunctionModel | None = None
+    """None if it was trained on too few changed functions, or before there was such a model."""
 
     @property
     def reads_history(self) -> bool:
@@ -86,11 +100,29 @@ def shipped_file(history: bool) -> Path:
     return _SHIPPED / ("learned.npz" if history else "learned_nohistory.npz")
 
 
+@cache
+def shipped_model(history: bool) -> Model:
+    return read_model(shipped_file(history))
+
+
+def function_model(model: Model) -> FunctionModel:
+    """The model's own, or else the shipped one, which then chooses spans but moves no file."""
+    if model.functions:
+        return model.functions
+    shipped = shipped_model(model.reads_history).functions
+    assert shipped
+    return shipped._replace(feedback=0.0)
+
+
 def write_model(path: Path, model: Model) -> None:
-    header = {field.name: getattr(model, field.name) for field in fields(model) if field.name != "forest"}
+    header = {own.name: getattr(model, own.name) for own in fields(model) if own.name != "forest"}
+    arrays = model.forest._asdict()
+    if second := model.functions:
+        header["functions"] = {"signals": second.signals, "feedback": second.feedback}
+        arrays |= {f"functions_{name}": array for name, array in second.forest._asdict().items()}
     text = json.dumps({"format_version": FORMAT_VERSION} | header)
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez_compressed(file, header=np.frombuffer(text.encode(), np.uint8), **model.forest._asdict())
+        np.savez_compressed(file, header=np.frombuffer(text.encode(), np.uint8), **arrays)
 
 
 def read_model(path: Path) -> Model:
@@ -98,6 +130,9 @@ def read_model(path: Path) -> Model:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             header = json.loads(archive["header"].tobytes())
             require_readable(header.pop("format_version"), path)
+            if second := header.get("functions"):
+                forest = Forest(*(archive[f"functions_{name}"] for name in Forest._fields))
+                header["functions"] = FunctionModel(forest, **second)
             return Model(Forest(*(archive[name] for name in Forest._fields)), **header)
     except OSError as error:
         raise InputError(

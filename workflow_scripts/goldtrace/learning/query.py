@@ -63,7 +63,7 @@ def read_change(diff: str) -> DiffChanges:
 
 class Query:
     def __init__(self, request: Request) -> None:
-        self.want, self.given = request.want, request.given
+        self.request, self.want, self.given = request, request.want, request.given
         body = without_log_noise(_COMMENT.sub("", request.body))
         self.change = read_change(request.diff)
         self.is_cut = max(len(body), len(self.change.added), len(self.change.removed)) > MAX_CHARS
@@ -92,11 +92,11 @@ class Query:
 
 def stems_in(text: str) -> Weights:
     """The stems of `text`, whole and split, each weighing 1 + the logarithm of its count."""
-    return _damped(stem for word in words(text) for stem in _stems_of(word))
+    return _damped(stem for word in words(text) for stem in stems_of(word))
 
 
 def whole_stems(names: Iterable[str]) -> Weights:
-    return _damped(stem for name in names for stem in _stems_of(name)[:1])
+    return _damped(stem for name in names for stem in stems_of(name)[:1])
 
 
 def phrases(text: str) -> Weights:
@@ -116,7 +116,8 @@ def merged(*views: tuple[float, Weights]) -> Weights:
 
 
 @lru_cache(maxsize=100_000)
-def _stems_of(word: str) -> list[str]:
+def stems_of(word: str) -> list[str]:
+    """A word's stem, and then those of its parts."""
     return stems(term for term in terms_of(word) if term not in STOPWORDS and not term.isdigit())
 
 

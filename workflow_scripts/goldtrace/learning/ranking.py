@@ -9,7 +9,7 @@ from annotated_types import Ge, Le
 
 from goldtrace.arms.protocol import Context, Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
-from goldtrace.learning.model import Model, read_model, shipped_file
+from goldtrace.learning.model import Model, read_model, shipped_model
 from goldtrace.learning.prediction import SPANS, answer
 from goldtrace.learning.query import MAX_CHARS, Query
 from goldtrace.learning.statistics import FIELDS, SnapshotStatistics
@@ -29,7 +29,8 @@ class LearnedSettings:
 class LearnedRanker:
     def __init__(self, settings: LearnedSettings, context: Context, history: bool) -> None:
         self._settings, self._context = settings, context
-        self._shipped = read_model(shipped_file(history))
+        self.spans = settings.spans
+        self._shipped = shipped_model(history)
         self._own = read_model(Path(settings.model)) if settings.model else None
         self._prepared = lru_cache(maxsize=1)(self._prepare)
         context.load(*FIELDS)
@@ -39,10 +40,13 @@ class LearnedRanker:
         self._context.note("query_truncated", f"over_{MAX_CHARS}_characters", query.is_cut)
         if self._own and model is not self._own:
             self._context.note("shipped_model_used", "own_model_was_trained_on_later_changes")
-        ranking = answer(model, stats, query, request.limit, self._settings.spans).ranking
+        ranking = self.predict(model, stats, query)
         if (ranking.confidence or 0) < self._settings.abstain_below:
             return Ranking(confidence=ranking.confidence, abstain=True)
         return ranking
+
+    def predict(self, model: Model, stats: SnapshotStatistics, query: Query) -> Ranking:
+        return answer(model, stats, query, query.request.limit, self.spans).ranking
 
     def _prepare(self, snapshot: Snapshot) -> tuple[Model, SnapshotStatistics]:
         model = self._own if self._own and self._is_past(self._own, snapshot) else self._shipped

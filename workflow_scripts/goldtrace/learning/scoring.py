@@ -1,6 +1,7 @@
 """Array work that the signals share: BM25 for many views of a query at once, and walks along edges."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,8 +24,23 @@ class TermPostings:
         postings = scorer.field.postings(terms)
         self._documents, self._repeats, self.frequency = postings[1:]
         self._damping = scorer.damping
-        self._starts = [0, *np.cumsum(self.frequency).tolist()]
+        self._terms, self._sizes = postings.term, self.frequency
+        self._starts = [0, *np.cumsum(self._sizes).tolist()]
         self.idf: Floats = idf(self._size, self.frequency)
+
+    def within(self, documents: Ints) -> "TermPostings":
+        """The postings of some documents, numbered in that order. Terms are still as rare as among all."""
+        places = np.full(self._size, -1, np.int32)
+        places[documents] = np.arange(len(documents))
+        kept, own = np.flatnonzero(places[self._documents] >= 0), copy(self)
+        for cached in ("_saturation", "_slow_saturation"):
+            vars(own).pop(cached, None)
+        own._size, own._damping = len(documents), self._damping[documents]
+        own._documents, own._repeats = places[self._documents[kept]], self._repeats[kept]
+        own._terms = self._terms[kept]
+        own._sizes = np.bincount(own._terms, minlength=len(self.frequency))
+        own._starts = [0, *np.cumsum(own._sizes).tolist()]
+        return own
 
     def bm25(self, view: Mapping[str, float]) -> Floats:
         return self._total(self._saturation, view, self.idf)
@@ -70,7 +86,7 @@ class TermPostings:
             return np.zeros(self._size)
         terms, weights = map(list, zip(*found, strict=True))
         ranges = [slice(self._starts[at], self._starts[at + 1]) for at in terms]
-        amounts = np.repeat(scale[terms] * weights, self.frequency[terms])
+        amounts = np.repeat(scale[terms] * weights, self._sizes[terms])
         if entries is not None:
             amounts *= np.concatenate([entries[own] for own in ranges])
         documents = np.concatenate([self._documents[own] for own in ranges], dtype=np.intp)

@@ -9,7 +9,7 @@ import numpy as np
 from goldtrace.arms.fields import Field
 from goldtrace.index.arrays import FieldName, Floats, Ints
 from goldtrace.index.languages import language_of, split_name
-from goldtrace.index.roles import role_of
+from goldtrace.index.roles import ROLES, Role, role_of
 from goldtrace.index.syntax.records import Definition
 from goldtrace.learning.scoring import Edges, Scorer, gather
 
@@ -23,6 +23,8 @@ FIELDS: tuple[FieldName, ...] = (
     "symbols_stems",
     "chunks_stems",
     "definitions_stems",
+    "functions_stems",
+    "headings_stems",
     "defines",
 )
 
@@ -101,6 +103,17 @@ class Tree(Protocol):
     @property
     def definition_files(self) -> Ints: ...
 
+    @property
+    def function_files(self) -> Ints: ...
+
+    @property
+    def function_lines(self) -> Ints: ...
+
+    @property
+    def recast(self) -> Mapping[str, Role]: ...
+
+    def function_names(self, functions: Ints) -> list[str]: ...
+
     def place(self, path: str) -> int | None: ...
 
     def text(self, path: str) -> str: ...
@@ -142,18 +155,38 @@ class Changes:
         return days
 
 
+def line_keys(files: Ints, lines: Ints) -> Ints:
+    """Numbers that sort as (file, line) does."""
+    return (files.astype(np.int64) << 32) + lines
+
+
+def _recast(roles: Labels, snapshot: Tree) -> Labels:
+    numbers = {str(role): number for number, role in enumerate(ROLES)}
+    of = np.array([numbers[role] for role in roles.numbers], np.intp)[roles.of]
+    for path, role in snapshot.recast.items():
+        of[snapshot.place(path)] = numbers[role]
+    return Labels(numbers, of)
+
+
 class SnapshotStatistics:
     def __init__(self, snapshot: Tree, layout: Layout, graph: Graph, changes: Changes | None) -> None:
         self.snapshot, self.size = snapshot, len(snapshot.paths)
         self.folders, self.names, self.stems, self.extensions, self.modules, self.roles, self.languages = (
             layout
         )
+        self.roles = _recast(self.roles, snapshot)
         self.depths = np.array([path.count("/") for path in snapshot.paths], float)
         self.stands_for_folder = self.stems.among(*FOLDER_STEMS)
         self.is_source, self.is_test = self.roles.among("source"), self.roles.among("test")
         self.text, self.path, self.name, self.symbols, self.chunks, self.definitions = (
-            Scorer(snapshot.field(name)) for name in FIELDS[:-1]
+            Scorer(snapshot.field(name)) for name in FIELDS[:6]
         )
+        self.functions, self.headings = (Scorer(snapshot.field(name)) for name in FIELDS[6:8])
+        self.function_starts = np.searchsorted(snapshot.function_files, np.arange(self.size + 1))
+        self.chunk_keys = line_keys(snapshot.chunk_files, snapshot.chunk_lines[:, 0])
         self.chunk_starts = np.searchsorted(snapshot.chunk_files, np.arange(self.size + 1))
         self.edges, self.degrees = graph
         self.changes = changes
+
+    def role(self, path: str) -> Role:
+        return self.snapshot.recast.get(path) or role_of(path)

@@ -3,7 +3,7 @@
 import json
 import mmap
 import zlib
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -83,7 +83,13 @@ def bytes_arrays(items: Sequence[bytes]) -> Arrays:
 
 
 def string_arrays(ordered: Sequence[str]) -> Arrays:
-    return bytes_arrays([text.encode() for text in ordered])
+    encoded = [text.encode() for text in ordered]
+    return bytes_arrays(encoded) | {"heads": np.fromiter(map(_head, encoded), np.uint64, len(encoded))}
+
+
+def _head(text: bytes) -> int:
+    """A number that sorts as the first eight bytes do. Bisecting those needs no call into Python."""
+    return int.from_bytes(text[:8].ljust(8, b"\0"))
 
 
 class Strings(Mapping[str, int]):
@@ -92,6 +98,7 @@ class Strings(Mapping[str, int]):
     def __init__(self, arrays: Arrays) -> None:
         self._content: memoryview = arrays["content"].data
         self._starts = arrays["starts"].data
+        self._heads = arrays["heads"].data
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -108,7 +115,8 @@ class Strings(Mapping[str, int]):
     def locate(self, text: str) -> tuple[int, bool]:
         """Where `text` is or would go, and whether it is there."""
         wanted, size = text.encode(errors="surrogatepass"), len(self)
-        place = bisect_left(range(size), wanted, key=self._at)
+        first = bisect_left(self._heads, head := _head(wanted))
+        place = bisect_left(range(size), wanted, first, bisect_right(self._heads, head, first), key=self._at)
         return place, place < size and self._at(place) == wanted
 
     def text_at(self, place: int) -> str:

@@ -1,33 +1,17 @@
-"""The search engine: rank a folder's files, keep those that match, and add reasons and snippets."""
+"""The search engine: rank a folder's files, and add reasons and snippets."""
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldtrace.arms.protocol import Request
-from goldtrace.arms.search import Found, Result, snippets
-from goldtrace.index.words import words
-from goldtrace.learning.candidates import Candidates
-from goldtrace.learning.model import Model, read_model, shipped_file
-from goldtrace.learning.prediction import answer
-from goldtrace.learning.query import Query
-from goldtrace.learning.scoring import spread
-from goldtrace.learning.statistics import SnapshotStatistics
+from goldtrace.arms.search import Found, Result, SearchWant, snippets
+from goldtrace.learning.everyday import search
+from goldtrace.learning.model import Model, shipped_model
 from goldtrace.serve.folder import Folder
 from goldtrace.serve.index import FolderIndex
-
-_OF_THE_QUERY = (
-    *("lexical.prose", "lexical.phrases", "path.prose", "path.name_code", "symbol.defines_title"),
-    *("path.named", "path.folder_named", "path.module_named", "trace.frames", "trace.missing_text"),
-)
-_OF_A_GIVEN_FILE = (
-    *("given.change_text", "given.name_text", "given.touched_text", "given.defined_text"),
-    *("path+given.name", "path+given.name_change", "symbol+given.defines_focus", "tests+given.paired"),
-    *(f"graph+given.{relation}" for relation in ("imports", "imported", "refers", "referred")),
-)
 
 UNSURE_BELOW = 0.8
 
@@ -61,26 +45,6 @@ _REASONS = {
 }
 
 
-def matching(query: Query, stats: SnapshotStatistics, found: Candidates) -> NDArray[np.bool_]:
-    """A mask of files that share a word with the request, are named in it, or are tied to a given file."""
-    features = found.features
-    matches: NDArray[np.bool_] = np.any(
-        [features[name] > 0 for name in _OF_THE_QUERY + _OF_A_GIVEN_FILE], axis=0
-    )
-    if not matches.any():  # the ranker leaves numbers out, but a search may be for one, like 404
-        numbers = dict.fromkeys(filter(str.isdigit, words(query.prose)), 1.0)
-        matches = stats.text.look_up(numbers).coverage(numbers) > 0
-    # The tests of a matching source file, if tests are wanted, and the other way round.
-    matches |= (features["tests.lead_paired"] > 0) & features["file.is_wanted"].astype(bool)
-    if stats.changes:
-        shared = spread(stats.changes.by_file, found.anchors.weights)
-        shared[-1:] = 0  # to have come with the first commit is no tie
-        matches |= spread(stats.changes.files, shared) > 0
-        if not matches.any():  # the words may still be in a commit's message
-            matches = features["history.most_similar"] > 0
-    return matches
-
-
 class SearchEngine:
     """Searches one folder's index. Each method takes the folder's current listing as `names`."""
 
@@ -91,29 +55,32 @@ class SearchEngine:
         stats = self._index.statistics(names)
         return stats.size if stats else 0
 
-    def search(self, names: Iterable[bytes], request: Request, budget: int) -> Found:
+    def search(self, names: Iterable[bytes], request: Request, want: SearchWant, budget: int) -> Found:
         stats = self._index.statistics(names)
         if stats is None:
             return Found([], 0.0, True, self._index.withheld)
-        model = _model(stats.changes is not None)
-        query = Query(request)
-        ranking, values = answer(model, stats, query, request.limit, only=partial(matching, query))
+        model = shipped_model(stats.changes is not None)
+        ranking, (own, values, _), exact = search(model, stats, request, want)
         if not ranking.hits:
             return Found([], 0.0, True, self._index.withheld)
-        reasons = reasons_for(model, values, len(ranking.hits), bool(request.given))
-        reasons += [[] for _ in ranking.hits[len(reasons) :]]
-        excerpts = snippets(ranking.hits, stats.snapshot.text, request.text, budget)
+        listed = {hit.path for hit in ranking.hits}
+        count = max((at for at, hit in enumerate(own.hits, start=1) if hit.path in listed), default=0)
+        by_model = reasons_for(model, values, count, bool(request.given))
+        reasons = dict(zip((hit.path for hit in own.hits), by_model, strict=False))
+        others = (hit.path for hit in ranking.hits if not reasons.get(hit.path))
+        reasons |= {
+            path: [f"matching {role}"] for path in others if (role := stats.role(path)) in ("docs", "config")
+        }
+        reasons |= {path: [reason] for path, reason in exact.items()}
+        excerpts = snippets(ranking.hits, stats.snapshot.text, request.text, budget, exact)
         results = [
-            Result(hit.path, hit.score or 0.0, list(hit.spans), snippet, why)
-            for hit, snippet, why in zip(ranking.hits, excerpts, reasons, strict=True)
+            Result(hit.path, hit.score or 0.0, list(hit.spans), snippet, reasons.get(hit.path, []))
+            for hit, snippet in zip(ranking.hits, excerpts, strict=True)
         ]
         confidence = ranking.confidence or 0.0
-        return Found(results, confidence, confidence < UNSURE_BELOW, self._index.withheld)
-
-
-@cache
-def _model(history: bool) -> Model:
-    return read_model(shipped_file(history))
+        # The confidence is the model's, and says nothing of a first file that the model did not choose.
+        is_models = not exact and bool(own.hits) and ranking.hits[0].path == own.hits[0].path
+        return Found(results, confidence, is_models and confidence < UNSURE_BELOW, self._index.withheld)
 
 
 def reasons_for(model: Model, values: NDArray[np.float32], count: int, has_given: bool) -> list[list[str]]:
@@ -122,7 +89,7 @@ def reasons_for(model: Model, values: NDArray[np.float32], count: int, has_given
     A reason is a group of signals. Its weight is what the file's score loses when those of the group's
     signals in which it beats the median candidate are set to that median.
     """
-    if not len(values):
+    if not (len(values) and count):
         return []
     pattern = re.compile("|".join(f"({own})" for own in _REASONS.values()))
     fits = (pattern.match(signal) for signal in model.signals)

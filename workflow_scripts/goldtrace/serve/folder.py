@@ -16,6 +16,7 @@ from goldtrace.errors import InputError
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.text import decode
 
+_GITLINK = b"160000"
 _QUIET = ("-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs")
 
 
@@ -73,13 +74,14 @@ class Folder(NamedTuple):
         try:
             if not ignore:
                 return list(_walk(os.fsencode(self.root)))
-            if self.is_git:
-                return _listed(self.root, "--cached") if tracked else _untracked(self.root)
-            with tempfile.TemporaryDirectory(prefix="goldtrace-git-") as empty:
-                Path(empty, "refs").mkdir()
-                Path(empty, "objects").mkdir()
-                Path(empty, "HEAD").write_text("ref: refs/heads/none\n")
-                return list(_unignored(self.root, empty))
+            if not self.is_git:
+                return _plain_files(self.root)
+            names = _listed(self.root, "--cached") if tracked else _untracked(self.root)
+            # git lists a repository inside this one as a folder, and none of its files.
+            inner = _submodules(self.root) if tracked else [name for name in names if name.endswith(b"/")]
+            return names + [
+                folder + name for folder in inner for name in _plain_files(self.root / os.fsdecode(folder))
+            ]
         except GitError as error:
             raise InputError(f"{self.root}: git cannot list it ({error}); try --no-ignore") from None
 
@@ -127,6 +129,25 @@ def _untracked(root: Path, empty: str | None = None) -> list[bytes]:
         if not empty:
             return _listed(root, "--others", *rules)
         return _listed(root, "--others", *rules[::-1], before=(f"--git-dir={empty}", "--work-tree=."))
+
+
+def _submodules(root: Path) -> list[bytes]:
+    """The folders of the submodules that are checked out."""
+    if not (root / ".gitmodules").exists():
+        return []
+    entries = (entry.partition(b"\t") for entry in _listed(root, "--stage"))
+    folders = dict.fromkeys(name for mode, _, name in entries if mode.startswith(_GITLINK))
+    places = ((name, root / os.fsdecode(name)) for name in folders)
+    return [name + b"/" for name, place in places if place.resolve() == place and (place / ".git").exists()]
+
+
+def _plain_files(root: Path) -> list[bytes]:
+    """The files that no rule ignores, listed without any repository's config."""
+    with tempfile.TemporaryDirectory(prefix="goldtrace-git-") as empty:
+        Path(empty, "refs").mkdir()
+        Path(empty, "objects").mkdir()
+        Path(empty, "HEAD").write_text("ref: refs/heads/none\n")
+        return list(_unignored(root, empty))
 
 
 def _unignored(root: Path, empty: str) -> Iterator[bytes]:

@@ -1,6 +1,6 @@
-"""The edges between a folder's files, from the links of all its segments."""
+"""The edges between a folder's files, from the links of all its segments, and the roles that they show."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,7 +9,9 @@ from scipy import sparse
 from goldtrace.arms.edges import link_edges, reference_edges
 from goldtrace.index.aliases import Aliases
 from goldtrace.index.arrays import Ints, Links
+from goldtrace.index.evidence import Importer, SnapshotRoles, shipped_folders, unnamed_tests
 from goldtrace.index.links import ALIAS_MARK
+from goldtrace.index.roles import Role, role_of
 from goldtrace.learning.statistics_builder import graph_of
 from goldtrace.serve.arrays import Arrays, Strings, inner, nested
 
@@ -22,15 +24,28 @@ def graph_arrays(
     rows = joined.starts[segment] + row
     places = np.full(joined.starts[-1], -1, np.int32)
     places[rows] = np.arange(len(rows))
+    by_row = dict(zip(rows.tolist(), paths, strict=True))
     aliases = Aliases({path for path in paths if path.endswith(".json")}, read)
     if aliases.signature:
-        joined.expand(aliases, dict(zip(rows.tolist(), paths, strict=True)))
+        joined.expand(aliases, by_row)
     imports, tests = (link_edges(joined, places, relation) for relation in ("imports", "tests"))
     graph = graph_of(imports, reference_edges(joined, rows), tests)
     arrays = nested("degrees", graph.degrees)
     for name, edges in graph.edges.items():
         arrays |= nested(name, edges._asdict())
-    return arrays
+    importers = (
+        (by_row[start + row], own)
+        for part, start in zip(segments, joined.starts.tolist(), strict=False)
+        for row, own in part["imports_of_tests"]
+        if start + row in by_row
+    )
+    return arrays | {"recast": _recast(paths, read, importers)}
+
+
+def _recast(paths: list[str], read: Callable[[str], str], importers: Iterable[Importer]) -> dict[str, Role]:
+    present, shipped = set(paths), shipped_folders(unnamed_tests(paths), importers)
+    roles = SnapshotRoles(lambda path: read(path) if path in present else "", {}, shipped.__contains__)
+    return {path: role for path in paths if (role := roles.of(path)) != role_of(path)}
 
 
 class _Joined:

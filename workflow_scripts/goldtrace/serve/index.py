@@ -110,6 +110,7 @@ class FolderIndex:
             return graph_arrays(links, segment, row, tree.paths, tree.text)
 
         arrays = self._cache.load(files.graph, make)
+        tree.recast = arrays["recast"]
         degrees: dict[str, np.ndarray] = inner(arrays, "degrees")
         return Graph({name: Edges(**inner(arrays, name)) for name in degrees}, degrees)
 

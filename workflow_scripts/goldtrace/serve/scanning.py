@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from goldtrace.index.languages import find_language, is_text
 from goldtrace.index.secrets import is_secret
 from goldtrace.index.settings import IndexSettings
 from goldtrace.io.git.trees import decode_path
-from goldtrace.io.text import decode, is_binary
+from goldtrace.io.text import decode
 
 MAX_BYTES = IndexSettings().max_file_bytes
 SETTLED_NS = 2_000_000_000  # the coarsest clock of any common file system
@@ -73,7 +74,7 @@ def read_file(root: Path, name: bytes) -> FileContent:
             content = file.read() if os.fstat(file.fileno()).st_size <= MAX_BYTES else None
     except OSError:
         return FileContent()
-    content = None if content is None or is_binary(content) else content
+    content = content if content is not None and is_text(content, find_language(decode_path(name))) else None
     return (
         FileContent(is_secret=True)
         if is_secret(decode_path(path), decode(content or b""))

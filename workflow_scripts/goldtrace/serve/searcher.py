@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from goldtrace.arms.search import BUDGET, LIMIT, Found, checked_request
+from goldtrace.arms.search import BUDGET, LIMIT, Found, SearchWant, checked_request
 from goldtrace.errors import InputError
 from goldtrace.index.secrets import is_secret
 from goldtrace.io.text import decode
 from goldtrace.serve.folder import find_folder
-from goldtrace.tasks.candidate import Want
 
 if TYPE_CHECKING:
     from goldtrace.serve.engine import SearchEngine
@@ -50,7 +49,7 @@ class Searcher:
         body: str | None = None,
         diff: str = "",
         given: Sequence[str] = (),
-        want: Want = "source",
+        want: SearchWant = "any",
         limit: int = LIMIT,
         budget: int = BUDGET,
     ) -> Found:
@@ -65,7 +64,7 @@ class Searcher:
         request = checked_request(query, body, diff, paths, want, limit, budget)
         with _ONE_AT_A_TIME:
             engine, names = self._ready()
-            return engine.search(names, request, budget)
+            return engine.search(names, request, want, budget)
 
     def _ready(self) -> tuple["SearchEngine", Iterable[bytes]]:
         """The engine and the folder's listing. NumPy and the ranker are first imported while git lists."""

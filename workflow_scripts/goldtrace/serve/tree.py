@@ -12,6 +12,7 @@ import numpy as np
 from goldtrace.arms.fields import Field, Postings
 from goldtrace.arms.top_k import runs
 from goldtrace.index.arrays import Counts, FieldName, Ints
+from goldtrace.index.roles import Role
 from goldtrace.index.syntax.records import Definition
 from goldtrace.io.text import decode
 from goldtrace.learning.statistics import FIELDS
@@ -85,13 +86,21 @@ class FolderTree:
         self.paths, self._root, self._names = paths, root, names
         self._segments, self._segment, self._row = segments, segment, row
         files = self._documents([np.arange(len(arrays["chunk_starts"])) for arrays in segments])
-        chunks = self._documents([arrays["chunk_starts"] for arrays in segments])
-        definitions = self._documents([arrays["definition_starts"] for arrays in segments])
-        self.chunk_files, self.definition_files = chunks.files, definitions.files
-        self.chunk_lines = np.empty((len(chunks.files), 2), np.int32)
-        for arrays, (rows, places) in zip(segments, chunks.parts, strict=True):
-            self.chunk_lines[places] = arrays["chunk_lines"][rows]
+        chunks, definitions, functions = (
+            self._documents([arrays[f"{unit}_starts"] for arrays in segments])
+            for unit in ("chunk", "definition", "function")
+        )
+        self.chunk_files, self.chunk_lines = chunks.files, self._lines("chunk_lines", chunks)
+        self.function_files, self.function_lines = functions.files, self._lines("function_lines", functions)
+        self.definition_files = definitions.files
+        self.recast: dict[str, Role] = {}
+        """Set with the graph, since imports are among the evidence."""
+        self._function_names = [Strings(inner(arrays, "function_names")) for arrays in segments]
+        self._function_rows = np.empty(len(functions.files), np.intp)
+        for rows, places in functions.parts:
+            self._function_rows[places] = rows
         documents = {"chunks_stems": chunks, "definitions_stems": definitions}
+        documents |= {"functions_stems": functions, "headings_stems": functions}
         self._fields = {
             name: _JoinedField([inner(arrays, name) for arrays in segments], documents.get(name, files))
             for name in FIELDS
@@ -112,8 +121,21 @@ class FolderTree:
             Definition(*row) for row in json.loads(zlib.decompress(arrays["outlines/content"][start:end]))
         ]
 
+    def function_names(self, functions: Ints) -> list[str]:
+        places = (
+            self._segment[self.function_files[functions]].tolist(),
+            self._function_rows[functions].tolist(),
+        )
+        return [self._function_names[segment].text_at(row) for segment, row in zip(*places, strict=True)]
+
     def field(self, name: FieldName) -> Field:
         return self._fields[name]
+
+    def _lines(self, name: str, documents: _Documents) -> Ints:
+        lines = np.empty((len(documents.files), 2), np.int32)
+        for arrays, (rows, places) in zip(self._segments, documents.parts, strict=True):
+            lines[places] = arrays[name][rows]
+        return lines
 
     def _documents(self, starts: Sequence[Ints]) -> _Documents:
         """Number the documents of all segments. In each, row `r` has `starts[r]` up to `starts[r + 1]`."""

@@ -15,6 +15,7 @@ import pyarrow as pa
 from goldtrace.index.arrays import Counts, Ints, Links
 from goldtrace.index.blobs import BlobKey
 from goldtrace.index.contents import file_tables
+from goldtrace.index.evidence import imports_of_tests
 from goldtrace.index.languages import language_of
 from goldtrace.index.links import RELATIONS, links_of
 from goldtrace.index.matrices import Matrices
@@ -125,12 +126,14 @@ def _terms(matrices: Matrices) -> Arrays:
     index, arrays = matrices.index, Arrays()
     for name in FIELDS:
         arrays |= nested(name, count_arrays(matrices.count(name)))
-    owners, rows = matrices.file_chunks
-    lines = [to_numpy(index.column("chunks", name))[rows] for name in ("start_line", "end_line")]
+    for unit, (owners, rows) in (("chunk", matrices.file_chunks), ("function", matrices.file_functions)):
+        lines = [to_numpy(index.column(f"{unit}s", name))[rows] for name in ("start_line", "end_line")]
+        arrays[f"{unit}_starts"] = np.searchsorted(owners, np.arange(len(index.paths) + 1))
+        arrays[f"{unit}_lines"] = np.column_stack(lines)
+    names = take(index.column("functions", "name"), matrices.file_functions[1]).to_pylist()
     outlines = [zlib.compress(json.dumps(found).encode(), 1) for found in _outlines(index)]
     return arrays | {
-        "chunk_starts": np.searchsorted(owners, np.arange(len(index.paths) + 1)),
-        "chunk_lines": np.column_stack(lines),
+        **nested("function_names", string_arrays(names)),
         "definition_starts": matrices.defines.indptr,
         **nested("outlines", bytes_arrays([outlines[blob] for blob in index.blob_of.tolist()])),
     }
@@ -159,6 +162,11 @@ def _links(matrices: Matrices) -> Arrays:
         arrays |= nested(label, Links(file[own], statement[own], final[key[own]])._asdict())
     for name, matrix in (("defines", matrices.defines), ("references", matrices.references)):
         arrays |= nested(name, {"indptr": matrix.indptr, "indices": matrix.indices})
+    of_tests = (
+        imports_of_tests(path, imports[blob])
+        for path, blob in zip(index.paths, index.blob_of.tolist(), strict=True)
+    )
+    arrays["imports_of_tests"] = [(row, own) for row, own in enumerate(of_tests) if own]
     words = index.column("words", "word").to_pylist()
     return arrays | nested("keys", string_arrays(keys)) | nested("words", string_arrays(words))
 

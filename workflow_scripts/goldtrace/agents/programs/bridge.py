@@ -84,7 +84,7 @@ def mcp_service(searcher: Searches) -> Service:
     from goldtrace.agents.mcp_server import make_server
 
     def serve(connection: BufferedIOBase) -> Iterator[str]:
-        server = make_server(searcher, structured=False)
+        server = make_server(searcher, structured=False, of_an_arm=True)
         while line := connection.readline(_MAX_BYTES):
             if "id" in (message := json.loads(line)) and "method" in message:
                 result = asyncio.run(_result(server, message["method"], message.get("params") or {}))

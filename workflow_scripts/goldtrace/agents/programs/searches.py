@@ -13,9 +13,8 @@ from goldtrace.agents.protocol import Assignment, OnMain, Search
 from goldtrace.agents.traces.records import HOOK, Trace
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.protocol import Request
-from goldtrace.arms.search import BUDGET, LIMIT, Found, Result, checked_request, snippets
+from goldtrace.arms.search import BUDGET, LIMIT, Found, Result, SearchWant, checked_request, snippets
 from goldtrace.errors import InputError
-from goldtrace.tasks.candidate import Want
 
 SEARCHES = "searches.jsonl"
 """Beside a run's log: each search's arguments and results."""
@@ -48,7 +47,7 @@ class ArmSearcher:
         body: str | None = None,
         diff: str = "",
         given: Sequence[str] = (),
-        want: Want = "source",
+        want: SearchWant = "source",
         limit: int = LIMIT,
         budget: int = BUDGET,
     ) -> Found:

@@ -19,7 +19,9 @@ def add_changes(
     views: Views,
     anchors: Anchors,
     leads: Floats,
-) -> None:
+) -> Floats:
+    """Add the signals, and return how well each change's message matches the query."""
+
     def files_of(weights: np.ndarray) -> Floats:
         return spread(changes.files, weights * changes.shares)
 
@@ -67,3 +69,4 @@ def add_changes(
     features.add("history.rate_for_its_size", changes.counts / (stats.text.field.lengths + 200))
     features.add("history.idle_days", changes.idle_days, VALUE)
     features.add("history.age_days", changes.age_days, VALUE)
+    return by_prose

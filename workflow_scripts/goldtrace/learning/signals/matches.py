@@ -37,6 +37,8 @@ class Matched(NamedTuple):
     text: TermPostings
     chunks: Floats
     """By chunk, its match with all that the query says."""
+    key_terms: tuple[Weights, Weights, Weights]
+    """The most telling terms of the title, the prose and the change."""
 
 
 def add_matches(features: Features, stats: SnapshotStatistics, query: Query, anchors: Anchors) -> Matched:
@@ -82,7 +84,7 @@ def add_matches(features: Features, stats: SnapshotStatistics, query: Query, anc
     chunks = _add_chunks(features, stats, title, prose, change, text.rarest(views.errors, _KEY_TERMS // 4))
     _add_names(features, stats, views, title, prose, change)
     _add_paths(features, stats, views, anchors)
-    return Matched(views, text, chunks)
+    return Matched(views, text, chunks, (title, prose, change))
 
 
 def words_only_in(text: str, other: str) -> list[str]:

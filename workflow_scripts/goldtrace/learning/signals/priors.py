@@ -1,6 +1,6 @@
 """Prior signals: a file's role, size and links, and what sort of file the request wants."""
 
-from goldtrace.index.roles import NEVER_GOLD, role_of
+from goldtrace.index.roles import NEVER_GOLD
 from goldtrace.learning.anchors import Anchors
 from goldtrace.learning.features import BOTH, RANKED, SHARE, VALUE, Features
 from goldtrace.learning.query import Query
@@ -34,6 +34,6 @@ def add_priors(
         "request.speaks_of_tests": "test" in views.prose,
         "request.speaks_of_docs": any(stem in views.title for stem in ("doc", "document", "readm")),
         "given.count": len(anchors.paths),
-        "given.is_test": any(role_of(path) == "test" for path in anchors.paths),
+        "given.is_test": any(stats.role(path) == "test" for path in anchors.paths),
         "given.change_terms": len(views.change),
     }

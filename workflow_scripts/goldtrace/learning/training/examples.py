@@ -16,8 +16,10 @@ import pyarrow as pa
 from goldtrace.arms.history import History, Past
 from goldtrace.arms.protocol import Request
 from goldtrace.arms.snapshot import Snapshot
+from goldtrace.index.functions import gold_functions, ranked_name
 from goldtrace.index.languages import split_name
 from goldtrace.index.matrices import Matrices
+from goldtrace.index.scope import Scope
 from goldtrace.index.words import words
 from goldtrace.io.arrow import empty_table
 from goldtrace.io.git.patches import Hunk
@@ -26,8 +28,12 @@ from goldtrace.io.git.trees import differences
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.io.schemas import table
 from goldtrace.io.text import decode
-from goldtrace.learning.candidates import find_candidates
+from goldtrace.learning.candidates import Candidates, find_candidates
+from goldtrace.learning.model import shipped_model
+from goldtrace.learning.prediction import columns, leading
 from goldtrace.learning.query import Query
+from goldtrace.learning.signals.functions import find_functions
+from goldtrace.learning.statistics import SnapshotStatistics
 from goldtrace.learning.statistics_builder import statistics_of
 from goldtrace.tasks.kinds import WANT_BY_KIND, kinds_from
 from goldtrace.tasks.mine.edits import Edit, read_diffs
@@ -43,8 +49,16 @@ EXAMPLES = table(
     from_tree=pa.list_(pa.bool_()),
     signals=pa.list_(pa.string()),
     values=pa.large_list(pa.float32()),
+    function_gold_count=pa.int32(),
+    function_is_gold=pa.list_(pa.bool_()),
+    function_signals=pa.list_(pa.string()),
+    function_values=pa.large_list(pa.float32()),
 )
-"""One row for each way that a task is asked. `values` holds each candidate's signals in turn."""
+"""One row for each way that a task is asked. `values` holds each candidate's signals in turn.
+
+The last four are the same for the functions of the files that the shipped model puts first. They are null
+where no function is known to have changed.
+"""
 
 _MAX_DESCRIPTION_CHARS = 2000
 
@@ -69,19 +83,19 @@ def make_examples(
     matrices: Matrices,
     history: History,
     repository: Repository,
+    scope: Scope,
     max_file_bytes: int,
 ) -> pa.Table:
-    answers = {
-        task: {row["path"] for row in rows} for task, rows in group_rows(gold.to_pylist(), "task_id").items()
-    }
-    changes = _changes(repository, tasks, max_file_bytes)
+    gold_rows = group_rows(gold.to_pylist(), "task_id")
+    changes = _changes(repository, tasks, scope, max_file_bytes)
     parts = [empty_table(EXAMPLES)]
     for commit, rows in group_rows(tasks, "base_commit").items():
         snapshot = Snapshot(matrices, commit)
         stats = statistics_of(snapshot, Past(history, commit, snapshot.paths))
         for task in rows:
-            for asked in _ways_to_ask(task, sorted(answers.get(task["task_id"], ())), changes):
-                found = find_candidates(stats, Query(asked.request))
+            own = gold_rows.get(task["task_id"], [])
+            for asked in _ways_to_ask(task, sorted({row["path"] for row in own}), changes):
+                found = find_candidates(stats, query := Query(asked.request))
                 row = task | {
                     "kind": asked.kind,
                     "base_commit": task["own_base_commit"] or commit,
@@ -91,8 +105,34 @@ def make_examples(
                     "signals": found.table.signals,
                     "values": np.ravel(found.table.values),
                 }
+                if asked.kind == task["kind"]:  # a simulated query has other gold
+                    row |= _function_example(stats, query, found, own)
                 parts.append(from_rows([row], EXAMPLES))
     return pa.concat_tables(parts).combine_chunks()
+
+
+def _function_example(stats: SnapshotStatistics, query: Query, found: Candidates, gold: Sequence[Row]) -> Row:
+    snapshot, model = stats.snapshot, shipped_model(True)
+
+    def functions_of(path: str) -> list[tuple[str, int, int]]:
+        file = snapshot.place(path) or 0
+        own = np.arange(*stats.function_starts[file : file + 2])
+        return list(zip(snapshot.function_names(own), *snapshot.function_lines[own].T.tolist(), strict=True))
+
+    if not (len(found.files) and (changed := gold_functions(gold, functions_of))):
+        return {}
+    scores = model.forest.scores(columns(found.table, model.signals))
+    lead = leading(found, scores)
+    if not (functions := find_functions(stats, query, found, found.files[lead], scores[lead])):
+        return {}
+    paths = (snapshot.paths[file] for file in snapshot.function_files[functions.functions].tolist())
+    named = zip(paths, functions.names, strict=True)
+    return {
+        "function_gold_count": len(changed),
+        "function_is_gold": [(path, ranked_name(path, name)) in changed for path, name in named],
+        "function_signals": functions.table.signals,
+        "function_values": np.ravel(functions.table.values),
+    }
 
 
 def _ways_to_ask(
@@ -112,7 +152,7 @@ def _is_from_git(task: Row) -> bool:
 
 
 def _changes(
-    repository: Repository, tasks: Sequence[Row], max_bytes: int
+    repository: Repository, tasks: Sequence[Row], scope: Scope, max_bytes: int
 ) -> dict[str, tuple[str, list[Edit]]]:
     """The description and the edits of each mined change."""
     pairs = sorted(
@@ -120,7 +160,9 @@ def _changes(
     )
     if not pairs:
         return {}
-    diffs = read_diffs(repository, dict(zip(pairs, differences(repository, pairs), strict=True)), max_bytes)
+    diffs = read_diffs(
+        repository, dict(zip(pairs, differences(repository, pairs), strict=True)), scope, max_bytes
+    )
     return {oid: (_description(repository, oid), diff.edits) for (_, oid), diff in diffs.items()}
 
 

@@ -1,7 +1,7 @@
 """The training stage: fit LambdaMART to stored examples with LightGBM, and calibrate its confidence."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import lightgbm
@@ -12,10 +12,19 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from goldtrace.errors import InputError
+from goldtrace.index.arrays import Floats
 from goldtrace.io.arrow import to_numpy
 from goldtrace.io.ids import stable_id
 from goldtrace.learning.features import families_of
-from goldtrace.learning.model import CONFIDENCE_DEPTH, MAX_LEAVES, Forest, Model, confidence_inputs, joined
+from goldtrace.learning.model import (
+    CONFIDENCE_DEPTH,
+    MAX_LEAVES,
+    Forest,
+    FunctionModel,
+    Model,
+    confidence_inputs,
+    joined,
+)
 
 # Real issues and failures are few beside mined titles, and are nearer to what people ask.
 _WEIGHTS = {"issue2code": 3.0, "trace2code": 3.0, "comment2context": 3.0}
@@ -39,6 +48,10 @@ _PARAMETERS: dict[str, Any] = {
 _ALWAYS_KEPT = 35  # the most promising candidates; of the wrong ones after them, one in _THINNING is
 _THINNING = 4
 
+FILE_SCORE = "file.behind.value"
+"""The signal of a function that holds its file's score, less the best file's."""
+_FEEDBACK = 0.3  # on held-out repositories, more helps issues no further and harms the search for tests
+
 MIN_EXAMPLES = 10
 _MANY_REPOSITORIES = 6
 _PRIOR_STRENGTH = 5.0  # in examples: pulls the confidence weights towards those that they start from
@@ -57,8 +70,8 @@ class CandidateList(NamedTuple):
         return _WEIGHTS.get(self.kind, 1.0)
 
 
-def signals_in(examples: pa.Table) -> list[str]:
-    return list(examples["signals"][0].as_py())
+def signals_in(examples: pa.Table, column: str = "signals") -> list[str]:
+    return next((list(names.as_py()) for names in examples[column] if names.is_valid), [])
 
 
 def lists_of(examples: pa.Table, signals: Sequence[str]) -> Iterator[CandidateList]:
@@ -75,10 +88,25 @@ def lists_of(examples: pa.Table, signals: Sequence[str]) -> Iterator[CandidateLi
         yield CandidateList(**row | {"values": values, "is_gold": np.array(row["is_gold"], bool)[kept]})
 
 
+def function_lists_of(examples: pa.Table, signals: Sequence[str]) -> Iterator[CandidateList]:
+    """The candidate functions of each example that has any, with only `signals`."""
+    stored = signals_in(examples, "function_signals")
+    columns = [stored.index(signal) for signal in signals] if stored else []
+    rows = examples.select([*CandidateList._fields[:4], "function_is_gold"]).to_pylist()
+    for row, flat in zip(rows, examples["function_values"], strict=True):
+        if is_gold := row.pop("function_is_gold"):
+            values = to_numpy(flat.values).reshape(-1, len(stored))[:, columns]
+            yield CandidateList(**row, values=values, is_gold=np.array(is_gold, bool))
+
+
 def boost(
-    lists: Sequence[CandidateList], trees: int, seed: int, threads: int, start: Forest | None
+    lists: Sequence[CandidateList],
+    trees: int,
+    seed: int,
+    threads: int,
+    start: Callable[[NDArray[np.float32]], Floats] | None,
 ) -> lightgbm.Booster:
-    """Grow trees to be added to `start`. Lists with no gold among their candidates teach nothing."""
+    """Grow trees to be added to the scores of `start`. Lists with no gold in them teach nothing."""
     lists = [listed for listed in lists if listed.is_gold.any()]
     places = [np.arange(len(listed.is_gold)) for listed in lists]
     kept = [
@@ -93,7 +121,7 @@ def boost(
         np.concatenate([listed.is_gold[rows] for listed, rows in zip(lists, kept, strict=True)]),
         group=sizes,
         weight=np.repeat([listed.weight for listed in lists], sizes),
-        init_score=None if start is None else np.concatenate([start.scores(rows) for rows in values]),
+        init_score=None if start is None else np.concatenate([start(rows) for rows in values]),
         params=parameters | {"feature_pre_filter": False},
     )
     return lightgbm.train(parameters, data, trees)
@@ -136,7 +164,7 @@ def train(
     start: Model | None,
 ) -> Model:
     def grow(part: Sequence[CandidateList]) -> Forest:
-        grown = as_forest(boost(part, trees, seed, threads, start.forest if start else None))
+        grown = as_forest(boost(part, trees, seed, threads, start.forest.scores if start else None))
         return joined([start.forest, grown]) if start else grown
 
     lists = [listed for listed in lists if len(listed.is_gold)]
@@ -160,7 +188,28 @@ def train(
         dict(sorted(Counter(listed.repo for listed in lists).items())),
         sorted({listed.base_commit for listed in lists}),
         sorted({listed.change for listed in lists if listed.change}),
+        sorted({*start.earlier_bases, *start.bases}) if start else [],
     )
+
+
+def train_functions(
+    lists: Sequence[CandidateList],
+    signals: list[str],
+    trees: int,
+    seed: int,
+    threads: int,
+    start: FunctionModel | None,
+) -> FunctionModel | None:
+    """A model of functions, or `start` as it is if there are too few examples."""
+    if sum(listed.is_gold.any() for listed in lists) < MIN_EXAMPLES:
+        return start
+
+    def so_far(values: NDArray[np.float32]) -> Floats:
+        of_file = values[:, signals.index(FILE_SCORE)].astype(float)
+        return of_file + start.forest.scores(values) if start else of_file
+
+    grown = as_forest(boost(lists, trees, seed, threads, so_far))
+    return FunctionModel(joined([start.forest, grown]) if start else grown, signals, _FEEDBACK)
 
 
 def logistic_weights(

@@ -25,6 +25,8 @@ def run(job: Job[ExamplesSpec]) -> None:
     with Repository(spec.repo.location) as repository:
         matrices = Matrices(Index(job.source("index").parent, repository))
         history = History(job.source("history").parent)
-        examples = make_examples(tasks, job.read("gold"), matrices, history, repository, spec.max_file_bytes)
+        examples = make_examples(
+            tasks, job.read("gold"), matrices, history, repository, spec.paths, spec.max_file_bytes
+        )
     job.write({"examples": examples})
     job.announce(f"{spec.repo.name}: {examples.num_rows:,} training examples from {len(tasks):,} tasks")

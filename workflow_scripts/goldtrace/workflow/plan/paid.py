@@ -15,6 +15,7 @@ from goldtrace.agents.settings import AgentSettings
 from goldtrace.answering.question_tasks import CorpusSpec
 from goldtrace.arms.catalog import ArmModule, load_arm, module_name
 from goldtrace.errors import InputError
+from goldtrace.index.scope import Scope
 from goldtrace.io.retry import Retry
 from goldtrace.workflow.fingerprint import fingerprint
 from goldtrace.workflow.jobs.answer import AnswererSpec
@@ -56,7 +57,7 @@ def paid_agents(
 ) -> dict[str, PaidSpec]:
     """How each paid agent on code keeps its runs."""
     max_bytes = config.index.max_file_bytes
-    scopes = {s.repo.folder: content_id(as_plain(s.entry.paths or config.paths), max_bytes) for s in sources}
+    scopes = {s.repo.folder: _scope_id(s.entry.paths or config.paths, max_bytes) for s in sources}
     paid = [arm for arm in arms.values() if load_arm(arm.ranker).is_paid]
     requests = {repo: requests_file(repo) for repo in scopes if _is_limited(config)}
     specs = {
@@ -64,6 +65,11 @@ def paid_agents(
         for arm in paid
     }
     return _with_repeats(specs, {arm.name: arm.settings["repeats"] for arm in paid}, config)
+
+
+def _scope_id(scope: Scope, max_bytes: int) -> str:
+    """An id of the files that an agent is given. Their roles change none of them."""
+    return content_id({"include": list(scope.include), "exclude": list(scope.exclude)}, max_bytes)
 
 
 def paid_answerers(

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 from goldtrace.arms.catalog import load_arm
 from goldtrace.errors import InputError
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.manifest import sha256
-from goldtrace.learning.model import read_model, shipped_file
+from goldtrace.learning.model import read_model, shipped_file, shipped_model
 from goldtrace.learning.ranking import LearnedSettings
 from goldtrace.workflow.jobs.fit import FitSpec
 from goldtrace.workflow.jobs.run_arm import ArmSpec
@@ -76,6 +75,6 @@ def _is_learned(ranker: str) -> bool:
     return issubclass(load_arm(ranker).Settings, LearnedSettings)
 
 
-@cache
 def _bases(history: bool) -> list[str]:
-    return read_model(shipped_file(history)).bases
+    model = shipped_model(history)
+    return model.bases + model.earlier_bases
