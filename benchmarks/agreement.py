@@ -14,11 +14,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from agreement_tasks import BY_ISSUE, BY_TITLE, outcomes_file
-from task_writing import run, task_file
+from task_writing import run, task_file, write_published
 
 from goldtrace.errors import InputError
-from goldtrace.io.atomic import write_text
-from goldtrace.io.manifest import require_replaceable
 from goldtrace.io.parquet import Row
 from goldtrace.report.wording import as_csv
 from goldtrace.score.compare.pairs import all_pairs, clear_sign
@@ -94,15 +92,7 @@ def main() -> None:
         ]
     issues = outcomes_file(task_file(data, arguments.config)).read_text("utf-8")
     texts = {"agreement.csv": as_csv(views), "orders.csv": as_csv(orders), "issues.csv": issues}
-
-    def is_ours(path: Path) -> bool:
-        """Published files are in git and no record of them is, so only the heading can tell."""
-        return path.read_bytes().startswith(texts[path.name].partition("\n")[0].encode())
-
-    for name in texts:
-        require_replaceable(arguments.folder / name, is_ours, "FOLDER")
-    for name, text in texts.items():
-        write_text(arguments.folder / name, text)
+    write_published(arguments.folder, texts)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,9 @@ def asked_twice(
             yield fix, []
             continue
         commit = fix.commit
-        diffs = read_diffs(repository, {commit.range: commit.files}, config.index.max_file_bytes)
+        diffs = read_diffs(
+            repository, {commit.range: commit.files}, config.paths, config.index.max_file_bytes
+        )
         shape = fix.fault or fit(BY_TITLE, diffs.get(commit.range), config.mine, config.paths)
         if isinstance(shape, str) or commit.oid in used:
             yield shape if isinstance(shape, str) else "same_fix", []

@@ -1,4 +1,4 @@
-"""Code shared by the scripts that write a study's task files."""
+"""Code shared by the scripts that write a study's task files and tables."""
 
 import json
 import sys
@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
-from goldtrace.io.manifest import Manifest
+from goldtrace.io.atomic import write_text
+from goldtrace.io.manifest import Manifest, require_replaceable
 from goldtrace.workflow.plan.loading import make_config
 
 
@@ -21,6 +22,19 @@ def write_tasks(target: Path, rows: Sequence[Mapping[str, object]]) -> None:
     text = "".join(json.dumps(row) + "\n" for row in rows)
     Manifest(target.parent, "tasks", "file under `tasks`").write({target.name: text})
     print(f"Wrote {len(rows):,} tasks to {target}")
+
+
+def write_published(folder: Path, texts: Mapping[str, str]) -> None:
+    """Write CSV files into a part's published folder."""
+
+    def is_ours(path: Path) -> bool:
+        """Published files are in git and no record of them is, so only the heading can tell."""
+        return path.read_bytes().startswith(texts[path.name].partition("\n")[0].encode())
+
+    for name in texts:
+        require_replaceable(folder / name, is_ours, "FOLDER")
+    for name, text in texts.items():
+        write_text(folder / name, text)
 
 
 def run(main: Callable[[], None]) -> None:

@@ -31,6 +31,20 @@ AGENTS = {
     "grep_agent.in_order_cut": "the `grep` arm's files in order, cut at 2,000 tokens",
     "grep_agent.in_order": "the `grep` arm's files in order, whole",
 }
+LOCALIZATION = {
+    "acc@1": "File acc@1",
+    "acc@5": "File acc@5",
+    "definition_acc@5": "Function acc@5",
+    "definition_acc@10": "Function acc@10",
+}
+# From the table of the SweRank paper (Reddy et al., 2025).
+PUBLISHED_ON_LITE = {
+    "BM25": ".387 .617 .318 .369",
+    "CodeRankEmbed, 137M": ".526 .847 .518 .588",
+    "SweRankEmbed-Small, 137M": ".664 .909 .631 .745",
+    "LocAgent with Claude 3.5": ".777 .942 .734 .774",
+    "SweRank with a 32B reranker": ".832 .960 .814 .887",
+}
 TABLES: dict[str, Callable[[], Table]] = {}
 
 
@@ -85,11 +99,23 @@ def tau(row: Row) -> str:
 
 
 def against_baseline(part: str) -> Table:
-    yield "Arm", "MRR", "Difference from `bm25`", "p (Holm)", "Recall@20", "BCY@8k"
+    yield (
+        "Arm",
+        "MRR",
+        "Difference from `bm25`",
+        "p (Holm)",
+        "MRR, all files",
+        "Recall@20",
+        "BCY@8k",
+        "Function acc@5",
+    )
     for arm in ranked(board := f"{part}/leaderboard"):
         paired = None if arm == "bm25" else cell(f"{part}/comparisons", arm)
         test = (difference(paired), holm(paired)) if paired else ("", "")
-        yield f"`{arm}`", mean(board, arm), *test, mean(board, arm, "recall@20"), mean(board, arm, "bcy@8k")
+        others = (
+            mean(board, arm, metric) for metric in ("mrr_all", "recall@20", "bcy@8k", "definition_acc@5")
+        )
+        yield f"`{arm}`", mean(board, arm), *test, *others
 
 
 def variants(part: str, heading: str, label: Callable[[str], str]) -> Table:
@@ -108,18 +134,14 @@ def switch(arm: str) -> str:
 
 @table
 def headline() -> Table:
-    sets = (
-        ("mined", "Mined", "mrr"),
-        ("arb", "Agent Retrieval Bench", "mrr"),
-        ("lite", "SWE-bench Lite", "acc@5"),
+    columns = (
+        ("mined", "mrr", "Mined, {} tasks: MRR"),
+        ("mined", "mrr_all", "The same, on all files"),
+        ("arb", "mrr", "Agent Retrieval Bench, {} tasks: MRR"),
     )
-    counts = [cell(f"{part}/leaderboard", "bm25")["n"] for part, _, _ in sets]
-    yield (
-        "Arm",
-        *(f"{s[1]}, {n} tasks: {s[2].replace('mrr', 'MRR')}" for s, n in zip(sets, counts, strict=True)),
-    )
+    yield "Arm", *(label.format(cell(f"{part}/leaderboard", "bm25")["n"]) for part, _, label in columns)
     for arm in ("learned", "repomap", "bm25"):
-        yield f"`{arm}`", *(mean(f"{part}/leaderboard", arm, metric) for part, _, metric in sets)
+        yield f"`{arm}`", *(mean(f"{part}/leaderboard", arm, metric) for part, metric, _ in columns)
 
 
 @table
@@ -163,9 +185,29 @@ def arb() -> Table:
 
 @table
 def lite() -> Table:
-    yield "Arm", "acc@1", "acc@5", "MRR"
+    yield "Arm", *LOCALIZATION.values()
     for arm in ranked(board := "lite/leaderboard"):
-        yield f"`{arm}`", *(bounded(cell(board, arm, metric)) for metric in ("acc@1", "acc@5", "mrr"))
+        yield f"`{arm}`", *(bounded(cell(board, arm, metric)) for metric in LOCALIZATION)
+
+
+@table
+def localization() -> Table:
+    yield "SWE-bench Lite, 274 issues", *LOCALIZATION.values()
+    yield "**`learned`**", *(mean("lite/leaderboard", "learned", metric) for metric in LOCALIZATION)
+    yield from ((name, *figures.split()) for name, figures in PUBLISHED_ON_LITE.items())
+
+
+@table
+def everyday() -> Table:
+    found = [rows("everyday/semble", category=name) for name in ("all", "symbol", "semantic", "architecture")]
+    yield "nDCG@10", *(f"{own[0]['category'].capitalize()} ({own[0]['queries']})" for own in found)
+    for own in zip(*found, strict=True):
+        name = own[0]["arm"]
+        spans = (row | {"ci_low": row["mean_low"], "ci_high": row["mean_high"]} for row in own)
+        yield name if " " in name else f"`{name}`", *map(bounded, spans)
+    leads = (next(row for row in own if row["arm"] == "search") for own in found)
+    spans = (row | {"ci_low": row["delta_low"], "ci_high": row["delta_high"]} for row in leads)
+    yield "`search` less semble", *map(difference, spans)
 
 
 @table
@@ -178,7 +220,15 @@ def baselines() -> Table:
 
 @table
 def agents() -> Table:
-    yield "Agent", "Median tokens to gold", "Ratio", "found@4k", "found@32k", "Mean seed tokens"
+    yield (
+        "Agent",
+        "Median tokens to gold",
+        "Ratio",
+        "To a gold line",
+        "found@4k",
+        "found@32k",
+        "Mean seed tokens",
+    )
     for arm, label in AGENTS.items():
         (row,), ratio = rows("agents/agents", arm=arm), ""
         for own in rows("agents/agent_ratios", arm=arm):
@@ -187,7 +237,16 @@ def agents() -> Table:
             )
             ratio = f"{point} ({low}–{high})"
         tokens, seed = (f"{float(row[column]):,.0f}" for column in ("median_tokens_to_gold", "seed_tokens"))
-        yield label, tokens, ratio, number(row["found@4k"], ".2f"), number(row["found@32k"], ".2f"), seed
+        line = f"{float(row['median_tokens_to_gold_line']):,.0f}".replace("inf", "never")
+        yield (
+            label,
+            tokens,
+            ratio,
+            line,
+            number(row["found@4k"], ".2f"),
+            number(row["found@32k"], ".2f"),
+            seed,
+        )
 
 
 @table
