@@ -103,23 +103,30 @@ class Lead(NamedTuple):
     path: str
     line: int | None = None
     matches: int = 0
+    spans: Sequence[tuple[int, int]] = ()
 
 
 class CodeTools(Toolbox):
     """The tools for one run on code: list, grep, read, search and submit.
 
-    `leads` has the rows that the last call showed, and `total` how many there were in all.
+    `leads` has the rows that the last call showed, and `total` how many there were in all. With `shows_spans`,
+    a search gives each file's line ranges, and otherwise only the line at which the best one starts.
     """
 
     def __init__(
-        self, assignment: Assignment, budgets: Budgets, texts: SnapshotText, search: Search | None
+        self,
+        assignment: Assignment,
+        budgets: Budgets,
+        texts: SnapshotText,
+        search: Search | None,
+        shows_spans: bool = False,
     ) -> None:
         names = ["list_dir", "grep", "read_file", *["search"] * bool(search), "submit"]
         seeded = sum(count_tokens(step.output) for step in assignment.seed)
         super().__init__(names, ["submit"], budgets.max_turns, budgets.max_tokens - seeded)
         self.can_search = bool(search)
         self._request, self._snapshot = assignment.request, assignment.snapshot
-        self._texts, self._search = texts, search
+        self._texts, self._search, self._shows_spans = texts, search, shows_spans
         self.leads: list[Lead] = []
         self.total = 0
 
@@ -190,7 +197,11 @@ class CodeTools(Toolbox):
             hits = self._search(self._snapshot, own)
         except Fault as fault:
             raise ToolError(f"the search failed: {fault}") from None
-        self._quote([Lead(hit.path, hit.spans[0][0] if hit.spans else None) for hit in hits[:limit]], limit)
+        leads = [
+            Lead(path, spans[0][0] if spans else None, spans=spans if self._shows_spans else ())
+            for path, _, spans in hits[:limit]
+        ]
+        self._quote(leads, limit)
 
     def submit(self, paths: list[str]) -> None:
         """Give the answer and stop: the files' paths, most likely first, or none if there is none."""
@@ -201,9 +212,8 @@ class CodeTools(Toolbox):
 
         def row(lead: Lead) -> str:
             quoted = files[lead.path][lead.line - 1 : lead.line] if lead.line else []
-            return ":".join(
-                [lead.path, *(f"{lead.line}:{line.strip()[:_MAX_LINE_CHARS]}" for line in quoted)]
-            )
+            where = ",".join(f"{start}-{end}" for start, end in lead.spans) or lead.line
+            return ":".join([lead.path, *(f"{where}:{line.strip()[:_MAX_LINE_CHARS]}" for line in quoted)])
 
         self._list([(row(lead), lead) for lead in leads[:limit]], limit, len(leads))
         self.step.refs = [

@@ -7,7 +7,7 @@ with grep and file names. All else is the same.
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from goldtrace.agents.environment import Budgets, CodeTools, Kind, Lead, SnapshotText
@@ -56,6 +56,7 @@ _CHANGE_WORDS = frozenset(
 
 _KINDS: dict[Want, Kind] = {"source": "source", "tests": "tests", "related": "code"}
 _LINES_BEFORE = 10
+_LINES_AROUND = 3  # a span, as in a diff
 _ANSWER_FILES = 20
 _TYPICAL_FILES = 1000  # against which a count of matching files is judged common or rare
 _NAMES_A_ROUND = 2
@@ -96,13 +97,13 @@ def _first(terms: list[str], count: int) -> list[str]:
 @dataclass(frozen=True)
 class PolicySettings(Budgets, AgentSettings):
     window: Count = 60
-    """How many lines it reads at a time."""
+    """The most lines that it reads at a time."""
     rows: Count = 4
     """How many rows it asks of a search at first. Later rounds ask for more."""
     greps: Count = 3
     """How many terms it greps for in a round."""
     reads: Count = 2
-    """How many files it reads after the first round. Each later round doubles that."""
+    """How many windows' worth of lines it reads after the first round. Each later round doubles that."""
 
 
 class Policy:
@@ -110,7 +111,7 @@ class Policy:
         self._settings, self._search, self._texts = settings, context.search, SnapshotText()
 
     def attempt(self, assignment: Assignment) -> Trace:
-        environment = CodeTools(assignment, self._settings, self._texts, self._search)
+        environment = CodeTools(assignment, self._settings, self._texts, self._search, shows_spans=True)
         _Run(environment, assignment, self._settings).run()
         return environment.trace
 
@@ -119,17 +120,19 @@ class _Run:
     def __init__(self, environment: CodeTools, assignment: Assignment, settings: PolicySettings) -> None:
         self._environment, self._request, self._settings = environment, assignment.request, settings
         self._seeded = [ref.path for step in assignment.seed for ref in step.refs]
-        self._read = {*self._request.given, *self._seeded}
+        self._known = {*self._request.given, *self._seeded}
+        self._read: set[tuple[str, int]] = set()
         self._scores: dict[str, float] = defaultdict(float)
         self._places: dict[str, tuple[float, int]] = {}
+        self._spans: dict[str, Sequence[tuple[int, int]]] = {}
 
     def run(self) -> None:
         look = self._searches if self._environment.can_search else self._greps
-        count = self._settings.reads
+        lines = self._settings.reads * self._settings.window
         for _ in look(self._request):
-            self._read_best(count)
-            count *= 2
-        self._read_best(len(self._scores))
+            self._read_best(lines)
+            lines *= 2
+        self._read_best(math.inf)
         answer = [
             path for path in dict.fromkeys((*self._best(), *self._seeded)) if path not in self._request.given
         ]
@@ -163,19 +166,40 @@ class _Run:
             names, terms, rows = names[_NAMES_A_ROUND:], terms[self._settings.greps :], 2 * rows
             yield
 
-    def _read_best(self, count: int) -> None:
-        for path in [path for path in self._best() if path not in self._read][:count]:
-            self._read.add(path)
-            start = max(self._places.get(path, (0, 1))[1] - _LINES_BEFORE, 1)
-            self._call(
-                "read_file", "The best unread lead.", path=path, start_line=start, lines=self._settings.window
-            )
+    def _read_best(self, budget: float) -> None:
+        """Read until so many lines have been asked for. A file's nth span has an nth of the file's score."""
+        unread = sorted(
+            (-round(score / (order + 1), DECIMALS), order, path, start, lines)
+            for path, score in self._scores.items()
+            for order, (start, lines) in enumerate(self._windows(path))
+            if path not in self._known and (path, order) not in self._read
+        )
+        for _, order, path, start, lines in unread:
+            if budget <= 0:
+                break
+            budget -= lines
+            self._read.add((path, order))
+            self._call("read_file", "The best unread lead.", path=path, start_line=start, lines=lines)
+
+    def _windows(self, path: str) -> Iterator[tuple[int, int]]:
+        """The first line and the length of each part of a file that is worth reading.
+
+        A span is widened to half a window, so that a tool cannot make reads nearly free by giving short ones.
+        """
+        window = self._settings.window
+        if not (spans := self._spans.get(path)):
+            yield max(self._places.get(path, (0, 1))[1] - _LINES_BEFORE, 1), window
+        for first, last in spans or ():
+            length = last - first + 1
+            margin = max(_LINES_AROUND, (window // 2 - length + 1) // 2)
+            yield max(first - margin, 1), min(length + 2 * margin, window)
 
     def _best(self) -> list[str]:
         return sorted(self._scores, key=lambda path: (-round(self._scores[path], DECIMALS), path))
 
     def _credit(self, lead: Lead, score: float) -> None:
         self._scores[lead.path] += score
+        self._spans[lead.path] = lead.spans
         if lead.line:
             self._places[lead.path] = max(self._places.get(lead.path, (0, 0)), (score, lead.line))
 
