@@ -86,7 +86,8 @@ def make_run(tmp_path_factory):
                     recorder.add(task, repeat, ARMS[arm][1](number + repeat * 10))
             made = recorder.tables(TASKS)
             tables |= {f"{name}/{arm}": table for name, table in made._asdict().items()}
-            parts.append(score(tables["tasks"], gold, made.rankings, made.outcomes, None, ScoreSettings()))
+            scored = score(tables["tasks"], gold, made.rankings, made.outcomes, None, ScoreSettings())
+            parts.append(scored.scores)
             parts += [score_traces(gold, made.steps, made.runs, ScoreSettings())] * (arm in agents)
         settings = CompareSettings("ranker", next(iter(agents), None), resamples=200)
         scores = pa.concat_tables(parts)

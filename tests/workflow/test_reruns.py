@@ -127,11 +127,10 @@ def test_editing_a_shared_module_reruns_what_imports_it(again, module, jobs):
     assert result_stamps(again.out) == before
 
 
-def test_editing_the_parser_reindexes_without_mining_again(again):
+def test_editing_the_parser_parses_again_and_mines_again_since_imports_decide_roles(again):
     again.edit("index/syntax/chunks.py")
     done = again.command("--arms", "bm25")
-    assert {"validate shop", "index shop"} <= jobs_run(again.out)
-    assert "mine shop" not in jobs_run(again.out)
+    assert {"mine shop", "validate shop", "index shop"} <= jobs_run(again.out)
     assert "(0 newly parsed)" not in done.stdout
 
 

@@ -148,12 +148,16 @@ def test_goldtrace_run_says_how_a_study_is_run():
 
 
 def test_the_shipped_study_is_valid_and_pinned(tmp_path):
-    for name in ("arb/dev", "arb/test", "arb/no_gold", "swebench/lite", "issues_for_tuning"):
+    lite = ("swebench/lite", "swebench/lite_274_functions")
+    for name in ("arb/dev", "arb/test", "arb/no_gold", *lite, "issues_for_tuning"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / f"{name}.jsonl").touch()
     assert Study(SHIPPED | {"data": str(tmp_path)}, "study.yaml").parts
-    for part in SHIPPED["study"].values():
-        assert all(len(repo.partition("@")[2]) == 40 for repo in part["config"].get("repos", []))
+    for name, part in SHIPPED["study"].items():
+        repos = part["config"].get("repos", [])
+        locations = [repo if isinstance(repo, str) else repo["location"] for repo in repos]
+        # The tasks of `lite` name their commits, and it mines none.
+        assert all(len(one.partition("@")[2]) == 40 for one in locations) or name == "lite"
 
 
 def test_tasks_of_keeps_the_tasks_of_some_repositories_and_needs_no_other(tmp_path):

@@ -1,5 +1,6 @@
 import pytest
 
+from goldtrace.index.roles import role_of
 from goldtrace.matching.fusion.reciprocal import FusedHit, Priors, Retrieved, fuse, with_priors
 from goldtrace.matching.fusion.retrievers import RetrievedSpan
 from goldtrace.matching.fusion.settings import HybridSettings
@@ -74,11 +75,11 @@ def test_weights_count_and_ties_go_by_path():
     ],
 )
 def test_priors_by_role(path, want, factor):
-    assert PRIORS.factor(path, want) == pytest.approx(factor)
+    assert PRIORS.factor(path, role_of(path), want) == pytest.approx(factor)
 
 
 def test_role_priors_are_capped_together_and_only_break_near_ties():
     readme = "vendor/lib/README.md"
-    assert PRIORS._replace(cap=0.9).factor(readme, "source") == pytest.approx(0.55)
+    assert PRIORS._replace(cap=0.9).factor(readme, "vendored", "source") == pytest.approx(0.55)
     candidates = [FusedHit(readme, None, 1), FusedHit("near.py", None, 0.8), FusedHit("far.py", None, 0.7)]
     assert [one.path for one in with_priors(candidates, PRIORS, "source")] == ["near.py", readme, "far.py"]

@@ -103,7 +103,7 @@ def read_run(path: Path) -> dict[str | None, Answers]:
     if not is_parquet(path) and not is_json(text := read_text(path)) and trec.is_run(text):
         return _runs(path, _parsed(path, trec.run_rows(path, text), _trec_row), ["arm"])
     headers: dict[str, Any] = {}
-    read: set[str | None] = set()
+    read: set[str | None] = {"role"}  # goldtrace's own rankings have it, and scoring works it out again
 
     def table_row(line: int, raw: dict[str, Any]) -> _Row:
         row = _row(line, snake_keys(raw), read)
