@@ -66,7 +66,7 @@ def planted(tmp_path_factory):
             with RunningArm(lambda _, own=own: as_arm(Ranker(**own)), context, RunSettings()) as running:
                 rankings, outcomes, *_ = running.ask_all(arm, valid.requests)
             tables |= {f"rankings/{arm}": rankings, f"outcomes/{arm}": outcomes}
-            scores.append(score(valid.tasks, valid.gold, rankings, outcomes, None, ScoreSettings()))
+            scores.append(score(valid.tasks, valid.gold, rankings, outcomes, None, ScoreSettings()).scores)
     scores = pa.concat_tables(scores)
     mrr = from_rows((row for row in scores.to_pylist() if row["metric"] == "mrr"), schemas.SCORES)
     settings = CompareSettings("bm25", resamples=200)
