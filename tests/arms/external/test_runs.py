@@ -46,7 +46,8 @@ def test_the_examples_run_and_the_server_ranks_as_the_arm_that_it_serves(tmp_pat
     # A search leaves out the files that match nothing, which the arm ranks too.
     shown = own.merge(served[["task_id", "path"]])
     assert set(shown["task_id"]) == set(own["task_id"]) and len(shown) > len(own) / 2
-    pd.testing.assert_frame_equal(served.drop(columns=["arm", "rank"]), shown.drop(columns=["arm", "rank"]))
+    unserved = ["arm", "rank", "places"]  # a reply lists file by file
+    pd.testing.assert_frame_equal(served.drop(columns=unserved), shown.drop(columns=unserved))
 
 
 @pytest.mark.slow
