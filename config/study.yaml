@@ -196,42 +196,42 @@ study:
     finish: benchmarks/semble_scores.py
     config:
       repos:
-        - {name: fastapi, location: fastapi/fastapi@c3c9dd6b1a08bcda766e7b43eafe72c4c5e9e193, paths: {include: /fastapi}}
-        - {name: flask, location: pallets/flask@258d68b6ff5e2244386540f48b48bab90d6ab827, paths: {include: /src/flask}}
-        - {name: fmtlib, location: fmtlib/fmt@382609a920d2c43c00f2951233bc0d578a783982, paths: {include: /include/fmt}}
+        - {name: fastapi, location: fastapi/fastapi@c3c9dd6b1a08bcda766e7b43eafe72c4c5e9e193, paths: {include: [/fastapi]}}
+        - {name: flask, location: pallets/flask@258d68b6ff5e2244386540f48b48bab90d6ab827, paths: {include: [/src/flask]}}
+        - {name: fmtlib, location: fmtlib/fmt@382609a920d2c43c00f2951233bc0d578a783982, paths: {include: [/include/fmt]}}
         - {name: gin, location: gin-gonic/gin@d3ffc9985281dcf4d3bef604cce4e662b1a327a6}
-        - {name: gson, location: google/gson@f4d371d29c04066dbe7fdb31f642831f9c7f40cd, paths: {include: /gson}}
-        - {name: kotlinx-coroutines, location: Kotlin/kotlinx.coroutines@643c1aa554139a82f60724a59e79b801f303fdfe, paths: {include: /kotlinx-coroutines-core/common/src}}
-        - {name: ktor, location: ktorio/ktor@5913745a96101e8c78e47565e52d2baa8414441f, paths: {include: /ktor-client/ktor-client-core/common/src}}
-        - {name: laravel-framework, location: laravel/framework@0dcc8d2ba7f41bc8376a08e9ccd5d7b83e6a6d90, paths: {include: /src/Illuminate}}
-        - {name: lazy.nvim, location: folke/lazy.nvim@306a05526ada86a7b30af95c5cc81ffba93fef97, paths: {include: /lua/lazy}}
-        - {name: libuv, location: libuv/libuv@40178b916e5937ed43c557aa051bdb3f86f6ca93, paths: {include: /src}}
-        - {name: messagepack-csharp, location: MessagePack-CSharp/MessagePack-CSharp@84db9f79e3ecc5f4e8b7c7f77cd15d7745f5f2a7, paths: {include: /src/MessagePack}}
-        - {name: mini.nvim, location: nvim-mini/mini.nvim@29447d7b0e1fc9bc9d0384953e63be3fae816736, paths: {include: /lua/mini}}
-        - {name: model2vec, location: MinishLab/model2vec@b3012ee04e41c634383a5d735cb3c7c51e806a18, paths: {include: /model2vec}}
-        - {name: monolog, location: Seldaek/monolog@68b974809baff3f071893de61447212e9e688ee7, paths: {include: /src/Monolog}}
-        - {name: newtonsoft-json, location: JamesNK/Newtonsoft.Json@4f73e74372445108d2c1bda37b36e6f5e43402e0, paths: {include: /Src/Newtonsoft.Json}}
+        - {name: gson, location: google/gson@f4d371d29c04066dbe7fdb31f642831f9c7f40cd, paths: {include: [/gson]}}
+        - {name: kotlinx-coroutines, location: Kotlin/kotlinx.coroutines@643c1aa554139a82f60724a59e79b801f303fdfe, paths: {include: [/kotlinx-coroutines-core/common/src]}}
+        - {name: ktor, location: ktorio/ktor@5913745a96101e8c78e47565e52d2baa8414441f, paths: {include: [/ktor-client/ktor-client-core/common/src]}}
+        - {name: laravel-framework, location: laravel/framework@0dcc8d2ba7f41bc8376a08e9ccd5d7b83e6a6d90, paths: {include: [/src/Illuminate]}}
+        - {name: lazy.nvim, location: folke/lazy.nvim@306a05526ada86a7b30af95c5cc81ffba93fef97, paths: {include: [/lua/lazy]}}
+        - {name: libuv, location: libuv/libuv@40178b916e5937ed43c557aa051bdb3f86f6ca93, paths: {include: [/src]}}
+        - {name: messagepack-csharp, location: MessagePack-CSharp/MessagePack-CSharp@84db9f79e3ecc5f4e8b7c7f77cd15d7745f5f2a7, paths: {include: [/src/MessagePack]}}
+        - {name: mini.nvim, location: nvim-mini/mini.nvim@29447d7b0e1fc9bc9d0384953e63be3fae816736, paths: {include: [/lua/mini]}}
+        - {name: model2vec, location: MinishLab/model2vec@b3012ee04e41c634383a5d735cb3c7c51e806a18, paths: {include: [/model2vec]}}
+        - {name: monolog, location: Seldaek/monolog@68b974809baff3f071893de61447212e9e688ee7, paths: {include: [/src/Monolog]}}
+        - {name: newtonsoft-json, location: JamesNK/Newtonsoft.Json@4f73e74372445108d2c1bda37b36e6f5e43402e0, paths: {include: [/Src/Newtonsoft.Json]}}
         - {name: nvm, location: nvm-sh/nvm@d200a215594bdda07e130117c9d392fff29cba84}
-        - {name: pandoc, location: jgm/pandoc@d9838eba11ae18216f52e233dbbca735f0f97ccb, paths: {include: /src/Text/Pandoc}}
-        - {name: phoenix, location: phoenixframework/phoenix@c88da921ef8009e0aca8643d5334585cd35d5573, paths: {include: /lib}}
-        - {name: plug, location: elixir-plug/plug@47649aa7bb910f481b66cc3e98c14b2c3b761c3c, paths: {include: /lib/plug}}
-        - {name: pydantic, location: pydantic/pydantic@82c15f0ba8a9f8d8d6ba595df73ad20e2ee2eccf, paths: {include: /pydantic}}
-        - {name: rack, location: rack/rack@ca8a404704ed043797c4f9d482c97d722c0dc719, paths: {include: /lib/rack}}
-        - {name: rails, location: rails/rails@75f9e28379ac7418b82fa950cfa81f6147275308, paths: {include: /railties/lib/rails}}
-        - {name: redux, location: reduxjs/redux@aaa04ae8402ba2caba55a9c75bfa8d3df6c78f8c, paths: {include: /src}}
-        - {name: requests, location: psf/requests@ef439eb779c1eba7cbdeeeb302b11e1e061b4b7d, paths: {include: /src/requests}}
+        - {name: pandoc, location: jgm/pandoc@d9838eba11ae18216f52e233dbbca735f0f97ccb, paths: {include: [/src/Text/Pandoc]}}
+        - {name: phoenix, location: phoenixframework/phoenix@c88da921ef8009e0aca8643d5334585cd35d5573, paths: {include: [/lib]}}
+        - {name: plug, location: elixir-plug/plug@47649aa7bb910f481b66cc3e98c14b2c3b761c3c, paths: {include: [/lib/plug]}}
+        - {name: pydantic, location: pydantic/pydantic@82c15f0ba8a9f8d8d6ba595df73ad20e2ee2eccf, paths: {include: [/pydantic]}}
+        - {name: rack, location: rack/rack@ca8a404704ed043797c4f9d482c97d722c0dc719, paths: {include: [/lib/rack]}}
+        - {name: rails, location: rails/rails@75f9e28379ac7418b82fa950cfa81f6147275308, paths: {include: [/railties/lib/rails]}}
+        - {name: redux, location: reduxjs/redux@aaa04ae8402ba2caba55a9c75bfa8d3df6c78f8c, paths: {include: [/src]}}
+        - {name: requests, location: psf/requests@ef439eb779c1eba7cbdeeeb302b11e1e061b4b7d, paths: {include: [/src/requests]}}
         - {name: serde, location: serde-rs/serde@fa7da4a93567ed347ad0735c28e439fca688ef26}
-        - {name: sinatra, location: sinatra/sinatra@f891dd2b6f4911e356600efe6c3b82af97d262c6, paths: {include: /lib}}
-        - {name: starlette, location: Kludex/starlette@1894d0d89badf43bc8bfe03ed221a8b2e100b2ab, paths: {include: /starlette}}
-        - {name: telescope.nvim, location: nvim-telescope/telescope.nvim@471eebb1037899fd942cc0f52c012f8773505da1, paths: {include: /lua/telescope}}
-        - {name: tokio, location: tokio-rs/tokio@5db10f538b683fe88d699dfd11be31d193db011c, paths: {include: /tokio/src}}
-        - {name: trpc, location: trpc/trpc@c188dab0822caf3615199e4ac95147bc7560d26f, paths: {include: /packages/server/src}}
-        - {name: vapor, location: vapor/vapor@cfd8f434843ac7850e2d97f46c1aa5ddb906cf1c, paths: {include: /Sources/Vapor}}
-        - {name: vitest, location: vitest-dev/vitest@596f73986abe2161a9a06f0ca03df68e82690b21, paths: {include: /packages/vitest/src}}
-        - {name: xmonad, location: xmonad/xmonad@59107a6c6f30d82d74449795a5c9149503f176ac, paths: {include: /src/XMonad}}
+        - {name: sinatra, location: sinatra/sinatra@f891dd2b6f4911e356600efe6c3b82af97d262c6, paths: {include: [/lib]}}
+        - {name: starlette, location: Kludex/starlette@1894d0d89badf43bc8bfe03ed221a8b2e100b2ab, paths: {include: [/starlette]}}
+        - {name: telescope.nvim, location: nvim-telescope/telescope.nvim@471eebb1037899fd942cc0f52c012f8773505da1, paths: {include: [/lua/telescope]}}
+        - {name: tokio, location: tokio-rs/tokio@5db10f538b683fe88d699dfd11be31d193db011c, paths: {include: [/tokio/src]}}
+        - {name: trpc, location: trpc/trpc@c188dab0822caf3615199e4ac95147bc7560d26f, paths: {include: [/packages/server/src]}}
+        - {name: vapor, location: vapor/vapor@cfd8f434843ac7850e2d97f46c1aa5ddb906cf1c, paths: {include: [/Sources/Vapor]}}
+        - {name: vitest, location: vitest-dev/vitest@596f73986abe2161a9a06f0ca03df68e82690b21, paths: {include: [/packages/vitest/src]}}
+        - {name: xmonad, location: xmonad/xmonad@59107a6c6f30d82d74449795a5c9149503f176ac, paths: {include: [/src/XMonad]}}
         - {name: zig-clap, location: Hejsil/zig-clap@fc1e5cc3f6d9d3001112385ee6256d694e959d2f}
-        - {name: zls, location: zigtools/zls@295cedd8ddd040c77e6666ddab6ef6da8c0beffa, paths: {include: /src}}
-        - {name: zod, location: colinhacks/zod@c7805073fef5b6b8857307c3d4b3597a70613bc2, paths: {include: /packages/zod/src}}
+        - {name: zls, location: zigtools/zls@295cedd8ddd040c77e6666ddab6ef6da8c0beffa, paths: {include: [/src]}}
+        - {name: zod, location: colinhacks/zod@c7805073fef5b6b8857307c3d4b3597a70613bc2, paths: {include: [/packages/zod/src]}}
       tasks: ["{out}/everyday.jsonl"]
       mine: {per_kind: 0}
       run: {depth: 10}
