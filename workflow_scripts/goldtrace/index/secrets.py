@@ -29,7 +29,7 @@ _KEY_HEADER = r"BEGIN (?:[A-Z0-9]+ ){0,3}(?:PRIVATE KEY(?: BLOCK)?|Static key V1
 # What may lie between the lines of a key that is kept in a string, a comment or an XML file.
 _KEY_GAP = r"""(?:\\+[nr]|&#\w+;|[\s"'`+,.\\#*>]|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+)++"""
 _KEY_BODY = rf"{_KEY_GAP}(?:([A-Za-z0-9+/=]{{40,}})|([\w+/=-]{{8,}}){_KEY_GAP}-{{4,5}} ?END)"
-_TOKEN_FORMATS = (
+TOKEN_FORMATS = (
     r"AKIA[A-Z2-7]{16}\b",
     r"gh[pousr]_[A-Za-z0-9]{36}",
     r"github_pat_\w{60}",
@@ -44,7 +44,7 @@ _TOKEN_FORMATS = (
 )
 """Keys and tokens that say what they are. One pattern each: a fixed start makes the search fast."""
 
-_SECRET_NAME = (
+SECRET_NAME = (
     r"(?:pass(?:word|wd|phrase)|(?:^|_)(?:pass|pwd|auth)|secret|token|secret_key_base|credentials?"
     r"|(?:api|secret|access|private|signing|encryption|master|account)_?key|client_key_data)$"
 )
@@ -57,7 +57,7 @@ _ASSIGNMENT = (
 )
 _CONNECTION_PASSWORD = r"""(?i)(?:://[^\s/:@]*+:(?=[^\s/@]++@)|[;?&] ?(?:password|pwd)=)([^\s@;&"'<]+)"""
 _VARIABLE = r"(?:export +|set +)?[A-Z][A-Z0-9_]*=.*"
-_PLACEHOLDER = (
+PLACEHOLDER = (
     r"(?i)example|sample|placeholder|change[_-]?(?:me|it|this)|replace|redacted|your|[_-]here$|xxxx|\*\*\*"
     r"|\.\.\.|…|^[<\[{(%@&*!~^]|^\$[({a-z_]|[$#{%]\{|^(?:true|false|null|none|nil|todo|yes|no)$|^ENC[(\[]"
 )
@@ -100,6 +100,14 @@ def is_secret(path: str, text: str) -> bool:
     return _is_environment(text) or _assigns_secret(text, is_suggestive=is_suggestive) or _is_key_record(text)
 
 
+def is_named_as_secret(path: str) -> bool:
+    name = re.sub(_BACKUP, "", path.lower())
+    is_store = re.search(rf"(?:^|/){_STORE_STEM}(?:\.(?:{'|'.join(filter(None, _SETTINGS))}))?$", name)
+    return bool(is_store or re.search(_SECRET_PATH, f"/{name}")) and not re.search(
+        _TEMPLATE, name.rpartition("/")[2]
+    )
+
+
 def _holds_key(text: str) -> bool:
     """Whether `text` has a private key or an issued token. A key's header alone is a mere mention."""
     for header in re.finditer(_KEY_HEADER, text):
@@ -110,7 +118,7 @@ def _holds_key(text: str) -> bool:
             return True
     return any(
         _is_varied(found[0]) and _is_literal(found[0])
-        for one in _TOKEN_FORMATS
+        for one in TOKEN_FORMATS
         for found in re.finditer(one, text)
     )
 
@@ -131,13 +139,13 @@ def _assigns_secret(text: str, *, is_code: bool = False, is_suggestive: bool = F
     hinted = {at for hint in _HINTS for at, line in enumerate(lowered) if hint in line}
     text = "\n".join(lines[at] for at in hinted)
     for found in re.finditer(_ASSIGNMENT, text, re.M):
-        name, value = _snake_case(found[1]), found[2] or found[3] or found[4]
+        name, value = snake_case(found[1]), found[2] or found[3] or found[4]
         if (is_code and found[4]) or not _is_literal(value) or re.fullmatch(_REFERENCE, value):
             continue
-        if is_code and (_snake_case(value) == name or not _is_no_word(value)):  # the name of a field
+        if is_code and (snake_case(value) == name or not _is_no_word(value)):  # the name of a field
             continue
         if is_suggestive and (
-            re.search(_SECRET_NAME, name) or (name.endswith("_key") and _is_generated(value))
+            re.search(SECRET_NAME, name) or (name.endswith("_key") and is_generated(value))
         ):
             return True
         if _looks_secret(name, value, is_short):
@@ -153,17 +161,17 @@ def _looks_secret(name: str, value: str, in_short_file: bool = False) -> bool:
 
     A plain word, as in `password: Password` or `password: postgres`, is a label or a default.
     """
-    if not re.search(_SECRET_NAME, name) or _snake_case(value) == name:
+    if not re.search(SECRET_NAME, name) or snake_case(value) == name:
         return False
     if re.search(_VAGUE_NAME, name) and not in_short_file:
-        return len(value) >= 16 and _is_generated(value)
-    return _is_generated(value) or _is_no_word(value)
+        return len(value) >= 16 and is_generated(value)
+    return is_generated(value) or _is_no_word(value)
 
 
 def _has_secret_column(text: str) -> bool:
     lines = [line[:4000] for line in text.splitlines()[:50]]
     rows = list(csv.reader(lines, delimiter=max(",;\t", key=text[:200].count), quotechar=None))
-    names = [_snake_case(cell.strip('" ')) for cell in rows[0]] if rows else []
+    names = [snake_case(cell.strip('" ')) for cell in rows[0]] if rows else []
     cells = ((name, cell.strip('" ')) for row in rows[1:] for name, cell in zip(names, row, strict=False))
     return any(_is_literal(cell) and _looks_secret(name, cell) for name, cell in cells)
 
@@ -180,19 +188,19 @@ def _statements(text: str) -> list[str]:
     return [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
 
 
-def _snake_case(name: str) -> str:
+def snake_case(name: str) -> str:
     return re.sub(r"[ .-]|(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
 def _is_literal(value: str) -> bool:
-    return len(value) >= 4 and value.isascii() and " " not in value and not re.search(_PLACEHOLDER, value)
+    return len(value) >= 4 and value.isascii() and " " not in value and not re.search(PLACEHOLDER, value)
 
 
 def _is_varied(value: str) -> bool:
     return len(set(value)) >= 10
 
 
-def _is_generated(value: str) -> bool:
+def is_generated(value: str) -> bool:
     """Whether `value` looks random: letters and digits, or a long run in both cases."""
     if len(value) >= 7 and re.search(r"\d", value) and re.search(r"[A-Za-z]", value):
         return True
