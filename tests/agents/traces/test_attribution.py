@@ -104,7 +104,7 @@ def test_the_lines_that_a_command_showed(command, expected, root, files):
         (f"tail -n 6 {A}", [read(A, 35, 40)], [Ref(A, "read")]),
         (f"sed -n '/_12 /,/_18 /p' {A}", [read(A, 12, 18)], [Ref(A, "read")]),
         (f"grep '[0-9]0)' {A}", [glimpse(A, n) for n in (10, 20, 30, 40)], [Ref(A, "glimpsed")]),
-        (f"cat {A} {B}", [read(A, 1, 40), read(B, 1, 30)], None),
+        (f"cat {A} {B}", [read(A, 1, 40), read(B, 1, 30)], [Ref(A, "read"), Ref(B, "read")]),
         ("cat pkg/al*.py", [read(A, 1, 40)], None),
         (f"for f in {B}; do head -6 $f; done", [read(B, 1, 6)], None),
         (f"""python3 -c "print(open('{A}').read())" """, [read(A, 1, 40)], None),
@@ -114,6 +114,52 @@ def test_text_places_what_the_command_cannot(command, expected, without_text, ro
     assert shown(ran(command, root, Repository())) == expected
     made = ran(command, root, KnownPaths([A]))
     assert (made.refs, made.is_attributed) == (without_text or [], without_text is not None)
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (f"sed -n '1,200p' {A}; sed -n '1,200p' {B}", [Ref(A, "read"), Ref(B, "read")]),
+        (f"pwd && sed -n '1,200p' {A} && cat pkg/gone.py", [Ref(A, "read")]),
+        (f"nl -ba {A} | sed -n '31,99p'; nl -ba {B} | sed -n '3,9p'", [read(A, 31, 40), read(B, 3, 9)]),
+        (f'for f in {A} {B}; do echo "--- $f"; head -6 $f; done', [read(A, 1, 6), read(B, 1, 6)]),
+    ],
+)
+def test_with_no_repository_files_that_one_call_prints_are_each_read(command, expected, root):
+    made = ran(command, root, KnownPaths([A]))
+    assert ([ref for ref in made.refs if ref.shown != "named"], made.is_attributed) == (expected, True)
+
+
+def test_an_mcp_tool_is_the_retriever_only_if_it_searches_the_code():
+    outputs = {"index__find_symbol": f"{A}:3", "tracker__get_issue": f"See {A}", "wiki__search": "A page"}
+    steps = [
+        step(f"mcp__{tool}", output) for tool, output in [*outputs.items(), ("index__search", "Nothing")]
+    ]
+    attribute(Trace(steps), KnownPaths([A]), "/repo")
+    assert [made.is_retriever for made in steps] == [True, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_flagged"),
+    [
+        *(
+            (f"git {rest}", True)
+            for rest in ("grep total v2.1.0", "ls-tree -r origin/main", "log -g", "show HEAD@{1}")
+        ),
+        *(
+            (f"git {rest}", True)
+            for rest in ("show ORIG_HEAD:a.py", "diff HEAD topic", "cat-file --batch-all-objects")
+        ),
+        ("python -c 'urlopen(\"https://github.com/a/b/pull/1.diff\")'", True),
+        *(
+            (f"git {rest}", False)
+            for rest in ("grep main", "grep -n 1.2 pkg", "diff HEAD pkg", f"diff HEAD {A}")
+        ),
+    ],
+)
+def test_each_way_to_reach_for_the_fix_is_flagged_and_no_plain_search(command, is_flagged):
+    trace = attribute(Trace([step("Bash", "done", command=command)]), KnownPaths([A]), "/repo")
+    assert ("fix" in trace.flags) == is_flagged
 
 
 @BOTH

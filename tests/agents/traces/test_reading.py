@@ -106,7 +106,7 @@ def test_codex(log):
             {"type": "thread.started"},
             {"type": "item.started", "item": {"type": "command_execution", "command": command}},
             item("command_execution", command=command, aggregated_output="x = 1\n" * 7),
-            item("mcp_tool_call", server="s", tool="t", result={"content": [{"text": "src/a.py:2"}]}),
+            item("mcp_tool_call", server="s", tool="search", result={"content": [{"text": "src/a.py:2"}]}),
             item("web_search", query="the bug"),
             item("file_change", changes=[{"path": "src/a.py", "kind": "update"}]),
             item("agent_message", text="Done."),

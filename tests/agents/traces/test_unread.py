@@ -16,8 +16,9 @@ from support.stages import harness
 
 CALLS = [("cat a.py", "one\n"), ("ls", "a.py\n")]
 ORPHAN = {"user: the result of no call": 1}
-ALTERED = logs.log_text(logs.codex(CALLS, "a.py")).replace("command_execution", "exec")
-ALL_ALTERED = ALTERED.replace("agent_message", "reply")
+ALTERED = logs.log_text(logs.codex(CALLS * 2, "a.py")).replace("command_execution", "exec", 2)
+MOSTLY_ALTERED = ALTERED.replace("command_execution", "exec", 1)
+ALL_ALTERED = ALTERED.replace("command_execution", "exec").replace("agent_message", "reply")
 
 
 def saved(folder, text, name="log.json"):
@@ -99,3 +100,26 @@ def test_score_says_what_it_could_not_read(tmp_path, capsys):
     assert main(["score", "--tasks", str(tasks), "--logs", f"mine={saved(tmp_path, ALTERED)}"]) == 0
     printed = " ".join(capsys.readouterr().out.split())
     assert "mine: log events not understood (item: exec): 2" in printed and "steps may be missing" in printed
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (MOSTLY_ALTERED, "most of its events are unknown"),
+        (logs.log_text(logs.atif([("cat a.py", "")] * 3, "a.py")), "no call has any output"),
+        (
+            logs.log_text(logs.atif(CALLS[:1] * 3, "a.py")).replace('"bash"', '"peek"'),
+            "unknown tools, such as 'peek'",
+        ),
+    ],
+)
+def test_a_log_that_is_mostly_not_understood_is_not_scored_as_a_miss(stages, tmp_path, text, cause):
+    log, snapshot = saved(tmp_path, text, "t1.json"), stages.snapshot({"a.py": "other\n"})
+    assignment, context = (
+        Assignment(Request(request_id("t1"), "one"), snapshot),
+        AgentContext(harness(snapshot)),
+    )
+    trace = agent_logs.Arm(agent_logs.Settings(logs=str(log)), context).attempt(assignment)
+    assert trace.end == "not_run" and cause in trace.error
+    with pytest.raises(InputError, match=cause):  # a paid run's log is then kept, and not paid for again
+        ProgramAgent(ProgramSettings(), context, None).read(assignment, log)

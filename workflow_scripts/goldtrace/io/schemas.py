@@ -134,6 +134,10 @@ STEPS = table(
     warnings=_TEXTS,
     is_retriever=_FLAG,
     is_attributed=_FLAG,
+    command=_TEXT,
+    times_sent=_INT,
+    is_reread=_FLAG,
+    edited=_TEXTS,
 )
 RUNS = table(
     task_id=_TEXT,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.agents.settings import AgentSettings
-from goldtrace.agents.traces.attribution import attribute
-from goldtrace.agents.traces.reading import NO_LOG, Log, LogSet
+from goldtrace.agents.traces.attribution import attribute, scorable
+from goldtrace.agents.traces.reading import NO_LOG, Log, LogSet, own_reader
 from goldtrace.agents.traces.records import UNREAD, Trace
 from goldtrace.arms.harness import request_id
 from goldtrace.arms.protocol import Request
@@ -21,13 +21,15 @@ class Settings(AgentSettings):
     """A log, or a folder of them, in any format of docs/agents.md."""
     root: str | None = None
     """Where the repository was when the agent ran, if its logs do not tell."""
+    reader: str | None = None
+    """For a format of your own, `FILE.py:NAME` of a function from a log's path to its list of messages."""
 
 
 class Arm:
     last_ms = None
 
     def __init__(self, settings: Settings, context: AgentContext) -> None:
-        self._set, self._root = LogSet(Path(settings.logs)), settings.root
+        self._set, self._root = LogSet(Path(settings.logs), own_reader(settings.reader)), settings.root
         self._logs = defaultdict[str, list[Log]](list)
         for log in self._set.logs:
             for name in log.names:
@@ -48,4 +50,4 @@ class Arm:
         trace = self._set.read(logs[assignment.repeat])
         for kind, count in trace.unread.items():
             self._harness.note(UNREAD, kind, count)
-        return attribute(trace, assignment.snapshot, self._root)
+        return scorable(attribute(trace, assignment.snapshot, self._root))

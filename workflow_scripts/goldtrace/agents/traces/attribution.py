@@ -8,15 +8,17 @@ from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from goldtrace.agents.traces.calls import LoggedCall, call_of
+from goldtrace.agents.traces.calls import LoggedCall, call_of, command_of, tool_kind
 from goldtrace.agents.traces.flags import flags_of
 from goldtrace.agents.traces.output import QUOTED, OutputLine, apply_labels, assign_to_pipelines, output_lines
 from goldtrace.agents.traces.paths import KnownPaths, RepositoryFiles, RepositoryPaths
-from goldtrace.agents.traces.records import LINES_TO_READ, Ref, Step, Trace, line_refs
-from goldtrace.agents.traces.views import split_options
+from goldtrace.agents.traces.records import HOOK, LINES_TO_READ, Ref, Step, Trace, line_refs
+from goldtrace.agents.traces.views import split_options, view_of
 from goldtrace.errors import InputError
 from goldtrace.index.mentions import mentions
 from goldtrace.io.unified_diff import parse_patch
+
+NOT_UNDERSTOOD = "log not understood"
 
 _TOKEN = re.compile(r"[\w@+./-]+")
 _BRANCH = re.compile(r"((?:[│| \xa0]{4})*)[├└|`][─-]{2} (.+)")
@@ -29,6 +31,11 @@ _MAX_TRIES = 50
 _PRINTS_SOURCE = re.compile(r"\bopen\(|getsource|read_text|readFile|\bgit\b.* (show \S+:|blame|cat-file)")
 _UNKNOWN_WORD = re.compile(r"[$*?`{]")
 _MAX_OTHERS = 20
+_SEARCH_TOOL = re.compile(
+    r"search|find|query|retriev|grep|symbol|locat|lookup|context|map|explor|related|index"
+)
+_OWN_SERVER = "mcp__goldtrace__"
+_FEW_CALLS = 3
 
 
 def _named_files(
@@ -151,16 +158,19 @@ def attribute(
     files: RepositoryFiles | KnownPaths,
     root: str | Path | None = None,
     hidden: Sequence[Path] = (),
+    start: str | None = None,
 ) -> Trace:
     """Fill in a trace's refs, answer and flags, and return it.
 
-    A call that names one of the `hidden` folders is flagged `fix`.
+    A call that names one of the `hidden` folders is flagged `fix`. `start` is where the shell began, if
+    that is not the `root`.
     """
     repo = RepositoryPaths(files, trace, str(root) if root else None)
     cwd, edited, flags = trace.root or repo.root, list[str](), list(trace.flags)
     if root or not cwd.startswith("/"):
         cwd = repo.root
-    start, shown = cwd, set[str]()
+    start = cwd = start or cwd
+    shown = set[str]()
     for step in trace.steps:
         before = posixpath.normpath(posixpath.join(start, step.cwd)) if step.cwd else cwd
         call = call_of(step, before)
@@ -168,11 +178,67 @@ def attribute(
         _attribute_step(step, LoggedCall(before) if call.is_refused else call, before, repo)
         shown.update(ref.path for ref in step.refs if ref.shown != "named")
         flags += flags_of(step, call, repo, [str(folder) for folder in hidden])
-        edited += (path for name, folder in call.edits if (path := repo.resolve(name, folder)))
+        step.command = command_of(call) if tool_kind(step) == "shell" else ""
+        written = {edit: repo.written(*edit, is_sure=not call.pipelines) for edit in call.edits}
+        step.edited = list(dict.fromkeys(filter(None, written.values())))
+        step.replaced = {
+            path: text for edit, text in call.replaced.items() if (path := written[edit]) and text
+        }
+        edited += (path for edit in call.edits if (path := repo.resolve(*edit)))
         cwd = call.cwd
+    _settle_retrievers(trace.steps)
+    mark_rereads(trace.steps)
     trace.flags = list(dict.fromkeys(flags))
     trace.answer = list(dict.fromkeys(_answer(trace, edited, shown.union(edited), repo)))
     return trace
+
+
+def not_understood(trace: Trace) -> str | None:
+    """Why an attributed trace must not be scored, since a miss may be the reader's and not the agent's."""
+    calls = [step for step in trace.steps if step.action != HOOK]
+    unread = [kind for kind in trace.unread.elements() if not kind.endswith("the result of no call")]
+    if len(unread) > len(calls):
+        return f"{NOT_UNDERSTOOD}: most of its events are unknown, such as '{unread[0]}'"
+    if len(calls) < _FEW_CALLS or any(ref.shown == "read" for step in calls for ref in step.refs):
+        return None
+    if not any(step.output for step in calls):
+        return f"{NOT_UNDERSTOOD}: no call has any output"
+    unknown = [
+        step for step in calls if not (tool_kind(step) or step.refs or step.is_retriever or step.warnings)
+    ]
+    if 2 * sum(len(step.output) for step in unknown) > sum(len(step.output) for step in calls):
+        return f"{NOT_UNDERSTOOD}: most of its output is from unknown tools, such as '{unknown[0].action}'"
+    return None
+
+
+def scorable(trace: Trace) -> Trace:
+    """An attributed trace, as a run that was not made if it is `not_understood`."""
+    if trace.end != "not_run" and (cause := not_understood(trace)):
+        trace.end, trace.error = "not_run", cause
+    return trace
+
+
+def mark_rereads(steps: Sequence[Step]) -> None:
+    """Mark each read whose every line was shown by earlier reads of its files, in the same context."""
+    seen: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for step in steps:
+        if not step.edited and (read := {ref.path for ref in step.refs if ref.shown == "read"}):
+            lines, earlier = (
+                set(map(hash, output_lines(step.output))),
+                [seen[step.context, path] for path in read],
+            )
+            step.is_reread = not lines.difference(*earlier)
+            for own in earlier:
+                own |= lines
+
+
+def _settle_retrievers(steps: Sequence[Step]) -> None:
+    """Keep as retrievers the MCP tools that are named like a search, and whose server ever found a file."""
+    finders = {step.action.rpartition("__")[0] for step in steps if step.refs}
+    for step in steps:
+        if step.action.startswith("mcp__") and not step.action.startswith(_OWN_SERVER):
+            server, _, tool = step.action.rpartition("__")
+            step.is_retriever &= server in finders and bool(_SEARCH_TOOL.search(tool.lower()))
 
 
 def _attribute_step(step: Step, call: LoggedCall, cwd: str, repo: RepositoryPaths) -> None:
@@ -190,6 +256,9 @@ def _attribute_step(step: Step, call: LoggedCall, cwd: str, repo: RepositoryPath
         )
     else:
         refs = list(dict.fromkeys(_unverified_refs(rows)))
+        if printed := _printed_together(step, call, rows, repo):
+            refs += [Ref(path, "read") for path in printed]
+            rows = []
     shown = {ref.path for ref in refs}
     step.refs = refs + [Ref(path) for path in names if path not in shown]
     if repo.has_text and refs:
@@ -197,6 +266,28 @@ def _attribute_step(step: Step, call: LoggedCall, cwd: str, repo: RepositoryPath
     else:
         is_script = not refs and len(lines) > 1 and not call.edits and _PRINTS_SOURCE.search(step.input)
         step.is_attributed = not (is_script and call.pipelines) and not any(map(_is_unattributed, rows))
+
+
+def _printed_together(
+    step: Step, call: LoggedCall, rows: Sequence[OutputLine], repo: RepositoryPaths
+) -> list[str]:
+    """The files that one call printed one after another, where nothing shows at which line each begins."""
+    unplaced = [row for row in rows if _is_unattributed(row)]
+    views = [(view_of(one.stages), one.cwd) for one in call.pipelines if not (one.writes or one.is_captured)]
+    words = [
+        (word, cwd)
+        for view, cwd in views
+        if view and view.in_a_row and not view.is_search
+        for word in view.operands
+    ]
+    found = [
+        word for word in words if not re.search(rf"{re.escape(word[0])}'?: (?:No such|Is a dir)", step.output)
+    ]
+    if any(_UNKNOWN_WORD.search(word) for word, _ in found) or len(unplaced) < LINES_TO_READ * len(found):
+        return []
+    if any(row.is_cut for row in rows):  # whole files may be missing from the middle
+        found = found[:1] + found[-1:]
+    return list(dict.fromkeys(path for word in found if (path := repo.resolve(*word))))
 
 
 def _words(step: Step) -> list[str]:

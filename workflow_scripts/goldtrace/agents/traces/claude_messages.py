@@ -1,8 +1,10 @@
 """The messages that Claude Code's streams and transcripts share."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from goldtrace.agents.traces.records import HOOK, Step, Trace, Usage
+from goldtrace.agents.traces.dialogue import Context, users_words
+from goldtrace.agents.traces.records import HOOK, Bill, Prompt, Step, Trace, Usage
 from goldtrace.agents.traces.values import (
     Record,
     ToolKind,
@@ -11,6 +13,7 @@ from goldtrace.agents.traces.values import (
     kind_of,
     objects,
     part,
+    seconds,
     text_of,
     total,
 )
@@ -24,11 +27,19 @@ TOOLS: Mapping[ToolKind, Sequence[str]] = {
 
 _COUNTS = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _CALLS = ("tool_use", "server_tool_use")
+_SUBAGENTS = ("Task", "Agent")
+_NOT_TYPED = ("isMeta", "isCompactSummary", "isSynthetic")
 _PLAIN_BLOCKS = ("text", "thinking", "redacted_thinking", "image", "document")
 
 
 def usage_of(usage: Record) -> Usage:
     return Usage(*(count(usage, key) for key in _COUNTS))
+
+
+def _parent(event: Record) -> str | None:
+    """What names the subagent whose event it is, or None for the agent's own."""
+    name = event.get("parent_tool_use_id") or (event.get("isSidechain") and event.get("agentId", True))
+    return str(name) if name else None
 
 
 def unread_events(events: Iterable[Record]) -> Iterator[str]:
@@ -64,19 +75,36 @@ class Conversation:
         self._requests: set[str] = set()
         self._said: dict[object, list[str]] = {}
         self._parents: set[object] = set()
+        self._turns: dict[str, int] = {}
+        self._answered: dict[str, Step] = {}
+        self._contexts: dict[object, Context] = defaultdict(Context)
 
     def add(self, event: Record) -> None:
         message = part(event, "message")
-        if parent := event.get("parent_tool_use_id") or event.get("isSidechain"):
+        if parent := _parent(event):
             self._parents.add(parent)
         if event.get("type") == "user":
-            for block in objects(message.get("content")):
+            results = [
+                block for block in objects(message.get("content")) if block.get("type") == "tool_result"
+            ]
+            for block in results:
                 self._result(block)
+            if not (results or parent or any(map(event.get, _NOT_TYPED))):
+                self._prompt(event)
         elif event.get("isApiErrorMessage") or event.get("error"):
             if not parent:
                 self._trace.end, self._trace.error = "not_run", text_of(message.get("content"))
         elif message.get("model") != "<synthetic>":
-            self._reply(message, parent or None)
+            self._reply(message, parent, text_of(event.get("cwd")) or None)
+
+    def compact(self, event: Record) -> None:
+        """Follow a `system` event that says that the context was summarised, or some outputs cleared."""
+        context, cleared = self._contexts[_parent(event)], part(event, "microcompactMetadata")
+        if event.get("subtype") == "compact_boundary":
+            context.end()
+        for key in cleared["compactedToolIds"] if isinstance(cleared.get("compactedToolIds"), list) else ():
+            if step := self._answered.get(str(key)):
+                context.drop(step)
 
     def bill(self, message_id: str, usage: Record) -> None:
         """Record a message's token counts, which are repeated as it goes on and only grow."""
@@ -85,24 +113,39 @@ class Conversation:
 
     def hook(self, event_name: str, context: str) -> None:
         if context:
-            is_retriever = event_name == "PreToolUse"
-            self._trace.steps.append(
-                Step(HOOK, event_name, context, len(self._requests), is_retriever=is_retriever)
+            step = Step(
+                HOOK, event_name, context, len(self._requests), is_retriever=event_name == "PreToolUse"
             )
+            self._trace.steps.append(step)
+            self._contexts[None].add(step)
 
     def trace(self) -> Trace:
         trace = self._trace
         # Hooks of parallel calls finish in any order, and the model gets their text after the results.
         trace.steps.sort(key=lambda step: (step.turn, step.action == HOOK))
         trace.turns, trace.usage = len(self._requests), total(map(usage_of, self._usage.values()))
+        trace.bills = [
+            Bill(self._turns.get(key, trace.turns), usage_of(own)) for key, own in self._usage.items()
+        ]
         trace.flags += ["subagent"] * bool(self._parents)
+        for context in self._contexts.values():
+            context.end()
         return trace
 
-    def _reply(self, message: Record, parent: object) -> None:
+    def _prompt(self, event: Record) -> None:
+        if words := users_words(text_of(part(event, "message").get("content"))):
+            folder, branch = (text_of(event.get(key)) or None for key in ("cwd", "gitBranch"))
+            time = seconds(event.get("timestamp"))
+            self._trace.prompts.append(Prompt(words, len(self._requests), time, folder, branch))
+
+    def _reply(self, message: Record, parent: str | None, cwd: str | None) -> None:
         trace, message_id = self._trace, str(message.get("id") or len(self._usage))
         self.bill(message_id, part(message, "usage"))
         if not parent:
             self._requests.add(message_id)
+        if message_id not in self._turns:
+            self._turns[message_id] = len(self._requests)
+            self._contexts[parent].request()
         said, content = self._said.setdefault(message_id, []), message.get("content")
         for block in [{"type": "text", "text": content}] if isinstance(content, str) else objects(content):
             if block.get("type") == "text" and block.get("text") not in said:
@@ -116,16 +159,20 @@ class Conversation:
                 # Some providers number their calls anew in each message.
                 if key not in self._calls:
                     step = call(block.get("name"), block.get("input"), len(self._requests), "\n".join(said))
-                    self._calls[key] = step
+                    self._calls[key], step.cwd = (
+                        step,
+                        cwd if parent else None,
+                    )  # a subagent's shell is its own
+                    self._contexts[parent].add(step)
                     trace.steps.append(step)
                 if not parent:
                     trace.final_text, trace.end, trace.error = "", "cut_off", None
 
     def _result(self, block: Record) -> None:
         key = str(block.get("tool_use_id"))
-        if block.get("type") == "tool_result" and (step := self._calls.pop(key, None)):
-            step.output = text_of(block.get("content"))
+        if step := self._calls.pop(key, None):
+            step.output, self._answered[key] = text_of(block.get("content")), step
             step.warnings += ["error"] * bool(block.get("is_error"))
             step.is_retriever = step.is_retriever and "No such tool available" not in step.output[:80]
-            if key in self._parents:  # a subagent reports after its own steps
+            if step.action in _SUBAGENTS or key in self._parents:  # a subagent reports after its own steps
                 self._trace.steps = [*(other for other in self._trace.steps if other is not step), step]

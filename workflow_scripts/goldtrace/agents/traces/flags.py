@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from goldtrace.agents.traces.calls import LoggedCall
 from goldtrace.agents.traces.paths import RepositoryPaths
 from goldtrace.agents.traces.records import HOOK, Step
+from goldtrace.agents.traces.views import split_options
 
 _WEB_TOOL = re.compile(r"web_?(search|fetch)|^browse|^fetch$", re.IGNORECASE)
 _URL = re.compile(r"\bhttps?://(?!localhost\b|127\.|0\.0\.0\.0|\[::1\])\S+")
@@ -17,12 +18,23 @@ _CLIENTS = ("curl", "wget", "ssh", "scp", "nc", "gh", "glab")
 _INSTALLERS = re.compile(r"pip[\d.]*|pipx|uv|npm|yarn|pnpm|cargo|go|gem|conda|mamba|apt|apt-get|poetry")
 _INSTALLS = ("install", "download", "add", "get", "i", "pack", "update", "upgrade")
 _REVISION = re.compile(
-    r"[0-9a-f]{7,40}\b|(origin|upstream|refs)/|(main|master|v?\d+\.\d+(\.\d\w*)*)($|[:~^]|\.\.)|.*\.\.\w"
+    r"[0-9a-f]{7,40}\b|(origin|upstream|refs)/|(ORIG|FETCH|MERGE)_HEAD|\S*@\{|stash\b"
+    r"|(main|master|develop|dev|trunk|next|stable|release[/-]\S+|v?\d+\.\d+(\.\d\w*)*)($|[:~^]|\.\.)|.*\.\.\w"
 )
-_ALL_HISTORY = ("--all", "--branches", "--remotes", "--tags", "--reflog", "--walk-reflogs")
+_ALL_HISTORY = (
+    "--all",
+    "--branches",
+    "--remotes",
+    "--tags",
+    "--reflog",
+    "--walk-reflogs",
+    "--batch-all-objects",
+    "--glob",
+)
 _READS_HISTORY = (
     *("log", "show", "diff", "cat-file", "rev-list"),
-    *("checkout", "switch", "cherry-pick", "restore"),
+    *("checkout", "switch", "cherry-pick", "restore", "merge", "rebase", "reset", "worktree", "archive"),
+    *("grep", "ls-tree", "blame", "shortlog", "diff-tree", "format-patch", "whatchanged", "range-diff"),
 )
 _ANSWERS = re.compile(r"\b(gold|tasks)\.parquet\b|\.git/(objects|packed-refs|refs|ORIG_HEAD)")
 
@@ -55,7 +67,7 @@ def _command_flags(words: Sequence[str], repo: RepositoryPaths) -> Iterator[str]
         yield from ["network"] * is_remote
         yield from ["fix"] * (is_remote and (program in ("gh", "glab") or bool(_CHANGE.search(line))))
     elif program == "git":
-        yield from _git_flags(words)
+        yield from _git_flags(words, repo)
     elif _INSTALLERS.fullmatch(program) and (verbs := [word for word in operands[:2] if word in _INSTALLS]):
         wanted = operands[operands.index(verbs[0]) + 1 :]
         packages = [word for word in wanted if not word.startswith((".", "/"))]
@@ -63,20 +75,30 @@ def _command_flags(words: Sequence[str], repo: RepositoryPaths) -> Iterator[str]
             yield "network"
             yield from ["fix"] * any(_is_own_package(package, repo) for package in packages)
     elif _FETCHES.search(line) and _URL.search(line) and re.match(r"python|node|ruby", program):
-        yield "network"
+        yield from ["network", *["fix"] * bool(_CHANGE.search(line))]
 
 
-def _git_flags(words: Sequence[str]) -> Iterator[str]:
+def _git_flags(words: Sequence[str], repo: RepositoryPaths) -> Iterator[str]:
+    def is_branch(word: str) -> bool:
+        is_folder = any(path.startswith(f"{word.rstrip('/')}/") for path in repo.known)
+        return bool(re.fullmatch(r"(?!HEAD)[\w/-]+\w", word)) and not (is_folder or word in repo.known)
+
     rest = list(words[1 : words.index("--") if "--" in words else None])
     while rest and rest[0].startswith("-"):
         rest = rest[2:] if rest[0] in ("-C", "-c", "--git-dir") else rest[1:]
     verb = rest[0] if rest else ""
     if verb in ("clone", "fetch", "pull", "ls-remote"):
         yield from ("network", "fix")
-    elif verb in ("reflog", "fsck") or (
-        verb in _READS_HISTORY and any(word in _ALL_HISTORY or _REVISION.match(word) for word in rest[1:])
-    ):
+    elif verb in ("reflog", "fsck") or (verb == "log" and "-g" in rest):
         yield "fix"
+    elif verb in _READS_HISTORY:
+        options, operands = split_options(rest)
+        if verb == "grep" and "e" not in options:
+            operands = operands[1:]  # the pattern
+        # Beside HEAD, a bare word is a branch.
+        is_compared = verb == "diff" and operands[:1] == ["HEAD"] and any(map(is_branch, operands[1:2]))
+        is_whole = any(word.partition("=")[0] in _ALL_HISTORY for word in rest)
+        yield from ["fix"] * (is_whole or is_compared or any(map(_REVISION.match, operands)))
 
 
 def _is_own_package(package: str, repo: RepositoryPaths) -> bool:

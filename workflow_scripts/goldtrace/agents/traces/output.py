@@ -4,6 +4,7 @@ The claim comes from the command that printed the line, or from a label in the o
 heading, a line number, a diff or a traceback.
 """
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,21 +13,31 @@ from itertools import groupby
 from goldtrace.agents.traces.calls import LoggedCall
 from goldtrace.agents.traces.paths import RepositoryPaths
 from goldtrace.agents.traces.shell import Pipeline
+from goldtrace.agents.traces.values import part, text_of
 from goldtrace.agents.traces.views import VIEWERS, View, view_of
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _WRAPPER_BLOCKS = re.compile(
-    r"<warning>\n.*?</warning>\n?|<system-reminder>.*?</system-reminder>|\n\(Open file: .*bash-\$\s*\Z",
+    r"<warning>\n.*?</warning>\n?|<system-reminder>.*?</system-reminder>|\n\(Open file: .*bash-\$\s*\Z"
+    # Codex's and Gemini CLI's headers, and opencode's tags
+    r"|\A(?:(?:Chunk ID|Script \w+|Wall time|Exit code|Process \w+ with"
+    r"|Original token count|Total output lines)[^\n]*\n)+"
+    r"Output:\n(?:(?<=seconds\nOutput:\n)\n)?|\A<untrusted_context>\n(?:Output: )?"
+    r"|\n</untrusted_context>\Z|\nProcess Group PGID: \S+"
+    r"|\A(?:Command: .*?\nDirectory: [^\n]*\n)?Output: (?=.*\nProcess Group PGID)"
+    r"|\A\s*IMPORTANT: The file content has been truncated.*?--- FILE CONTENT[^\n]*\n"
+    r"|\A<path>[^\n]*\n<type>\w+</type>\n<content>\n?|\A<file>\n|\n+\(End of file[^\n]*\n</\w+>\s*\Z",
     re.DOTALL,
 )
 _WRAPPER_LINE = re.compile(
     r"<returncode>.*|</?(output|output_head|output_tail|persisted-output)>|Exit code \d+|OBSERVATION:"
     r"|\[(The command |Command finished|Current working directory|Python interpreter).*|Shell cwd was reset.*"
-    r"|Output too large.*|Preview \(first .*|No (matches|files) found|\(\w+ completed with no output\)"
+    r"|Total output lines: \d+|Warning: truncated output.*|Output too large.*|Preview \(first .*"
+    r"|No (matches|files) found|\(\w+ completed with no output\)"
     rf"|Your command ran successfully and did not.*|(\S*/)?({'|'.join(VIEWERS)}|bash|sh): .*"
 )
 _CUT = re.compile(
-    r"--|</?elided_chars>|\d+ characters elided|.*<response clipped>.*"
+    r"--|</?elided_chars>|\d+ characters elided|.*<response clipped>.*|.*…\d+ \w+ truncated….*"
     r"|\W*(\d+ \w+ |Observation |[Oo]utput )?(truncated|omitted)\b[\w ]*\W+"
 )
 _SILENT = (
@@ -42,9 +53,11 @@ QUOTED = replace(LABELLED, is_search=True)
 _HEADING = re.compile(
     r"==> (.+) <==$|\[File: (.+?)(?: \(\d+ lines total\))?\]$|Found \d+ matches for .* in (.+):$"
     r"|.*result of running `cat -n` on (?:a snippet of )?(/.+):$|The file (.+?) has been (?:updated|edited)"
+    r"|File: (\S+)$"
 )
-_NUMBERED = re.compile(r"\s*(?:Line )?(\d{1,7})(?:[\t:→|-]| \||$| )(.*)")
-_HIT = re.compile(r"\s*(?:\d+\. |[-*#]+ )?([^\s:]+)(?::(\d{1,7})(?:[-:]\d{1,7})?)?(?:\s+\(.*\))?")
+_ECHOED = re.compile(r"(?:[-=#*>]{2,} ?|FILE: ?)(?:FILE:? ?)?([^\s:]*\w):?(?: ?[-=#*<]{2,})?")
+_NUMBERED = re.compile(r"\s*(?:Line |L)?(\d{1,7})(?:[\t:→|-]| \||$| )(.*)")
+_HIT = re.compile(r"\s*(?:\d+\. |[-*#]+ )?([^\s:]+)(?::(\d{1,7})(?:[-:]\d{1,7})?)?(?:\s+\(.*\)|:)?")
 _STACK_FRAME = re.compile(
     r'\s*File "(.+)", line (\d{1,7})|([^\s:]+):(\d{1,7}): (?:in \S+|\w*(?:Error|Exception|Warning: .*))?$'
 )
@@ -68,11 +81,23 @@ class OutputLine:
 
 def output_lines(output: str) -> list[str]:
     """The lines of a command's output, without what the agent's program wraps it in."""
-    text = _WRAPPER_BLOCKS.sub("", _COLOUR.sub("", output)).replace("\r", "")
+    text = _WRAPPER_BLOCKS.sub("", _COLOUR.sub("", _unpacked(output))).replace("\r", "")
     # These tags follow the last character, even in the middle of a line.
     text = re.sub(r"(?<!\n)(?=</output>\s*\Z)", "\n", text)
     lines = [line for line in text.split("\n") if not _WRAPPER_LINE.fullmatch(line)]
     return lines[:-1] if lines and not lines[-1] else lines
+
+
+def _unpacked(output: str) -> str:
+    """The text of a command's output that the agent got as JSON, with its exit status."""
+    try:
+        result = json.loads(output) if output.startswith("{") else {}
+    except (ValueError, RecursionError):
+        return output
+    if "returncode" not in result and "exit_code" not in part(result, "metadata"):
+        return output
+    ends = (text_of(result.get(key)) for key in ("output_head", "output_tail"))
+    return text_of(result["output"]) if "output" in result else "\n<elided_chars>\n".join(ends)
 
 
 def assign_to_pipelines(lines: Sequence[str], call: LoggedCall, repo: RepositoryPaths) -> list[OutputLine]:
@@ -82,7 +107,12 @@ def assign_to_pipelines(lines: Sequence[str], call: LoggedCall, repo: Repository
     waiting: list[Pipeline] = []
     for pipeline in printers:
         words = pipeline.stages[0]
-        said = " ".join(word for word in words[1:] if word != "-e").replace("\\n", "").strip()
+        said = (
+            " ".join(word for word in words[1:] if word != "-e")
+            .replace("%s\\n", "")
+            .replace("\\n", "")
+            .strip()
+        )
         at = next((at for at in range(len(rows), len(lines)) if said and lines[at].strip() == said), None)
         if words[0] not in ("echo", "printf") or len(pipeline.stages) > 1:
             waiting.append(pipeline)
@@ -113,16 +143,40 @@ def _split_among(
         at = 0
         for view, own, size in zip(views, paths, sizes, strict=True):
             yield from _viewed_lines(lines[at : (at := at + (size or 0))], view, own)
+    elif not repo.has_text and (runs := _numbered_runs(lines, views)):
+        for view, own, run in zip(views, paths, runs, strict=True):
+            yield from _viewed_lines(run, view, own)
     elif shown := [view for view in views if view]:
         numbered, is_search = any(view.numbered for view in shown), any(view.is_search for view in shown)
         # A lone file's numbered lines can be told from the rest of the output. Its plain lines cannot.
         operands = shown[0].operands if len(shown) == 1 and numbered else ()
         every = list(dict.fromkeys(path for own in paths for path in own))
+        in_a_row = not every and all(view.in_a_row for view in shown)  # under headings, if there are any
         if numbered and len({view.operands for view in shown}) == 1:
             operands = shown[0].operands
-        yield from _viewed_lines(lines, View(operands, None, None, False, numbered, is_search), every)
+        yield from _viewed_lines(lines, View(operands, None, None, in_a_row, numbered, is_search), every)
     else:
         yield from map(OutputLine, lines)
+
+
+def _numbered_runs(lines: Sequence[str], views: Sequence[View | None]) -> list[list[str]]:
+    """Each view's lines, if all number theirs, so that a jump in the numbers shows where the next begins."""
+    if not views or not all(
+        view and view.numbered and view.in_a_row and not view.is_search for view in views
+    ):
+        return []
+    runs, last = list[list[str]](), -1
+    for line in lines:
+        number = int(found[1]) if (found := _NUMBERED.match(line)) else None
+        view = views[len(runs) - 1]
+        is_full = view and runs and len(runs[-1]) == view.most
+        if not runs or (number is not None and (number != last + 1 or is_full)):
+            if len(runs) == len(views):
+                return []
+            runs.append([])
+        runs[-1].append(line)
+        last = last if number is None else number
+    return runs if len(runs) == len(views) else []
 
 
 def _viewed_lines(lines: Sequence[str], view: View | None, paths: Sequence[str]) -> Iterator[OutputLine]:
@@ -166,6 +220,10 @@ def apply_labels(
             heading, is_plain = _one(resolve(found[found.lastindex or 0])), bool(found[1])
             number = view.first if view and is_plain else None
             yield OutputLine("", is_cut=True)
+        elif view and not row.paths and (found := _ECHOED.fullmatch(text)) and (path := resolve(found[1])):
+            # As when a loop says each file's name and then prints it.
+            heading, is_plain, number = [path], True, view.first
+            yield OutputLine("", is_cut=True)
         elif is_content and view:
             yield _unnumbered(row, row.paths) if view.numbered else row
         elif text.startswith("--- ") and after.startswith("+++ "):
@@ -173,7 +231,8 @@ def apply_labels(
         elif heading and (found := _HUNK.match(text)):
             old_line, old_left = int(found[1]), int(found[2] or 1)
         elif heading is not None and is_plain and view:
-            yield OutputLine(text, replace(view, operands=("",)), heading, number)
+            own = OutputLine(text, replace(view, operands=("",)), heading, number)
+            yield _unnumbered(own, heading) if view.numbered else own
             number = number and number + 1
         elif (found := _STACK_FRAME.match(text)) and (path := resolve(found[1] or found[3])):
             if after.startswith("    ") or not found[1]:

@@ -19,6 +19,10 @@ _INSTALLED = re.compile(r"(^|/)(site-packages|dist-packages|node_modules|\.git)(
 _NO_ROOT = "/<root>"
 
 
+def absolute_paths(texts: Iterable[str]) -> list[str]:
+    return sorted({full for text in texts for full in _ABSOLUTE.findall(text)})
+
+
 class RepositoryFiles(Protocol):
     @property
     def paths(self) -> Sequence[str]: ...
@@ -55,6 +59,18 @@ class RepositoryPaths:
             trust and not self.has_text and _FILE_LIKE.fullmatch(path) and not _INSTALLED.search(path)
         )
         return path if is_trusted and path not in self.scratch else None
+
+    def written(self, name: str, cwd: str, is_sure: bool) -> str | None:
+        """The path of a file that a call wrote, old or new.
+
+        Unless it `is_sure` to be one, it must look so.
+        """
+        full, prefix = posixpath.normpath(posixpath.join(cwd, name)), self.root.rstrip("/") + "/"
+        path = full.removeprefix(prefix)
+        is_file = path in self.known or (
+            (is_sure or _FILE_LIKE.fullmatch(path)) and not _INSTALLED.search(path)
+        )
+        return path if name and full.startswith(prefix) and is_file else None
 
     def expand(self, word: str, cwd: str) -> list[str]:
         """The files that a shell word stands for."""
@@ -96,7 +112,7 @@ class RepositoryPaths:
         """The folder under which most absolute paths are the repository's, unless the log names it."""
         votes = Counter[str]()
         texts = (text for step in trace.steps for text in (step.input, step.output))
-        for full in sorted({full for text in texts for full in _ABSOLUTE.findall(text)}):
+        for full in absolute_paths(texts):
             cuts = (at for at, char in enumerate(full) if char == "/" and full[at + 1 :] in self.known)
             if (cut := next(cuts, None)) is not None and not _INSTALLED.search(full):
                 votes[full[:cut] or "/"] += 1 + full.count("/", cut + 1)

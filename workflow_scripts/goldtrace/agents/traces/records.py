@@ -56,6 +56,26 @@ class Step:
     """The arguments of a call read from a log, for attribution."""
     cwd: str | None = None
     """Where the call ran. None is wherever the last command left the shell, and `.` is the root."""
+    context: str = field(default="", compare=False)
+    """Shared by the steps that the model saw together.
+
+    A subagent has its own, and a compaction starts anew.
+    """
+    times_sent: int | None = None
+    """How many requests carried its output to the model. None is all those after its turn."""
+    command: str = ""
+    """For a shell's step, the program that did the work, such as `ls -R`.
+
+    Attribution sets this and the rest.
+    """
+    edited: list[str] = field(default_factory=list)
+    """The repository's files that it wrote."""
+    replaced: dict[str, str] = field(default_factory=dict)
+    """By such a file, the text that the edit took out, if the call says."""
+    is_reread: bool = False
+    """Whether it read a file, and all of its lines were already in the context."""
+    tokens: int | None = None
+    """Those of the whole output, if `output` is no longer whole."""
 
 
 @dataclass
@@ -66,6 +86,26 @@ class Usage:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+
+
+class Prompt(NamedTuple):
+    """What the user asked, and what the log says of the moment."""
+
+    text: str
+    turn: int
+    """How many requests to the model came before it."""
+    time: float | None = None
+    folder: str | None = None
+    branch: str | None = None
+    commit: str | None = None
+
+
+class Bill(NamedTuple):
+    """What one request to the model cost. A subagent's counts toward the turn that started it."""
+
+    turn: int
+    usage: Usage
+    usd: float | None = None
 
 
 @dataclass
@@ -90,6 +130,9 @@ class Trace:
     task_id: str | None = None
     unread: Counter[str] = field(default_factory=Counter)
     """By kind, the log's events that were not understood."""
+    prompts: list[Prompt] = field(default_factory=list)
+    bills: list[Bill] = field(default_factory=list)
+    is_from_log: bool = False
 
 
 def line_refs(path: str, lines: Iterable[int], length: int | None = None) -> Iterator[Ref]:

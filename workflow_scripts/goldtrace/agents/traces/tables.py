@@ -1,17 +1,22 @@
 """Traces as the rows of the steps, runs, rankings and outcomes tables."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from goldtrace.agents.traces.records import Trace
+from goldtrace.agents.traces.records import Step, Trace
+from goldtrace.index.redaction import REDACTED, redacted
+from goldtrace.index.secrets import is_named_as_secret
 from goldtrace.index.tokens import count_tokens
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows
 
 KEPT_CHARS = 1000
 """How much is kept of a step's input, output and reason. The raw log has the rest."""
+_PROSE = ("input", "output", "reason")
 
 
 class Tables(NamedTuple):
@@ -36,12 +41,16 @@ class Recorder:
     def add(self, task_id: str, repeat: int, trace: Trace, dropped: Sequence[str] = ()) -> None:
         """Record one run. `dropped` are the given files, which are left out of its answer."""
         names = {"task_id": task_id, "arm": self._arm, "repeat": repeat}
-        self._steps += (names | row for row in _step_rows(trace))
+        self._steps += (names | row for row in step_rows(trace))
         billed = {f"{kind}_tokens": count for kind, count in vars(trace.usage).items()} if trace.usage else {}
         answer = [_text(path) for path in dict.fromkeys(trace.answer) if path not in dropped]
         self._runs.append(
             names
-            | {"end": trace.end, "error": trace.error and _text(trace.error), "answer": answer}
+            | {
+                "end": trace.end,
+                "error": trace.error and _text(trace.error, trace.is_from_log),
+                "answer": answer,
+            }
             | {"turns": trace.turns, "usd": trace.usd, "ms": trace.ms, "flags": sorted(set(trace.flags))}
             | billed
         )
@@ -91,16 +100,32 @@ class Recorder:
         }
 
 
-def _step_rows(trace: Trace) -> Iterator[Row]:
+def step_rows(trace: Trace, with_text: bool = True) -> Iterator[Row]:
     for number, step in enumerate(trace.steps, start=1):
-        yield vars(step) | {
-            "step": number,
-            "tokens": count_tokens(step.output),
-            "refs": [ref._asdict() | {"path": _text(ref.path)} for ref in step.refs],
-            **{key: _text(getattr(step, key)) for key in ("action", "input", "output", "reason")},
-        }
+        text = partial(_text, is_private=trace.is_from_log)
+        texts = {key: text(getattr(step, key)) for key in ("action", "command", *_PROSE * with_text)}
+        if with_text and trace.is_from_log and _shows_secret_file(step):
+            texts |= {"output": REDACTED} | ({"input": REDACTED} if step.edited or not step.command else {})
+        yield (
+            vars(step)
+            | texts
+            | {
+                "step": number,
+                "tokens": count_tokens(step.output) if step.tokens is None else step.tokens,
+                "times_sent": step.times_sent or max(trace.turns - step.turn, 1),
+                "refs": [ref._asdict() | {"path": _text(ref.path)} for ref in step.refs],
+                "edited": list(map(_text, step.edited)),
+            }
+        )
 
 
-def _text(text: str) -> str:
+def _shows_secret_file(step: Step) -> bool:
+    names = re.findall(r"[\w@+~./-]*\w", step.input[:KEPT_CHARS])
+    return any(is_named_as_secret(name) for name in names if "." in name or "/" in name)
+
+
+def _text(text: str, is_private: bool = False) -> str:
     """Text cut to `KEPT_CHARS`, and rid of lone surrogates, which JSON can hold and Parquet cannot."""
+    if is_private:  # before the cut, which could leave too little of a key to know it by
+        text = redacted(text[: 2 * KEPT_CHARS])
     return (text[:KEPT_CHARS] + "…" * (len(text) > KEPT_CHARS)).encode(errors="replace").decode()

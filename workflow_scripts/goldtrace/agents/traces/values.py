@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from goldtrace.agents.traces.records import End, Step, Trace, Usage
@@ -15,9 +16,13 @@ Record = dict[str, Any]
 ToolKind = Literal["shell", "read", "edit", "editor", "list"]
 """What a tool does. An editor both views and edits, as its `command` argument says."""
 
+Load = Callable[[Path], list[Record]]
+"""Gives the JSON objects of a file."""
+
 _MAX_NUMBER = 10**14
+_MILLISECONDS = 10**11  # a count of seconds this large would be thousands of years ahead
 _MAX_KIND_CHARS = 60
-_CACHE_READS = ("cache_read_input_tokens", "cached_input_tokens", "cached_tokens")
+_CACHE_READS = ("cache_read_input_tokens", "cached_input_tokens", "cached_tokens", "cache_read_tokens")
 _CACHE_WRITES = (
     *("cache_creation_input_tokens", "cache_creation_tokens"),
     *("cache_write_input_tokens", "cache_write_tokens"),
@@ -59,6 +64,12 @@ class LogFormat:
     """Shared by formats so alike that a log of one may be read as the other."""
     has_mcp_calls: bool = False
     """Whether the log is sure to show every call of an MCP tool."""
+    parts: Callable[[Path], Iterable[Path]] = lambda _: ()
+    """By names alone, the other files that belong to a log, such as its subagents'. They are no logs."""
+    runs: Callable[[Path, list[Record], Load], Iterable[list[Record]]] | None = None
+    """The records of each run, from a log's path and its own records, where it takes more than those."""
+    archive: str | None = None
+    """The suffix of its logs that are not text. `runs` opens them, and is given no records."""
 
 
 def part(value: Any, *keys: str) -> Record:
@@ -93,8 +104,9 @@ def call(name: Any, arguments: Any, turn: int, reason: str = "") -> Step:
         except (ValueError, RecursionError):
             arguments = {"input": arguments}
     name, arguments = str(name or "unknown"), {} if is_too_deep(arguments) else part(arguments)
-    is_command = isinstance(arguments.get("command"), str) and "path" not in arguments
-    shown = arguments["command"] if is_command else json.dumps(arguments, ensure_ascii=False)
+    command = arguments.get("command", arguments.get("cmd"))
+    is_command = isinstance(command, str) and "path" not in arguments
+    shown = str(command) if is_command else json.dumps(arguments, ensure_ascii=False)
     return Step(
         name, shown, turn=turn, reason=reason.strip(), arguments=arguments, is_retriever=name[:5] == "mcp__"
     )
@@ -128,16 +140,19 @@ def total(usages: Iterable[Usage]) -> Usage | None:
     return Usage(*sums) if any(sums) else None
 
 
+def seconds(time: Any) -> float | None:
+    """A time since 1970, from seconds, milliseconds or ISO 8601."""
+    if counted := number(time):
+        return counted / 1000 if counted > _MILLISECONDS else counted
+    try:
+        return datetime.fromisoformat(time).timestamp()
+    except (TypeError, ValueError):
+        return None
+
+
 def span_ms(records: Iterable[Record]) -> float | None:
     """The milliseconds from the records' first `timestamp` to their last."""
-    times = []
-    for record in records:
-        try:
-            times.append(
-                number(record["timestamp"]) or datetime.fromisoformat(record["timestamp"]).timestamp()
-            )
-        except (KeyError, TypeError, ValueError):
-            continue
+    times = [time for record in records if (time := seconds(record.get("timestamp"))) is not None]
     return (max(times) - min(times)) * 1000 if len(times) > 1 else None
 
 

@@ -1,9 +1,11 @@
 """The Agent Trajectory Interchange Format."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.traces.values import (
+    Load,
     LogFormat,
     Record,
     call,
@@ -22,6 +24,24 @@ _FINISHES = ("finish", "submit", "mark_task_complete")
 
 def recognises(records: Sequence[Record]) -> bool:
     return str(records[0].get("schema_version")).startswith("ATIF")
+
+
+def parts(path: Path) -> list[Path]:
+    """The files in which Harbor has a run's summarizing, and its steps after that."""
+    if path.name != "trajectory.json":
+        return []
+    return [*path.parent.glob("trajectory.summarization-*.json"), *path.parent.glob("trajectory.cont-*.json")]
+
+
+def runs(path: Path, records: list[Record], load: Load) -> Iterator[list[Record]]:
+    others = {file.name: file for file in parts(path)}
+    for log in records:
+        last = log
+        while (file := others.pop(str(last.get("continued_trajectory_ref")), None)) and (found := load(file)):
+            last = found[0]
+            steps = [step for step in objects(last.get("steps")) if not step.get("is_copied_context")]
+            log |= {"steps": objects(log.get("steps")) + steps, "final_metrics": last.get("final_metrics")}
+        yield [log]
 
 
 def read(records: Sequence[Record]) -> Trace:
@@ -77,11 +97,13 @@ FORMAT = LogFormat(
     order=70,
     # Any agent's log may be converted to this format, so these are the tools of agents with no reader here.
     tools={
-        "shell": ["bash_command", "run_shell_command"],
-        "read": ["view", "read_file", "view_file", "open_file"],
-        "edit": ["write_file", "edit_file", "replace"],
+        "shell": ["bash_command", "run_command", "run_terminal_cmd"],
+        "read": ["view", "view_file", "open_file"],
+        "edit": ["edit_file", "str_replace", "search_replace", "create_file"],
         "editor": ["str_replace_based_edit_tool"],
-        "list": ["list_dir", "list_directory"],
+        "list": ["list_dir", "list_files"],
     },
     run_key="steps",
+    parts=parts,
+    runs=runs,
 )

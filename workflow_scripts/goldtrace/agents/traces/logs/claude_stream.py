@@ -34,6 +34,8 @@ def read(records: Sequence[Record]) -> Trace:
             result = event
         elif event.get("subtype") == "init":
             root, result = root or text_of(event.get("cwd")), None
+        elif event.get("subtype") == "compact_boundary":
+            conversation.compact(event)
         elif event.get("subtype") == "hook_response":
             conversation.hook(str(event.get("hook_event")), _context(event))
         elif inner.get("type") == "message_start":

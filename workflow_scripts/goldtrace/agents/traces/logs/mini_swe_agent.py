@@ -1,4 +1,4 @@
-"""mini-swe-agent's `.traj.json` files, with commands in fenced blocks or in tool calls."""
+"""mini-swe-agent's `.traj.json` files, with commands in the text or in tool calls."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,10 @@ from goldtrace.agents.traces.values import (
     total,
 )
 
-_BLOCK = re.compile(r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```", re.DOTALL)
+_BLOCK = re.compile(
+    r"```(?:bash|mswea_bash_command)\s*\n(.*?)\n```|<(?:mswea_)?bash_(?:command|code)>(.*?)</\w+_(?:command|code)>",
+    re.DOTALL,
+)
 
 
 def recognises(records: Sequence[Record]) -> bool:
@@ -60,7 +63,9 @@ def _calls(message: Record, turn: int) -> list[Step]:
     text = text_of(message.get("content"))
     if functions := [part(one, "function") for one in objects(message.get("tool_calls"))]:
         return [call(function.get("name"), function.get("arguments"), turn, text) for function in functions]
-    commands, said = _BLOCK.findall(text), _BLOCK.sub("", text)
+    # Newer logs say what was run, however the config has the model write it.
+    run = [text_of(action.get("command")) for action in objects(part(message, "extra").get("actions"))]
+    commands, said = run or ["".join(found).strip() for found in _BLOCK.findall(text)], _BLOCK.sub("", text)
     if len(commands) != 1:  # nothing was run, and the model got a complaint
         return [Step("malformed", "\n".join(commands), turn=turn, reason=said.strip(), warnings=["error"])]
     return [call("bash", {"command": commands[0]}, turn, said)]
