@@ -97,7 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
             server.keys.add(self.headers["Authorization"])
             server.open += 1
             server.most_open = max(server.most_open, server.open)
-        answer = _objection(self.path, request["messages"]) or server.script(request)
+        answer = _objection(self.path, request.get("messages")) or server.script(request)
         with server.lock:
             server.open -= 1
         with suppress(ConnectionError):
@@ -113,6 +113,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _objection(path, messages):
     """As strict as the strictest real servers are."""
+    if path == "/v1/responses" and messages is None:
+        return None
     if path != "/v1/chat/completions":
         return refuses(404, "Not Found")
     made = [call for message in messages for call in message.get("tool_calls", ())]

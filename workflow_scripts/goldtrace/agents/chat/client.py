@@ -1,4 +1,4 @@
-"""A chat-completions client that reserves each request's cost, and retries or classifies failures."""
+"""A model's client, which reserves each request's cost, and retries or classifies failures."""
 
 import json
 import os
@@ -16,6 +16,7 @@ import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
 from goldtrace.agents.chat.replies import Completion, reply_in, usage_in
+from goldtrace.agents.chat.responses import as_completion, as_request
 from goldtrace.agents.chat.settings import ChatSettings
 from goldtrace.agents.protocol import ApiFailure, RunBudget
 from goldtrace.agents.tools import Tool
@@ -41,6 +42,7 @@ _OVERFLOW = re.compile(
 )
 _UNPARSED_CALL = re.compile(r"pars\w+ tool call|tool_use_failed", re.IGNORECASE)
 _FILTERED = re.compile(r"content[ _](filter|policy|management)|invalid_prompt", re.IGNORECASE)
+_FLAGGED = re.compile(r"flagged|moderation", re.IGNORECASE)
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.IGNORECASE)
 
 
@@ -103,7 +105,7 @@ class ChatClient:
         )
         self._closed = threading.Event()
         self._has_worked = False
-        self._limit_key = "max_tokens"
+        self._limit_key = "max_output_tokens" if settings.speaks_responses else "max_tokens"
 
     def complete(
         self, messages: Sequence[Mapping[str, Any]], tools: Sequence[Tool], meter: Meter
@@ -111,6 +113,7 @@ class ChatClient:
         """The model's next reply. Raises `DeadEnd`, `ApiFailure` or `CannotPay`."""
         offered = [{"type": "function", "function": tool._asdict()} for tool in tools]
         body = self._settings.body | {"messages": messages, "tools": offered}
+        body = as_request(body) if self._settings.speaks_responses else body
         if meter.needs_limit:
             return self._complete_under_cap(body, meter)
         return self._send(body, meter, self._settings.output_limit, self._settings.output_limit)[0]
@@ -172,6 +175,7 @@ class ChatClient:
                 raise ApiFailure(cause, final=True) from None
             raise _Retryable(cause) from None
         text, status = self._without_key(response.text), response.status_code
+        text = as_completion(text) if self._settings.speaks_responses else text
         if (
             (usage := usage_in(text))
             or response.is_success
@@ -200,6 +204,10 @@ class ChatClient:
     def _handle_error(self, response: httpx.Response, is_last: bool) -> Completion:
         status, text = response.status_code, response.text
         cause, wait = self._tidy(f"{status} {text or response.reason_phrase}"), _retry_after(response)
+        if status == httpx.codes.FORBIDDEN and _FLAGGED.search(text):  # this input, and not the key
+            raise DeadEnd(f"refused by a content filter: {cause}")
+        if response.is_client_error and "/responses" in text and not self._settings.speaks_responses:
+            raise ApiFailure(f"end the arm's url in /responses: {cause}", final=True)
         if status in _FATAL_STATUSES or response.is_redirect or _NO_CREDIT.search(text):
             raise ApiFailure(cause, final=True)
         if wait and wait > _MAX_RETRY_AFTER_S:

@@ -22,6 +22,7 @@ REMINDERS = {
     "last_turn": "The budget is spent. Give your answer now, with the tool that takes it.",
 }
 """All that the loop itself says, which belongs in an agent's identity."""
+_NO_TOOLS = "the model never called a tool; check that it can, and that its server parses tool calls"
 
 
 class ChatAgent:
@@ -77,6 +78,8 @@ class ChatAgent:
         stored = json.loads(log.read_bytes().splitlines()[-1])["trace"]
         steps = [Step(**step | {"refs": [Ref(*ref) for ref in step["refs"]]}) for step in stored["steps"]]
         usage = stored["usage"] and Usage(**stored["usage"])
+        if not steps and stored["end"] == "turn_limit":
+            stored |= {"end": "failed", "error": _NO_TOOLS}
         return Trace(**stored | {"steps": steps, "usage": usage, "usd": self._chat_settings.cost(usage)})
 
     def conclusion(self, log: Path) -> Any:

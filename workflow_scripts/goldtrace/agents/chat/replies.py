@@ -5,13 +5,14 @@ import secrets
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from goldtrace.agents.chat.responses import ITEMS
 from goldtrace.agents.traces.records import Usage
 from goldtrace.agents.traces.values import chat_usage
 
 Message = dict[str, Any]
 
 # Some providers refuse a later request that does not give these back.
-_REASONING = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+_REASONING = ("reasoning_content", "reasoning", "reasoning_details", "extra_content", ITEMS)
 _SERVER_FAULTS = ("error", "abort", "insufficient_system_resource", "network_error")
 _ID_CHARS = 9  # the only length that Mistral's template takes
 
@@ -78,7 +79,9 @@ def _echo(call: ToolCall) -> Message:
 
 
 def _reasoning(given: Message) -> Message:
-    return {key: given[key] for key in _REASONING if given.get(key)}
+    # DeepSeek wants even an empty one back.
+    empty = {"reasoning_content": ""} if "reasoning_content" in given else {}
+    return empty | {key: given[key] for key in _REASONING if given.get(key)}
 
 
 def _text(content: Any) -> str:

@@ -1,4 +1,4 @@
-"""The settings of a model behind a chat-completions endpoint."""
+"""The settings of a model behind a chat-completions or Responses endpoint."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,13 +10,14 @@ from annotated_types import Ge, Gt, Le
 from goldtrace.agents.settings import Prices
 from goldtrace.errors import InputError
 
-_OUR_KEYS = ("model", "messages", "tools", "stream")
+_OUR_KEYS = ("model", "messages", "input", "tools", "stream")
+_CHAT_LIMITS = ("max_tokens", "max_completion_tokens")
 
 
 @dataclass(frozen=True)
 class ChatSettings(Prices):
     url: str = ""
-    """The API's base, such as `http://localhost:8000/v1`."""
+    """The API's base, such as `http://localhost:8000/v1`. End it in `/responses` for the Responses API."""
     model: str = ""
     """The model's name at that endpoint."""
     key_variable: str | None = None
@@ -39,10 +40,14 @@ class ChatSettings(Prices):
         return self.input_price is not None and self.output_price is not None
 
     @property
+    def speaks_responses(self) -> bool:
+        return urlsplit(self.url).path.rstrip("/").endswith("/responses")
+
+    @property
     def endpoint(self) -> str:
         parts = urlsplit(self.url)
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
-        return parts._replace(path=f"{path}/chat/completions").geturl()
+        return parts._replace(path=path if self.speaks_responses else f"{path}/chat/completions").geturl()
 
     @property
     def body(self) -> dict[str, Any]:
@@ -53,7 +58,7 @@ class ChatSettings(Prices):
     @property
     def output_limit(self) -> int:
         """The most tokens that `extra_body` lets a reply have, or 0 if it sets no limit."""
-        return max(self._count("max_tokens"), self._count("max_completion_tokens"))
+        return max(map(self._count, ["max_output_tokens"] if self.speaks_responses else _CHAT_LIMITS))
 
     @property
     def choices(self) -> int:
@@ -80,4 +85,8 @@ def chat_identity(settings: ChatSettings) -> dict[str, Any]:
         raise InputError("key_variable must be the name of an environment variable, and not the key itself")
     if taken := [key for key in _OUR_KEYS if key in settings.extra_body]:
         raise InputError(f"extra_body sets '{taken[0]}', which goldtrace decides; take it out")
+    if settings.speaks_responses and not settings.extra_body.keys().isdisjoint(_CHAT_LIMITS):
+        raise InputError(
+            "the Responses API would not keep to that limit; call it max_output_tokens in extra_body"
+        )
     return {"endpoint": settings.endpoint, "body": settings.body}
