@@ -109,8 +109,8 @@ class Lead(NamedTuple):
 class CodeTools(Toolbox):
     """The tools for one run on code: list, grep, read, search and submit.
 
-    `leads` has the rows that the last call showed, and `total` how many there were in all. With `shows_spans`,
-    a search gives each file's line ranges, and otherwise only the line at which the best one starts.
+    `leads` has the rows that the last call showed, and `total` how many there were in all. With
+    `shows_spans`, a search gives each file's line ranges, and otherwise the line at which the best starts.
     """
 
     def __init__(

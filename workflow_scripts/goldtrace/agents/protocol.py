@@ -4,10 +4,10 @@ An agent is a module of goldtrace.agents.builtin. Its `Settings` extend `AgentSe
 `Arm(settings, context)` is an `Agent`, or a `PaidAgent` if they extend `PaidSettings`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 from goldtrace.agents.traces.records import Step, Trace
 from goldtrace.arms.harness import Harness
@@ -32,6 +32,25 @@ class Assignment:
     """Files to show before the first turn. The harness puts these steps at the start of the trace."""
 
 
+class OwnTools(Protocol):
+    """The tools of the MCP server that an agent searches with.
+
+    `seen_at` is where the agent has the snapshot.
+    """
+
+    @property
+    def search_call(self) -> tuple[str, str]:
+        """The name of its search tool, and that of the argument for the query."""
+
+    def offer(self, snapshot: Snapshot, seen_at: str) -> dict[str, Any]:
+        """Its `tools` and `instructions`."""
+
+    def relay(
+        self, snapshot: Snapshot, tool: str, arguments: Mapping[str, Any], seen_at: str
+    ) -> dict[str, Any]:
+        """A call's result, as MCP has it."""
+
+
 @dataclass(frozen=True)
 class AgentContext:
     """The services that an agent is built with."""
@@ -40,6 +59,8 @@ class AgentContext:
     search: Search | None = None
     hidden: Sequence[Path] = ()
     """Folders that an agent must not be able to read: the results, the clone and the cache."""
+    own_tools: OwnTools | None = None
+    """Set if the arm that it searches with is an MCP server."""
 
 
 class Agent(Protocol):

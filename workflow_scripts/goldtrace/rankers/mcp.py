@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from goldtrace.arms.external import own_tools
 from goldtrace.arms.external.answers import Order
 from goldtrace.arms.external.hosting import HostedArm
 from goldtrace.arms.external.settings import Hosted, server_url
@@ -91,6 +92,43 @@ class Arm(HostedArm[Settings]):
         transcript = self.workspace.transcript
         transcript.program, transcript.sent = self._connection.program, {"tool": tool, "arguments": arguments}
         return self._connection.call(tool, arguments)
+
+    def offer(self, seen_at: str) -> own_tools.Json:
+        """For an agent that sees the checkout at `seen_at`: the server's `tools` and `instructions`."""
+        assert self._connection
+        tools = list(filter(own_tools.is_offered, self._connection.listing))
+        offered = {"tools": tools, "instructions": self._connection.instructions}
+        return own_tools.for_agent(offered, seen_at, self.workspace.checkout)
+
+    def relay(self, tool: str, arguments: Mapping[str, Any], seen_at: str) -> own_tools.Json:
+        """The result of an agent's call to one of those tools."""
+        from goldtrace.arms.external.mcp_client import as_plain
+
+        checkout = self.workspace.checkout
+        try:
+            return own_tools.for_agent(as_plain(self._result(tool, arguments, seen_at)), seen_at, checkout)
+        except Refusal as refusal:  # the agent's mistake, of which it is told
+            said = {"content": [{"type": "text", "text": str(refusal)}], "isError": True}
+            return own_tools.for_agent(said, seen_at, checkout)
+
+    def _result(self, tool: str, arguments: Mapping[str, Any], seen_at: str) -> Any:
+        assert self._connection
+        if tool not in (own["name"] for own in self.offer(seen_at)["tools"]):
+            raise Refusal(f"there is no tool '{tool}'")
+        workspace, takes = self.workspace, self._connection.tools[tool].get("properties", {})
+        fixed = {
+            name: value
+            for name, value in own_tools.fixed_arguments(self.settings.arguments).items()
+            if name in takes
+        }
+        chosen = {name: value for name, value in arguments.items() if name not in fixed}
+        sent = own_tools.for_server(chosen, "", seen_at, workspace.checkout, Path(workspace.values["home"]))
+        try:
+            return self._connection.result(tool, sent | filled(fixed, workspace.values))
+        except BaseException as error:
+            if not isinstance(error, Refusal):
+                self._shut_down()
+            raise
 
     def search(self, values: Mapping[str, Any]) -> Any:
         return self.call(self.settings.tool, filled(self.settings.arguments, values))

@@ -21,7 +21,7 @@ from goldtrace.agents.programs.agent import (
     shared_identity,
     stored_trace,
 )
-from goldtrace.agents.programs.bridge import bridged, client, mcp_service
+from goldtrace.agents.programs.bridge import bridged, client
 from goldtrace.agents.programs.sandbox import STATE, Exit
 from goldtrace.agents.programs.searches import RecordedSearch
 from goldtrace.agents.prompts import task_prompt
@@ -150,7 +150,7 @@ class Arm(ProgramAgent):
                 (sandbox.state / "mcp").chmod(0o755)
             command = [str(program), *arguments(settings.agent[1:], values)]
             stdin = prompt if self._used.isdisjoint(("prompt", "prompt_file")) else ""
-            with bridged(sandbox, {"mcp": mcp_service(searcher)}) if searcher else nullcontext():
+            with bridged(sandbox, {"mcp": self.mcp_service(searcher)}) if searcher else nullcontext():
                 done = self.run(sandbox, command, settings.env, stdin)
             text = self.redacted(sandbox.left("log.json")) if "log" in self._used else done.output
         self.keep(log, text, ending := self.ending(done))

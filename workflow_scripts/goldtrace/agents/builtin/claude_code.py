@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -20,21 +20,23 @@ from goldtrace.agents.programs.agent import (
     ProgramSettings,
     absolute_path,
     format_usd,
+    overlay_files,
     shared_identity,
 )
-from goldtrace.agents.programs.bridge import Service, bridged, client, hook_service, mcp_service
+from goldtrace.agents.programs.bridge import Service, bridged, client, hook_service
 from goldtrace.agents.programs.sandbox import AgentSandbox
-from goldtrace.agents.programs.searches import RecordedSearch, called_searches, hooked_searches
+from goldtrace.agents.programs.searches import ArmSearcher, RecordedSearch, called_searches, hooked_searches
 from goldtrace.agents.prompts import task_prompt
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, Limited, OnMain, RunBudget
 from goldtrace.agents.settings import Count
 from goldtrace.agents.traces.records import Trace
-from goldtrace.arms.search import DESCRIPTION, Searches
+from goldtrace.arms.search import DESCRIPTION
 
 Letter = Literal["A", "B", "F", "H", "P"]
 
 _TOOLS = "Read,Grep,Glob,Bash"
-INSTRUCTION = f"To find code, call {SEARCH_TOOL} first, before Grep, Glob or Bash."
+_INSTRUCTION = "To find code, call {tool} first, before Grep, Glob or Bash."
+_MEMORY = "CLAUDE_CODE_DISABLE_CLAUDE_MDS"
 OPTIONS = (
     *("--print", "--output-format", "stream-json", "--verbose"),
     *("--include-partial-messages", "--include-hook-events"),
@@ -43,7 +45,7 @@ OPTIONS = (
 )
 ENVIRONMENT = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    _MEMORY: "1",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
     "DISABLE_AUTOUPDATER": "1",
 }
@@ -67,13 +69,15 @@ class Setup(NamedTuple):
     hook: bool = False
     plugin: bool = False
 
-    def options(self, client: Callable[[str], Sequence[str]], plugin: str, timeout_s: float) -> list[str]:
+    def options(
+        self, client: Callable[[str], Sequence[str]], plugin: str, timeout_s: float, tool: str
+    ) -> list[str]:
         """Claude Code's options for this set-up. `client` gives the command for a service of the bridge."""
         options = []
         if self.server:
             options += ["--mcp-config", json.dumps(server_config(client("mcp")))]
         if self.instruction:
-            options += ["--append-system-prompt", INSTRUCTION]
+            options += ["--append-system-prompt", _INSTRUCTION.format(tool=tool)]
         if self.hook:
             options += ["--settings", json.dumps(hook_settings(client("hook"), timeout_s))]
         if self.plugin:
@@ -84,7 +88,7 @@ class Setup(NamedTuple):
         """The text that it shows the model, so that a stored run is not taken for one with other words."""
         return [
             *[DESCRIPTION] * self.server,
-            *[INSTRUCTION] * self.instruction,
+            *[_INSTRUCTION.format(tool=SEARCH_TOOL)] * self.instruction,
             *[hooks.HANDED, hooks.RESULTS, hooks.BUDGET] * self.hook,
             *[hooks.NOTE, hooks.DENIAL, hooks.DENIALS] * self.plugin,
         ]
@@ -118,6 +122,19 @@ class Settings(ProgramSettings):
         super().__post_init__()
         object.__setattr__(self, "search", None if self.setup == "A" else self.search or "learned")
         object.__setattr__(self, "program", absolute_path(self.program))
+        object.__setattr__(self, "own_tools", self.own_tools and SETUPS[self.setup].server)
+
+
+def _options(overlay: Collection[str]) -> tuple[list[str], dict[str, str]]:
+    """The options and the environment. With an overlay, the project's instructions and skills are loaded."""
+    if not overlay:
+        return list(OPTIONS), ENVIRONMENT
+    changes = {"": "project"}
+    if any(path.startswith(".claude/skills/") for path in overlay):
+        changes |= {word: f"{word},Skill" for word in OPTIONS if word.startswith(_TOOLS)}
+        changes["--disable-slash-commands"] = ""
+    options = [new for word in OPTIONS if (new := changes.get(word, word))]
+    return options, {name: value for name, value in ENVIRONMENT.items() if name != _MEMORY}
 
 
 def identity(settings: Settings) -> dict[str, Any]:
@@ -134,24 +151,30 @@ def identity(settings: Settings) -> dict[str, Any]:
 
 class Arm(ProgramAgent):
     limited: Limited = "by_run"
+    instruction_files = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")
 
     def __init__(self, settings: Settings, context: AgentContext) -> None:
         super().__init__(settings, context, "claude_stream")
         self._settings, self._setup = settings, SETUPS[settings.setup]
+        tool, self._argument = self._own_tools.search_call if self._own_tools else ("search", "query")
+        self._tool = f"mcp__{NAME}__{tool}"
 
     def perform(self, assignment: Assignment, log: Path, on_main: OnMain, budget: RunBudget) -> None:
         settings, program = self._settings, installed.located(self._settings.program, _REMEDY)
-        variables = ENVIRONMENT | {name: os.environ[name] for name in _CONNECTION if os.getenv(name)}
+        options, variables = _options(overlay := overlay_files(settings))
+        variables = variables | {name: os.environ[name] for name in _CONNECTION if os.getenv(name)}
         with self.sandbox(assignment, program) as sandbox:
+            if "AGENTS.md" in overlay and "CLAUDE.md" not in overlay:
+                (sandbox.checkout / "CLAUDE.md").write_text("@AGENTS.md\n")
             command = [
                 str(program),
-                *OPTIONS,
+                *options,
                 f"--model={settings.model}",
                 f"--max-turns={settings.max_turns}",
                 *([f"--max-budget-usd={format_usd(budget.share)}"] if budget.share else []),
             ]
             command += self._setup.options(
-                partial(client, sandbox), sandbox.inside("plugin"), settings.timeout_s
+                partial(client, sandbox), sandbox.inside("plugin"), settings.timeout_s, self._tool
             )
             searcher = self.searcher(assignment, on_main, sandbox, log)
             with bridged(sandbox, self._services(sandbox, searcher)) if searcher else nullcontext():
@@ -163,16 +186,16 @@ class Arm(ProgramAgent):
     def searches_in(self, trace: Trace) -> list[RecordedSearch] | None:
         return [*called_searches(trace), *(hooked_searches(trace) if self._setup.hook else ())]
 
-    def _services(self, sandbox: AgentSandbox, searcher: Searches) -> dict[str, Service]:
+    def _services(self, sandbox: AgentSandbox, searcher: ArmSearcher) -> dict[str, Service]:
         """The bridge's services that this set-up needs."""
         services = {}
         if self._setup.server:
-            services["mcp"] = mcp_service(searcher)
+            services["mcp"] = self.mcp_service(searcher)
         if self._setup.hook:
             services["hook"] = hook_service(partial(hand_results, searcher=searcher))
         if self._setup.plugin:
             services["plugin"] = hook_service(
-                partial(steer, tool=SEARCH_TOOL, tallies=sandbox.private / "denied")
+                partial(steer, tool=self._tool, tallies=sandbox.private / "denied", argument=self._argument)
             )
             for name, text in plugin_files(client(sandbox, "plugin"), self._settings.timeout_s).items():
                 sandbox.write(f"plugin/{name}", text)

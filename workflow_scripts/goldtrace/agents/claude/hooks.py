@@ -107,17 +107,17 @@ def hand_results(event: Event, searcher: Searches) -> str:
     return _reply("PreToolUse", additionalContext=HANDED.format(query=query, results=found.render()))
 
 
-def steer(event: Event, tool: str, tallies: Path) -> str:
+def steer(event: Event, tool: str, tallies: Path, argument: str = "query") -> str:
     """The plugin's hook reply: a note at start-up, or the denial of a grep.
 
-    `tool` is the search's full name, and the folder `tallies` counts the denials.
+    `tool` is the search's full name, and `argument` takes its query. The folder `tallies` counts the denials.
     """
     if event.get("hook_event_name") == "SessionStart":
         return _reply("SessionStart", additionalContext=NOTE.format(tool=tool))
     query = event.get("tool_name") != "Glob" and query_of(event)
     if not (query and _may_deny(str(event.get("session_id")), tallies)):
         return ""
-    reason = DENIAL.format(tool=tool, arguments=json.dumps({"query": query}, ensure_ascii=False))
+    reason = DENIAL.format(tool=tool, arguments=json.dumps({argument: query}, ensure_ascii=False))
     return _reply("PreToolUse", permissionDecision="deny", permissionDecisionReason=reason)
 
 

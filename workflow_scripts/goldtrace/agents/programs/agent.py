@@ -14,12 +14,13 @@ from typing import Annotated, Any
 from annotated_types import Gt, Le
 
 from goldtrace.agents.programs import installed
-from goldtrace.agents.programs.bridge import PYTHON
+from goldtrace.agents.programs.bridge import PYTHON, Service, mcp_service, relay_service
 from goldtrace.agents.programs.sandbox import ROOT, AgentSandbox, Exit
 from goldtrace.agents.programs.searches import (
     SEARCHES,
     ArmSearcher,
     RecordedSearch,
+    ToolRelay,
     answers_as_before,
     called_searches,
     recorded_searches,
@@ -27,10 +28,11 @@ from goldtrace.agents.programs.searches import (
 from goldtrace.agents.prompts import wording
 from goldtrace.agents.protocol import AgentContext, ApiFailure, Assignment, OnMain
 from goldtrace.agents.settings import PaidSettings
-from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.attribution import attribute, not_understood
 from goldtrace.agents.traces.reading import read_log
 from goldtrace.agents.traces.records import UNREAD, Trace
 from goldtrace.errors import InputError
+from goldtrace.io.manifest import sha256
 
 CLOSING = "End your answer with the paths of those files, one to a line, the most likely first."
 
@@ -60,7 +62,13 @@ class ProgramSettings(PaidSettings):
     sandbox: bool = True
     """Run inside bubblewrap. Without it, the agent can read and change all that you can."""
 
+    own_tools: bool = True
+    """If `search` is an MCP arm, offer that server's own tools, and not goldtrace's `search`."""
+    overlay: str | None = None
+    """A folder whose files are laid over the checkout, such as AGENTS.md or skills."""
+
     def __post_init__(self) -> None:
+        object.__setattr__(self, "overlay", self.overlay and absolute_path(f"{self.overlay}/"))
         object.__setattr__(self, "readable", tuple(absolute_path(f"{path}/") for path in self.readable))
 
 
@@ -74,7 +82,19 @@ def shared_identity(settings: ProgramSettings) -> dict[str, Any]:
         installed.bubblewrap()
     if missing := [path for path in settings.readable if not Path(path).exists()]:
         raise InputError(f"an agent's `readable` has {missing[0]}, which does not exist; correct the path")
-    return {"prompt": wording(CLOSING), "timeout_s": settings.timeout_s}
+    laid = {path: sha256(file) for path, file in overlay_files(settings).items()}
+    if settings.overlay and not laid:
+        raise InputError(
+            f"an agent's `overlay`, {settings.overlay}, is no folder with files; correct the path"
+        )
+    return {"prompt": wording(CLOSING), "timeout_s": settings.timeout_s} | ({"overlay": laid} if laid else {})
+
+
+def overlay_files(settings: ProgramSettings) -> dict[str, Path]:
+    """By their paths in the checkout."""
+    files = sorted(Path(settings.overlay).rglob("*")) if settings.overlay else []
+    paths = {file.relative_to(settings.overlay or "").as_posix(): file for file in files if file.is_file()}
+    return {path: file for path, file in paths.items() if ".git" not in path.split("/")}
 
 
 def format_usd(usd: float) -> str:
@@ -107,7 +127,11 @@ def stored_trace(log: Path, log_format: str | None) -> Trace:
 class ProgramAgent:
     """A paid agent that runs a program in a sandbox."""
 
+    instruction_files: Sequence[str] = ()
+    """The names of a snapshot's files that the program loads only when it is made to load an overlay."""
+
     def __init__(self, settings: ProgramSettings, context: AgentContext, log_format: str | None) -> None:
+        self._own_tools = context.own_tools if settings.own_tools else None
         self._shared, self._context, self._format = settings, context, log_format
         self._sandboxes: set[AgentSandbox] = set()
         self._is_closed = False
@@ -125,7 +149,9 @@ class ProgramAgent:
         self._sandboxes.add(sandbox)
         try:
             assert self._context.harness.site
-            sandbox.fill(self._context.harness.site.location, assignment.snapshot.commit)
+            overlay = overlay_files(self._shared)
+            left_out = self.instruction_files if overlay else ()
+            sandbox.fill(self._context.harness.site.location, assignment.snapshot.commit, overlay, left_out)
             yield sandbox
         finally:
             self._sandboxes.discard(sandbox)
@@ -145,12 +171,21 @@ class ProgramAgent:
 
         return ArmSearcher(ask, assignment, on_main, sandbox.root, record)
 
+    def mcp_service(self, searcher: ArmSearcher) -> Service:
+        if not self._own_tools:
+            return mcp_service(searcher)
+        run = searcher.assignment, searcher.on_main, searcher.root, searcher.record
+        return relay_service(ToolRelay(self._own_tools, *run))
+
     def searches_match(self, assignment: Assignment, log: Path) -> bool:
         if not (ask := self._context.search):
             return True
         if (searches := recorded_searches(log)) is None:
             searches = self.searches_in(stored_trace(log, self._format))
         searcher = ArmSearcher(ask, assignment, lambda function: function(), ROOT)
+        if self._own_tools and any("tool" in asked for asked, _ in searches or ()):
+            relay = ToolRelay(self._own_tools, assignment, searcher.on_main, ROOT)
+            return all(relay.answers_as_before(*search) for search in searches or ())
         return searches is not None and answers_as_before(searcher, searches)
 
     def searches_in(self, trace: Trace) -> list[RecordedSearch] | None:
@@ -192,6 +227,8 @@ class ProgramAgent:
         trace = attribute(stored_trace(log, self._format), assignment.snapshot, ROOT, self._context.hidden)
         for kind, count in trace.unread.items():
             self._context.harness.note(UNREAD, kind, count)
+        if trace.end != "not_run" and (cause := not_understood(trace)):
+            raise InputError(cause)  # which keeps the log, where a run that was not made is paid for again
         if "no_sandbox" in trace.flags:
             self._context.harness.note("agent_runs_without_a_sandbox", "the sandbox was turned off")
         return trace

@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from goldtrace import __version__
+from goldtrace.agents.claude.plugin import NAME
 from goldtrace.agents.programs import relay
 from goldtrace.agents.programs.sandbox import AgentSandbox
+from goldtrace.agents.programs.searches import ToolRelay
 from goldtrace.arms.search import Searches
 from goldtrace.errors import InputError
 
@@ -80,14 +82,42 @@ def hook_service(reply: Callable[[Any], str]) -> Service:
 
 
 def mcp_service(searcher: Searches) -> Service:
-    """The tools of `goldtrace mcp --text`. The library has no transport for a socket, so this frames them."""
+    """The tools of `goldtrace mcp --text`."""
     from goldtrace.agents.mcp_server import make_server
 
+    server = make_server(searcher, structured=False, of_an_arm=True)
+    return _framed(lambda method, parameters: asyncio.run(_result(server, method, parameters)))
+
+
+def relay_service(tools: ToolRelay) -> Service:
+    """An MCP arm's own tools."""
+
+    def result(method: str, parameters: Mapping[str, Any]) -> dict[str, Any] | None:
+        if method == "initialize":
+            return _greeting() | (
+                {"instructions": said} if (said := tools.offer().get("instructions")) else {}
+            )
+        if method == "tools/list":
+            return {"tools": listed} if (listed := tools.listed().get("tools")) else None
+        if method == "tools/call":
+            return tools.call(parameters["name"], parameters.get("arguments") or {})
+        return {} if method == "ping" else None
+
+    return _framed(result)
+
+
+def _greeting() -> dict[str, Any]:
+    about = {"name": NAME, "version": __version__}
+    return {"protocolVersion": _PROTOCOL, "capabilities": {"tools": {}}, "serverInfo": about}
+
+
+def _framed(answer: Callable[[str, Mapping[str, Any]], dict[str, Any] | None]) -> Service:
+    """A server that answers by method and parameters. The library has no transport for a socket."""
+
     def serve(connection: BufferedIOBase) -> Iterator[str]:
-        server = make_server(searcher, structured=False, of_an_arm=True)
         while line := connection.readline(_MAX_BYTES):
             if "id" in (message := json.loads(line)) and "method" in message:
-                result = asyncio.run(_result(server, message["method"], message.get("params") or {}))
+                result = answer(message["method"], message.get("params") or {})
                 unknown = {"error": {"code": _NO_SUCH_METHOD, "message": "Method not found"}}
                 reply = unknown if result is None else {"result": result}
                 yield json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply})
@@ -98,18 +128,15 @@ def mcp_service(searcher: Searches) -> Service:
 async def _result(server: "MCPServer", method: str, parameters: Mapping[str, Any]) -> dict[str, Any] | None:
     from mcp.server.mcpserver.exceptions import ToolError
 
+    from goldtrace.arms.external.mcp_client import as_plain
+
     if method == "initialize":
-        about = {"name": server.name, "version": __version__}
-        return {"protocolVersion": _PROTOCOL, "capabilities": {"tools": {}}, "serverInfo": about}
+        return _greeting()
     if method == "tools/list":
-        return {"tools": [_plain(tool) for tool in await server.list_tools()]}
+        return {"tools": [as_plain(tool) for tool in await server.list_tools()]}
     if method == "tools/call":
         try:
-            return _plain(await server.call_tool(parameters["name"], parameters.get("arguments") or {}))
+            return as_plain(await server.call_tool(parameters["name"], parameters.get("arguments") or {}))
         except ToolError as error:
             return {"content": [{"type": "text", "text": str(error)}], "isError": True}
     return {} if method == "ping" else None
-
-
-def _plain(model: Any) -> dict[str, Any]:
-    return dict(model.model_dump(mode="json", by_alias=True, exclude_none=True))

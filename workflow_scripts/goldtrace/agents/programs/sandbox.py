@@ -1,5 +1,6 @@
 """The workspace of one run of an agent's program: a throwaway copy of a snapshot, and a fresh home."""
 
+import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -38,12 +39,27 @@ class AgentSandbox(Workspace):
         for name in ("home", "tmp"):
             (self.state / name).mkdir()
 
-    def fill(self, location: Path, commit: str) -> None:
-        """Check out `commit`, without the hooks and servers that the snapshot has for agents."""
+    def fill(
+        self, location: Path, commit: str, overlay: Mapping[str, Path] = {}, left_out: Sequence[str] = ()
+    ) -> None:
+        """Check out `commit`, without the hooks and servers that it has for agents, and add `overlay`.
+
+        Files with a name in `left_out` go too.
+        """
+        # A link in the snapshot must not lead the overlay's files elsewhere.
+        in_the_way = {str(place) for path in overlay for place in (Path(path), *Path(path).parents)}
         with Repository(location) as repository:
             tree = writable(list_tree(repository, commit))
-            kept = {path: tree[path] for path in tree if path.partition("/")[0] not in _AGENT_SETTINGS}
+            kept = {
+                path: entry
+                for path, entry in tree.items()
+                if path.partition("/")[0] not in _AGENT_SETTINGS
+                if path not in in_the_way and path.rpartition("/")[2] not in left_out
+            }
             write_tree(repository, kept, self.checkout)
+        for path, file in overlay.items():
+            (self.checkout / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, self.checkout / path)
 
     def inside(self, name: str) -> str:
         """The path by which the agent finds one of the run's own files."""

@@ -2,14 +2,15 @@
 
 import json
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from goldtrace.agents.claude import hooks
 from goldtrace.agents.claude.hooks import searched_for
-from goldtrace.agents.protocol import Assignment, OnMain, Search
+from goldtrace.agents.programs.sandbox import ROOT
+from goldtrace.agents.protocol import Assignment, OnMain, OwnTools, Search
 from goldtrace.agents.traces.records import HOOK, Trace
 from goldtrace.arms.faults import Fault
 from goldtrace.arms.protocol import Request
@@ -73,6 +74,38 @@ class ArmSearcher:
             for hit, excerpt in zip(hits, excerpts, strict=True)
         ]
         return Found(results, 0.0, False)
+
+
+@dataclass(frozen=True)
+class ToolRelay:
+    """An MCP arm's own tools, for use from a worker thread."""
+
+    tools: OwnTools
+    assignment: Assignment
+    on_main: OnMain
+    root: str
+    record: Callable[[str], None] = lambda line: None
+
+    def offer(self) -> dict[str, Any]:
+        return self.on_main(lambda: self.tools.offer(self.assignment.snapshot, self.root))
+
+    def call(self, tool: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        result = self.on_main(lambda: self.tools.relay(self.assignment.snapshot, tool, arguments, self.root))
+        self.record(json.dumps([{"tool": tool, "arguments": arguments}, self._text(result)]))
+        return result
+
+    def listed(self) -> dict[str, Any]:
+        """What is offered. It is recorded too, since other words for a tool make another run."""
+        offered = self.offer()
+        self.record(json.dumps([{"tool": None}, self._text(offered)]))
+        return offered
+
+    def answers_as_before(self, asked: Mapping[str, Any], before: str | None) -> bool:
+        now = self.call(asked["tool"], asked["arguments"]) if asked["tool"] else self.offer()
+        return self._text(now) == before
+
+    def _text(self, result: Mapping[str, Any]) -> str:
+        return json.dumps(result, sort_keys=True).replace(self.root, ROOT)
 
 
 def recorded_searches(log: Path) -> list[RecordedSearch] | None:

@@ -33,6 +33,8 @@ class Connection:
         self._received = 0
         self.tools: dict[str, Any] = {}
         """Each tool's name, and the JSON schema of its arguments."""
+        self.listing: list[dict[str, Any]] = []
+        """The tools as the server describes them."""
 
     def open_stdio(self, program: Program) -> None:
         self.program = program
@@ -43,12 +45,7 @@ class Connection:
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
         """Call a tool, and return its structured content or else its text."""
-        self.require(tool)
-        self._received = 0
-        try:
-            result = self._portal.call(self._client.call_tool, tool, dict(arguments))
-        except Exception as error:
-            raise self._fault(error) from None
+        result = self.result(tool, arguments)
         parts = [text for block in result.content if (text := _text_of(block))]
         if result.is_error:
             raise Refusal(" ".join(parts) or f"{tool} failed")
@@ -56,6 +53,18 @@ class Connection:
             return result.structured_content
         records = [as_json(part) for part in parts]
         return records if len(parts) > 1 and all(isinstance(r, dict) for r in records) else "\n".join(parts)
+
+    def result(self, tool: str, arguments: Mapping[str, Any]) -> Any:
+        self.require(tool)
+        self._received = 0
+        try:
+            return self._portal.call(self._client.call_tool, tool, dict(arguments))
+        except Exception as error:
+            raise self._fault(error) from None
+
+    @property
+    def instructions(self) -> str | None:
+        return self._client.instructions
 
     def require(self, tool: str) -> None:
         if tool not in self.tools:
@@ -77,6 +86,7 @@ class Connection:
                     while True:
                         page = await self._client.list_tools(cursor=cursor)
                         self.tools |= {tool.name: tool.input_schema for tool in page.tools}
+                        self.listing += map(as_plain, page.tools)
                         if not (cursor := page.next_cursor):
                             break
                     task_status.started()
@@ -168,6 +178,11 @@ class _Counted(httpx2.AsyncByteStream):
 
     async def aclose(self) -> None:
         await self._stream.aclose()
+
+
+def as_plain(model: Any) -> dict[str, Any]:
+    """An object of the SDK's, as it is sent."""
+    return dict(model.model_dump(mode="json", by_alias=True, exclude_none=True))
 
 
 def _text_of(block: Any) -> str:

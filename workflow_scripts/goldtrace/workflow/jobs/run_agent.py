@@ -12,7 +12,8 @@ from typing import Any
 from goldtrace.agents.protocol import AgentContext
 from goldtrace.agents.runner import Attempts, assignments, one_by_one, record
 from goldtrace.arms.catalog import load_arm
-from goldtrace.arms.faults import Fault, needs_retry
+from goldtrace.arms.external.own_tools import query_argument
+from goldtrace.arms.faults import Fault, guarded, needs_retry
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Hit, Ranking, Request
 from goldtrace.arms.runner import RunningArm, is_failure
@@ -46,7 +47,9 @@ def run(
         Retrievers(job, harness) as retrievers,
     ):
         search = retrievers.search if spec.retrievers else None
-        context = AgentContext(harness, search, [Path.cwd(), spec.repo.location, *hidden])
+        is_server = search and spec.retrievers[arm.settings["search"]].ranker == "mcp"
+        own_tools = retrievers if is_server else None
+        context = AgentContext(harness, search, [Path.cwd(), spec.repo.location, *hidden], own_tools)
         agent = module.build(arm.settings, context)
         prepare_ms = (time.perf_counter() - begun) * 1000
         in_turn = partial(one_by_one, agent, arm.run.timeout_s, retrievers.prepare)
@@ -94,6 +97,36 @@ class Retrievers(ExitStack):
             self._harness.note("searches_that_failed", outcome["error"])
             raise Fault(outcome["error"])
         return Ranking(hits)
+
+    @property
+    def search_call(self) -> tuple[str, str]:
+        settings = self._job.spec.retrievers[self._job.spec.arm.settings["search"]].settings
+        return settings["tool"], query_argument(settings["arguments"])
+
+    def offer(self, snapshot: Snapshot, seen_at: str) -> dict[str, Any]:
+        return self._of_server(snapshot, lambda server: server.offer(seen_at))
+
+    def relay(
+        self, snapshot: Snapshot, tool: str, arguments: Mapping[str, Any], seen_at: str
+    ) -> dict[str, Any]:
+        return self._of_server(snapshot, lambda server: server.relay(tool, arguments, seen_at))
+
+    def _of_server(self, snapshot: Snapshot, ask: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        """What the arm of an MCP server says, or else an error as the result of a call."""
+        running, timeout_s = (
+            self._arm(self._job.spec.arm.settings["search"]),
+            self._job.spec.arm.run.timeout_s,
+        )
+        if not (failure := running.prepare(snapshot.commit)):
+            if (asked := guarded(partial(ask, running.ranker), timeout_s)).value is not None:
+                return asked.value
+            failure = {"error": asked.error}
+        self._harness.note("searches_that_failed", failure["error"])
+        # The cause may name folders that the agent is not to know of.
+        return {
+            "content": [{"type": "text", "text": "The call failed; try again, or use another tool."}],
+            "isError": True,
+        }
 
     def _arm(self, name: str) -> RunningArm:
         if name not in self._running:

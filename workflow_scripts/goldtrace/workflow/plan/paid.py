@@ -166,6 +166,11 @@ def _agent_spec(arm: ArmSpec, arms: Mapping[str, ArmSpec], config: Config, out: 
     external = [other for other, its in retrievers.items() if its["ranker"] in EXTERNAL_RANKERS]
     with blaming(f"arm '{name}'"):
         identities = _identities(module, given | neutral)
+        if (
+            getattr(settings, "own_tools", False)
+            and retrievers.get(given["search"], {}).get("ranker") == "mcp"
+        ):
+            identities = [identities[0] | {"tools": "own"}]
         if unversioned := [other for other in external if not retrievers[other]["version"]]:
             raise InputError(
                 f"nothing tells when '{unversioned[0]}' has changed, so its paid runs could go stale; "
