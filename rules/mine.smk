@@ -26,6 +26,7 @@ rule import_tasks:
     output:
         candidates="work/repos/{repo}/imported/candidates.parquet",
         hunks="work/repos/{repo}/imported/hunks.parquet",
+        rejects="work/repos/{repo}/imported/rejects.parquet",
     log:
         "logs/jobs/import_tasks/{repo}.log",
     conda:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "gate": ("gate.command", "compare your retriever with an earlier version of itself, for CI"),
     "train": ("train", "fit the learned ranker to your own tasks"),
     "score": ("score", "score an existing run file, with no repository"),
+    "sessions": ("sessions", "show where your own agent's tokens went, from its logs"),
     "inspect": ("inspection", "show one task, and an agent's steps or a ranker's files on it"),
     "why": ("why", "show where an arm loses, and what to mend first"),
     "validate": ("validate", "check task files, corpora and suites, and report every problem"),

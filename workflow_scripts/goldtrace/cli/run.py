@@ -1,6 +1,7 @@
 """`goldtrace run`: make a plan of the config and the options, and hand it to the Snakefile."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
 from goldtrace.cli.options import add_pipeline_arguments, configured
@@ -9,6 +10,7 @@ from goldtrace.report.terminal import closing_words
 from goldtrace.workflow.folder import COMMON_RESULTS, check_outputs
 from goldtrace.workflow.kept_runs import kept_runs, what_moved
 from goldtrace.workflow.plan.build import make_plan
+from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.loading import names_in
 from goldtrace.workflow.preflight import Preflight
 
@@ -34,6 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     config, origin = configured(arguments)
     chosen = None if arguments.arms is None else names_in(arguments.arms)
+    return run_config(config, origin, chosen, arguments)
+
+
+def run_config(
+    config: Config, origin: str, chosen: Sequence[str] | None, arguments: argparse.Namespace
+) -> int:
     scheduler = Scheduler(arguments)
     check_outputs(Path(config.out).expanduser().resolve(), COMMON_RESULTS)  # planning may clone
     plan = make_plan(config, origin, chosen)

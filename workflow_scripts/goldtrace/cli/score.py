@@ -7,14 +7,14 @@ import argparse
 import json
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from goldtrace import __version__
-from goldtrace.agents.traces.reading import is_log
+from goldtrace.agents.traces.reading import OwnReader, is_log, own_reader
 from goldtrace.arms.settings import RunSettings
 from goldtrace.errors import InputError, nearest
 from goldtrace.io import schemas
@@ -24,7 +24,9 @@ from goldtrace.io.manifest import results_manifest
 from goldtrace.io.parquet import Row, group_rows, write_table
 from goldtrace.io.text_files import read_text
 from goldtrace.io.version import FORMAT_VERSION
+from goldtrace.report.blocks import TERMINAL, Block, Bullets, Sentences, flattened
 from goldtrace.report.results import RunResults, results_in
+from goldtrace.report.sections import solving, tokens
 from goldtrace.report.summary import summarise, summary_files
 from goldtrace.report.terminal import text_table, wrapped
 from goldtrace.report.wording import listed
@@ -35,6 +37,7 @@ from goldtrace.score.external_paths import match_paths
 from goldtrace.score.roles import VIEWS
 from goldtrace.score.selective import selective_scores
 from goldtrace.score.settings import ScoreSettings
+from goldtrace.score.solved import read_solved
 from goldtrace.score.stage import score
 from goldtrace.score.traces import score_traces, trace_directions
 from goldtrace.tasks.candidate import Candidate
@@ -89,6 +92,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ):
         tagged = partial(_tagged, flag == "--logs")
         add(flag, action="append", dest="runs", type=tagged, metavar=metavar, help=about)
+    add("--reader", metavar="FILE.py:NAME", help="your function from a log's path to its list of messages")
+    add("--solved", action="append", metavar="[NAME=]FILE", help="which tasks an agent solved; repeatable")
     add("--ids", metavar="FILE", help="score only the tasks listed here, one id a line")
     add("--given", choices=("drop", "keep"), default="drop", help="files given with a query (default: drop)")
     add("--roles", choices=VIEWS, help="score only files that could be gold (default: on mined tasks)")
@@ -113,11 +118,11 @@ def execute(arguments: argparse.Namespace) -> int:
 
     files = [Path(name).expanduser() for name in arguments.tasks]
     every = [sample.candidate for sample in read_samples(files, to_run=False)]
-    runs = _read_runs(arguments.runs, [task.task_id for task in every])
+    runs = _read_runs(arguments.runs, [task.task_id for task in every], own_reader(arguments.reader))
     every = match_paths(every, {name: run for name, run in runs.items() if isinstance(run, RunFile)})
     tasks = _listed_tasks(every, Path(arguments.ids).expanduser()) if arguments.ids else every
     agents = [name for name, run in runs.items() if isinstance(run, AgentLogs)]
-    config = _config(arguments, runs, agents)
+    config, solved = _config(arguments, runs, agents), _solved(arguments.solved or (), agents, every)
     records = {name: run.provenance(every, tasks) for name, run in runs.items()}
     hashes = sorted(record["sha256"] for record in records.values())
     for file in files:
@@ -128,6 +133,7 @@ def execute(arguments: argparse.Namespace) -> int:
     provenance = _provenance(config, tables["tasks"], runs) | {
         RUNS_KEY: records,
         **({"agents": agents} if agents else {}),
+        **({"solved": solved} if solved else {}),
         "ids": arguments.ids,
         "metrics_left_out": left_out,
     }
@@ -174,6 +180,25 @@ def _check_functions(metric: str, tasks: Sequence[Candidate], runs: Runs) -> Non
         )
 
 
+def _solved(
+    options: Sequence[str], agents: Sequence[str], tasks: Sequence[Candidate]
+) -> dict[str, dict[str, bool]]:
+    """By agent, whether it solved each task."""
+    solved = {}
+    for option in options:
+        name, _, file = option.partition("=")
+        if name not in agents:
+            if len(agents) != 1:
+                raise InputError(f"whose results are {option}? Give --logs NAME=PATH and --solved NAME=FILE")
+            name, file = agents[0], option
+        solved[name] = read_solved(Path(file).expanduser())
+        if solved[name].keys().isdisjoint(task.task_id for task in tasks):
+            raise InputError(
+                f"{file}: none of its ids is a task's, such as {tasks[0].task_id!r:.80}; check --tasks"
+            )
+    return solved
+
+
 def _listed_tasks(tasks: Sequence[Candidate], path: Path) -> list[Candidate]:
     """The tasks whose ids are listed in a file, one a line."""
     known, wanted = {task.task_id for task in tasks}, set()
@@ -189,7 +214,9 @@ def _listed_tasks(tasks: Sequence[Candidate], path: Path) -> list[Candidate]:
     return [task for task in tasks if task.task_id in wanted]
 
 
-def _read_runs(options: Sequence[tuple[str, bool]], task_ids: Sequence[str]) -> Runs:
+def _read_runs(
+    options: Sequence[tuple[str, bool]], task_ids: Sequence[str], reader: OwnReader | None
+) -> Runs:
     """Read and name the runs of --run and --logs.
 
     Each option is PATH or NAME=PATH, with whether it came as --logs. A run with no NAME is named after its
@@ -204,7 +231,7 @@ def _read_runs(options: Sequence[tuple[str, bool]], task_ids: Sequence[str]) -> 
             raise InputError(f"run name '{label}' must serve as a file name; use letters, digits and _.+-")
         found: dict[str | None, RunFile | AgentLogs]
         if are_logs or is_log(file):
-            found = {None: AgentLogs(file, task_ids)}
+            found = {None: AgentLogs(file, task_ids, reader)}
         else:
             found = {**read_run_files(file, task_ids)}
         stem = file.resolve().name if file.is_dir() else file.stem
@@ -337,11 +364,23 @@ def _as_text(summary: Row, metrics: Sequence[str], left_out: Sequence[str]) -> s
         before.append(agents["headline"])
     after = [
         *(agents["notes"] if agents else ()),
+        *(line for section in (tokens, solving) for line in _sentences(section.SECTION.blocks(summary))),
         *summary["cautions"],
         *(f"{found['what']} ({found['why']}): {found['count']:,}" for found in summary["incidents"]),
         f"Left out, as they need the files' text: {names}.",
     ]
     return "\n".join([*map(wrapped, before), "", text_table(table, whole=True), "", *map(wrapped, after)])
+
+
+def _sentences(blocks: Iterable[Block]) -> Iterator[str]:
+    for block in flattened(blocks, TERMINAL):
+        yield from (
+            block.items
+            if isinstance(block, Bullets)
+            else [block.text]
+            if isinstance(block, Sentences)
+            else []
+        )
 
 
 def _figure(value: float | None) -> str:

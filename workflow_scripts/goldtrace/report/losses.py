@@ -13,7 +13,7 @@ from goldtrace.index.roles import role_of
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report.results import Results, records
 from goldtrace.score.roles import view_of
-from goldtrace.tasks.kinds import GOLD_ROLES, WANT_BY_KIND
+from goldtrace.tasks.kinds import ROLES_BY_KIND
 
 FAILED, ABSTAINED, MISSED, LOW, FIRST = OUTCOMES = (
     "the arm failed",
@@ -123,7 +123,7 @@ class Losses:
         file, task = file[task >= 0], task[task >= 0]
         kind, kinds = pd.factorize(self.tasks["kind"])
         roles = pd.Categorical(role, sorted(hits["role"].cat.categories))
-        wanted = [roles.categories.isin(GOLD_ROLES[WANT_BY_KIND[name]]) for name in kinds]
+        wanted = [roles.categories.isin(ROLES_BY_KIND[name]) for name in kinds]
         keys = pd.MultiIndex([self.tasks.index.tolist(), paths.tolist()], [task, file])
         followed = self._keys.get_indexer(keys)
         is_gold = (followed >= 0) & self.files["is_gold"].to_numpy(bool)[followed]

@@ -94,7 +94,9 @@ class Results:
         self.variants = variants_among(
             self.all_arms, self.config["compare"].get("variants", {}), self.baseline
         )
-        self.arms = [arm for arm in self.all_arms if arm not in self.variants]
+        self.sessions: Row = provenance.get("sessions", {})
+        """By agent whose own edits are the gold, an overview of all its requests."""
+        self.arms = [arm for arm in self.all_arms if arm not in self.variants and arm not in self.sessions]
         """The arms that the verdict is about. Variants have tables of their own."""
         self.primary: str = self.config["compare"]["primary_metric"]
         self.alpha: float = self.config["compare"]["alpha"]

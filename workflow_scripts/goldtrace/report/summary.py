@@ -23,7 +23,9 @@ from goldtrace.report.sections import (
     incidents,
     leaderboard,
     method,
+    solving,
     spending,
+    tokens,
     verdict,
     why,
 )
@@ -34,6 +36,8 @@ SECTIONS: list[ReportSection[Any]] = [
     choice.SECTION,
     leaderboard.SECTION,
     agents.SECTION,
+    tokens.SECTION,
+    solving.SECTION,
     spending.SECTION,
     ablations.SECTION,
     curves.SECTION,

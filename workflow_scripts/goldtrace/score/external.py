@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from goldtrace.agents.traces.attribution import attribute
+from goldtrace.agents.traces.attribution import attribute, scorable
 from goldtrace.agents.traces.paths import KnownPaths
-from goldtrace.agents.traces.reading import NO_LOG, Log, LogSet
+from goldtrace.agents.traces.reading import NO_LOG, Log, LogSet, OwnReader
 from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.traces.tables import Recorder
 from goldtrace.errors import InputError
@@ -126,8 +126,8 @@ def read_run_files(file: Path, task_ids: Sequence[str]) -> dict[str | None, RunF
 class AgentLogs:
     """One agent's logs, each matched to its task."""
 
-    def __init__(self, path: Path, task_ids: Sequence[str]) -> None:
-        self._found, known = LogSet(path), set(task_ids)
+    def __init__(self, path: Path, task_ids: Sequence[str], reader: OwnReader | None = None) -> None:
+        self._found, known = LogSet(path, reader), set(task_ids)
         self._by_task: dict[str, list[Log]] = {}
         logs = self._found.logs
         for log in logs:
@@ -166,7 +166,7 @@ class AgentLogs:
         for task in tasks:
             known, dropped = KnownPaths([*task.gold, *task.given]), () if keep_given else task.given
             for repeat, log in enumerate(self._by_task.get(task.task_id, ())):
-                recorder.add(task.task_id, repeat, attribute(self._found.read(log), known), dropped)
+                recorder.add(task.task_id, repeat, scorable(attribute(self._found.read(log), known)), dropped)
             if task.task_id not in self._by_task:
                 recorder.add(task.task_id, 0, Trace(end="not_run", error=NO_LOG))
         return recorder.tables([task.task_id for task in tasks])._asdict()

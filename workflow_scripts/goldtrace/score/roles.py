@@ -10,7 +10,7 @@ from goldtrace.index.roles import role_of
 from goldtrace.io.parquet import Row
 from goldtrace.score.settings import View
 from goldtrace.tasks.candidate import is_mined
-from goldtrace.tasks.kinds import GOLD_ROLES, WANT_BY_KIND
+from goldtrace.tasks.kinds import ROLES_BY_KIND
 
 VIEWS: tuple[View, ...] = ("wanted", "all")
 IN_BOTH_VIEWS = ("mrr", "recall@20", "bcy@8k")
@@ -29,7 +29,7 @@ def view_of_all(tasks: Iterable[Row], roles: View | None) -> View | None:
 
 def condensed(hits: Iterable[Row], kind: str, gold: Collection[str]) -> list[Row]:
     """The `wanted` view of a task's ranking. Each hit has a `path` and maybe a `role`, and is not changed."""
-    roles = GOLD_ROLES[WANT_BY_KIND[kind]]
+    roles = ROLES_BY_KIND[kind]
     return [hit for hit in hits if hit["path"] in gold or (hit.get("role") or role_of(hit["path"])) in roles]
 
 

@@ -14,7 +14,7 @@ from goldtrace.tasks.candidate import NO_GOLD, Want
 if TYPE_CHECKING:
     from goldtrace.tasks.mine.edits import Edit
 
-KindSource = Literal["history", "forge", "test_runs", "other_repository"]
+KindSource = Literal["history", "forge", "test_runs", "other_repository", "sessions"]
 
 GOLD_ROLES: dict[Want, frozenset[Role]] = {
     "source": frozenset({"source"}),
@@ -52,6 +52,8 @@ class TaskKind(NamedTuple):
     """Whether no file, diff or output ties its query to the repository, so that another can be asked it."""
     stored_as: str = ""
     """The `kind` column of its tasks, if that is not its name."""
+    gold_roles: frozenset[Role] = frozenset()
+    """The roles that its gold may have, if they are not those of what it wants."""
 
 
 def _wanted(edits: Sequence[Edit], want: Want) -> list[Edit]:
@@ -137,6 +139,14 @@ KINDS = (
         "finding code from a failing test",
         _changed_source,
     ),
+    TaskKind(
+        "prompt2code",
+        "sessions",
+        "source",
+        "from a request to an agent, find the files that it then edited",
+        "finding code from a prompt",
+        gold_roles=frozenset(get_args(Role)) - NEVER_GOLD,
+    ),
     TaskKind("natural_no_gold", "forge", "source", _ABSTAIN, "abstaining", stored_as=NO_GOLD),
     TaskKind(
         "counterfactual_no_gold", "other_repository", "source", _ABSTAIN, "abstaining", stored_as=NO_GOLD
@@ -145,6 +155,7 @@ KINDS = (
 
 # By the `kind` column.
 WANT_BY_KIND: dict[str, Want] = {kind.stored_as or kind.name: kind.want for kind in KINDS}
+ROLES_BY_KIND = {kind.stored_as or kind.name: kind.gold_roles or GOLD_ROLES[kind.want] for kind in KINDS}
 DESCRIPTIONS = {kind.stored_as or kind.name: kind.description for kind in KINDS}
 JOBS = {kind.stored_as or kind.name: kind.job for kind in KINDS}
 SHAPES = {kind.name: kind.shape for kind in KINDS if kind.shape}

@@ -28,6 +28,9 @@ STEPS: dict[str, dict[str, str]] = {
         "reformat": "Reformatting, by its message or its diff",
         "housekeeping": "Typos, lint, CI or a sweep, which could be anywhere",
         "vague_message": "The message names nothing to search for",
+        "vague_prompt": "The prompt names nothing to search for",
+        "needs_the_conversation": "The prompt leans on what was said or done before it",
+        "request_is_elsewhere": "The prompt points to a review, a ticket, a plan or a failing check",
         "repeated_subject": "An earlier change has the same subject",
         "no_closing_issue": "The pull request closes no issue",
         "issue_not_readable": "Its issue is in another tracker, or hidden from the token",
@@ -45,6 +48,8 @@ STEPS: dict[str, dict[str, str]] = {
     },
     "Fits the kind": {
         "no_source_file": "Changes the code of no existing source file",
+        "no_existing_file": "The agent edited only files that no commit had yet",
+        "no_commit_of_the_time": "No commit from before the prompt has the text that the agent edited",
         "no_existing_test": "Changes the code of no existing test",
         "no_other_file": "Changes only the anchor file",
         "mostly_new_code": "Is mostly new files, which no search could find",
@@ -93,10 +98,14 @@ STEPS: dict[str, dict[str, str]] = {
 }
 
 _WIDEN = "widen mine.since and mine.until"
+_MORE_LOGS = "give more logs: a task needs a prompt that says what to change in code that exists"
 _REMEDIES = {
     "outside_dates": _WIDEN,
     "outside_paths": "check --path and the config's paths",
     "gold_outside_paths": "check --path and the config's paths",
+    **dict.fromkeys(("vague_prompt", "needs_the_conversation", "request_is_elsewhere"), _MORE_LOGS),
+    "no_existing_file": _MORE_LOGS,
+    "no_commit_of_the_time": "check --repo, and fetch the branches that the sessions worked on",
     "skipped_path": "check mine.skip_commits_touching",
     "too_many_files": "raise mine.max_files",
     "too_many_lines": "raise mine.max_lines",

@@ -12,7 +12,7 @@ from goldtrace.tasks.kinds import KINDS
 if TYPE_CHECKING:
     MinedKind = str
 else:
-    MinedKind = Literal[tuple(kind.name for kind in KINDS)]
+    MinedKind = Literal[tuple(kind.name for kind in KINDS if kind.source != "sessions")]
 
 
 @dataclass(frozen=True)

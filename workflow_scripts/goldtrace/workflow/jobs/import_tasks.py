@@ -8,10 +8,11 @@ from goldtrace.io import schemas
 from goldtrace.io.git.patches import diffable
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.revisions import resolve_commits
-from goldtrace.io.parquet import Row, from_rows
+from goldtrace.io.parquet import Row, from_rows, read_rows
 from goldtrace.io.text import split_lines
 from goldtrace.io.unified_diff import placed
 from goldtrace.tasks.candidate import Candidate
+from goldtrace.tasks.episodes import rejects_beside
 from goldtrace.tasks.formats.roots import is_absolute, likeliest_root, respelt_task
 from goldtrace.tasks.formats.task_files import Sample, read_samples
 from goldtrace.workflow.jobs.job import Job, Repo
@@ -42,6 +43,9 @@ def run(job: Job[ImportSpec]) -> None:
         rows = list(map(vars, _relative(tasks, repository)))
         hunks = [row for s in samples for row in _hunk_rows(s, commits[s.candidate.base_commit], repository)]
     job.write({"candidates": from_rows(rows, schemas.CANDIDATES), "hunks": from_rows(hunks, schemas.HUNKS)})
+    dropped = (row for file in filter(None, map(rejects_beside, spec.files)) for row in read_rows(file))
+    rejects = (row | {"repo": spec.repo.name} for row in dropped if row["repo"] in spec.names)
+    job.write({"rejects": from_rows(rejects, schemas.REJECTS)})
 
 
 def _relative(tasks: Sequence[Candidate], repository: Repository) -> Iterator[Candidate]:

@@ -1,13 +1,18 @@
 """Plan an agent: the arms that it searches with, its seed, or the logs that it is read from."""
 
+import json
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from goldtrace.agents.paid.settings import PaidSpec
+from goldtrace.arms.external.targets import Target
 from goldtrace.errors import InputError
 from goldtrace.io.ids import stable_id
 from goldtrace.io.retry import Retry
+from goldtrace.tasks import episodes
 from goldtrace.workflow.jobs.job import Repo
 from goldtrace.workflow.jobs.run_agent import AgentSpec
 from goldtrace.workflow.jobs.run_arm import ArmSpec
@@ -20,32 +25,56 @@ from goldtrace.workflow.plan.plan import (
     PlannedJob,
     planned,
 )
-from goldtrace.workflow.plan.user_code import content_digest
+from goldtrace.workflow.plan.user_code import content_digest, python_digest
+
+_STORED = {"agent_logs": "logs", "sessions": "episodes"}
+"""The agents whose runs are over, with the setting that says where those are."""
 
 
 def with_logs(arm: ArmSpec) -> ArmSpec:
     """The spec of an arm that reads stored agent logs, with their hash. Any other arm's is unchanged."""
-    if arm.ranker != "agent_logs":
+    if not (key := _STORED.get(arm.ranker)):
         return arm
     with blaming(f"arm '{arm.name}'"):
-        if not arm.settings["logs"]:
-            raise InputError(f"nothing to read; set arms.{arm.name}.logs")
+        if not arm.settings[key]:
+            raise InputError(f"nothing to read; set arms.{arm.name}.{key}")
         if arm.settings["search"] or arm.settings["seed"] != "none":
             raise InputError("its runs are over, so it can have no search or seed; remove them")
-        path = Path(arm.settings["logs"]).expanduser().resolve()
-        return replace(arm, settings=arm.settings | {"logs": str(path)}, version=_digest(path))
+        path = Path(arm.settings[key]).expanduser().resolve()
+        settings = arm.settings | {key: str(path)}
+        if key == "episodes":
+            if not all((path / name).is_file() for name in episodes.FILES):
+                raise InputError(
+                    f"{path}: holds no episodes; give the folder that `goldtrace sessions` wrote"
+                )
+            return replace(
+                arm, settings=settings, version=content_digest(path / name for name in episodes.FILES)
+            )
+        versions = [_digest(path, settings["reader"])]
+        if settings["reader"]:
+            target = Target.parse(settings["reader"], Path.cwd(), "read")
+            versions.append(python_digest(target, True, "reader"))
+            settings["reader"] = f"{target.file or target.module}:{target.name}"
+        return replace(arm, settings=settings, version=stable_id(*versions))
 
 
-def _digest(path: Path) -> str:
+def overviews(arms: Mapping[str, ArmSpec]) -> dict[str, Any]:
+    """By arm of sessions, what `goldtrace sessions` counted of all their requests, tasks or not."""
+    folders = {name: Path(arm.settings["episodes"]) for name, arm in arms.items() if arm.ranker == "sessions"}
+    return {name: json.loads((folder / episodes.OVERVIEW).read_bytes()) for name, folder in folders.items()}
+
+
+def _digest(path: Path, reader: str | None) -> str:
     # Here, so that other runs do not load the readers.
-    from goldtrace.agents.traces.reading import FORMATS, is_log, log_files
+    from goldtrace.agents.traces.reading import FORMATS, is_log, log_files, own_reader, parts_of
 
     try:
-        files = log_files(path)
-        if not any(map(is_log, files)):
+        files, own = log_files(path, any_suffix=bool(reader)), own_reader(reader)
+        if not any(is_log(file, own) for file in files):
             raise InputError(f"{path}: holds no log that goldtrace knows; give logs of {', '.join(FORMATS)}")
+        files += [own for file in files for own in parts_of(file)]
         # Their names count too, since those say which task a log is of.
-        return stable_id(content_digest(files), *(str(file.relative_to(path.parent)) for file in files))
+        return stable_id(content_digest(files), *(os.path.relpath(file, path.parent) for file in files))
     except OSError as error:
         raise InputError(f"{error.filename} cannot be read; make it readable") from None
 

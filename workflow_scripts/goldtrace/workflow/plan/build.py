@@ -31,7 +31,7 @@ from goldtrace.workflow.jobs.report_spec import ReportSpec
 from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec
 from goldtrace.workflow.jobs.score import ScoreSpec
 from goldtrace.workflow.jobs.validate import ValidateSpec
-from goldtrace.workflow.plan.agents import agent_baseline, agent_jobs, with_logs
+from goldtrace.workflow.plan.agents import agent_baseline, agent_jobs, overviews, with_logs
 from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS, Lineup, line_up
 from goldtrace.workflow.plan.checking import as_plain
 from goldtrace.workflow.plan.config import Config
@@ -84,6 +84,8 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
     provenance = _provenance(as_plain(spelt_out), lineup, arms, sources, jobs) | {"models": models.provenance}
     if questions:
         provenance["questions"] = questions
+    if sessions := overviews(arms):
+        provenance["sessions"] = sessions
     test_use = None
     if task_set:
         provenance["frozen"], test_use = standing(task_set, provenance)
@@ -151,7 +153,8 @@ def _code_jobs(
             yield from _ranker_jobs(RunSpec(repo, arm), splits.get(folder), models, config.one_snapshot, out)
         if name in reported:
             needs = {"traces": [{"repo": folder, "arm": name}] if is_agent else []}
-            yield planned("score", ScoreSpec(repo, config.score), needs=needs, repo=folder, arm=name)
+            scoring = ScoreSpec(repo, config.score, only_traces=arm.ranker == "sessions")
+            yield planned("score", scoring, needs=needs, repo=folder, arm=name)
 
 
 def _ranker_jobs(

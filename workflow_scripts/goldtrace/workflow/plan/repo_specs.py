@@ -10,9 +10,11 @@ from goldtrace.errors import InputError
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import list_tree
+from goldtrace.io.manifest import sha256
 from goldtrace.io.rows import warn
 from goldtrace.tasks.audit import read_marks
 from goldtrace.tasks.counterfactual import DONOR_KINDS, Profile, most_alike, profile
+from goldtrace.tasks.episodes import rejects_beside
 from goldtrace.tasks.formats.plain_tasks import UNSTATED
 from goldtrace.tasks.kinds import kinds_from
 from goldtrace.tasks.mine.settings import MineSettings
@@ -65,7 +67,8 @@ def import_spec(source: Source, repo: Repo) -> ImportSpec:
     names = sorted({sample.candidate.repo for sample in samples})
     # Only those that could move before the job starts; a whole benchmark's would not fit a command line.
     pinned = {name: commit for name, commit in source.base_commits.items() if name != commit}
-    return ImportSpec(repo, files, names, pinned, content_id(rows, source.base_commits))
+    dropped = list(map(sha256, filter(None, map(rejects_beside, files))))
+    return ImportSpec(repo, files, names, pinned, content_id(rows, source.base_commits, *dropped))
 
 
 def donors_of(sources: Sequence[Source], settings: MineSettings) -> dict[str, Source]:
