@@ -238,6 +238,20 @@ study:
       compare: {primary_metric: ndcg@10}
       arms: [bm25, search]
 
+  # Real sessions with Claude Code and Gemini CLI. `goldtrace sessions` was developed on the ids below 80.
+  sessions:
+    prepare: [benchmarks/session_tasks.py, 394f81fab87f71aa8938d91ff7a067c524ff344b, "80"]
+    finish: benchmarks/session_edits.py
+    config:
+      repos: [entireio/cli@f446dcfc09fda981a5c373a5f47c54363761fa6e]
+      tasks: ["{out}/episodes/tasks.jsonl"]
+      mine: {per_kind: 0}
+      arms:
+        bm25:
+        learned:
+        search:
+        agent: {ranker: sessions, episodes: "{out}/episodes"}
+
   # The rows for which the figures of Agent Retrieval Bench's own baselines are known.
   baselines:
     config: &baselines
