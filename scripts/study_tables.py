@@ -31,6 +31,12 @@ AGENTS = {
     "grep_agent.in_order_cut": "the `grep` arm's files in order, cut at 2,000 tokens",
     "grep_agent.in_order": "the `grep` arm's files in order, whole",
 }
+HABITS = {
+    "long_read": "over 2,000 tokens of a file at once",
+    "unused": "files that were never used",
+    "reread": "files read again, unchanged",
+    "failed": "failed calls",
+}
 LOCALIZATION = {
     "acc@1": "File acc@1",
     "acc@5": "File acc@5",
@@ -338,6 +344,34 @@ def agreement_issues() -> Table:
         own = [row["outcome"] for row in sheet("agreement/issues") if repo in (row["repo"], "All")]
         lost, used = sum(map(own.count, ("not_found", "other_files", "same_fix"))), own.count("used")
         yield repo, *map(str, (len(own), lost, len(own) - lost - used, used))
+
+
+@table
+def sessions() -> Table:
+    yield "Retriever", "MRR", "Difference from `bm25`", "Gold in the first five", "Tokens saved, at most"
+    for row in sheet("sessions/replay"):
+        arm, saving = row["retriever"], int(row["saving_at_most"])
+        lead = "" if arm == "bm25" else difference(cell("sessions/comparisons", arm))
+        share = f"{saving:,} ({saving / int(row['before_gold']):.0%})"
+        yield f"`{arm}`", mean("sessions/leaderboard", arm), lead, "{hits} of {tasks}".format(**row), share
+
+
+@table
+def session_habits() -> Table:
+    (whole,) = sheet("sessions/tokens")
+    yield "Tool output", "Calls", "Tokens received", "Tokens sent", "Share of all sent"
+    for habit, label in {"": "all", **HABITS}.items():
+        (row,) = rows("sessions/habits", habit=habit) if habit else [whole]
+        counts = (f"{int(row[column]):,}" for column in ("calls", "tokens", "sent"))
+        yield label, *counts, f"{int(row['sent']) / int(whole['sent']):.0%}"
+
+
+@table
+def session_edits() -> Table:
+    yield "Transcripts", "Count", "Every recorded file is found", "At least half", "Any"
+    for row in sheet("sessions/edits"):
+        shares = (f"{row[key]} ({int(row[key]) / int(row['count']):.0%})" for key in ("every", "half", "any"))
+        yield row["transcripts"], row["count"], *shares
 
 
 def markdown(name: str) -> str:

@@ -1,7 +1,8 @@
 """A scripted model behind four APIs: `python model_api.py SCRIPT COMMAND...` serves while COMMAND runs.
 
 SCRIPT is a JSON list of replies, each a text or a tool's name and arguments. They are given in order to the
-requests that offer tools. Other requests, as for a session's title, get a fixed text.
+requests that offer tools. Other requests, as for a session's title, get a fixed text. The last
+request's messages are kept in sent.json, beside SCRIPT.
 """
 
 import json
@@ -108,6 +109,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         is_turn = request.get("tools") or "mswea_bash_command" in json.dumps(request)
         number, reply = next(self.script, (0, "Done.")) if is_turn else (0, "Rounding")
+        if is_turn and "messages" in request:
+            Path(sys.argv[1]).with_name("sent.json").write_text(json.dumps(request["messages"]))
         is_streamed = bool(request.get("stream")) or "stream" in path
         events = list(api(reply, number, is_streamed))
         self.send_response(200)

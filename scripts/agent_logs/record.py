@@ -129,13 +129,13 @@ PROGRAMS = {
     "mini": Program(
         MINI,
         by_shell(lambda command: ("bash", {"command": command}), ("bash", {"command": SUBMIT})),
-        "*.json",
+        "run.traj.json",
     ),
     "mini_xml": Program(
         f"{MINI} -c swebench_xml.yaml -c model.model_class=litellm_textbased -c "
         f"environment.environment_class=local -c environment.cwd={SHOP}",
         by_shell(tagged, tagged(SUBMIT)),
-        "*.json",
+        "run.traj.json",
     ),
     "openhands": Program(
         f"/programs/openhands/bin/python /scripts/run_openhands.py {FIRST}",
@@ -153,6 +153,11 @@ PROGRAMS = {
         "logs/*",
     ),
 }
+# The lists of messages that two of them send to their model.
+PROGRAMS["anthropic_messages"] = PROGRAMS["claude"]._replace(
+    script=claude_script()[1:3] + claude_script()[4:], logs="sent.json"
+)
+PROGRAMS["openai_messages"] = PROGRAMS["opencode"]._replace(logs="sent.json")
 OWN_PROVIDER = {
     "npm": "@ai-sdk/openai-compatible",
     "options": {"baseURL": f"{URL}/v1"},
@@ -235,7 +240,7 @@ def record(name: str, programs: Path) -> None:
         )
         shutil.rmtree(RECORDED / name, ignore_errors=True)
         for log in (log for pattern in program.logs.split() for log in home.glob(pattern)):
-            if log.is_file() and log.name != "script.json":
+            if log.is_file():
                 keep(log, RECORDED / name / log.relative_to(home))
 
 

@@ -57,6 +57,15 @@ def test_a_session_has_just_the_prompts_that_were_typed(pattern):
     assert 0 < prompts[1].time - prompts[0].time < 600
 
 
+@pytest.mark.parametrize("api", ["anthropic", "openai"])
+def test_the_messages_that_a_program_sent_read_as_its_own_log(api):
+    sent, log = trace_of(f"{api}_messages/sent.json"), trace_of("opencode/export.json")
+    assert [(set(step.refs), step.edited) for step in sent.steps[:4]] == [
+        (set(step.refs), step.edited) for step in log.steps[:4]
+    ]
+    assert [prompt.text.strip('"')[:12] for prompt in sent.prompts] == ["Cart totals ", "The tax rate"]
+
+
 def test_a_subagents_outputs_are_sent_only_while_it_runs():
     steps = trace_of("claude/.claude/projects/*/*.jsonl").steps
     assert [(step.action, step.times_sent) for step in steps[:4]] == [
