@@ -89,7 +89,7 @@ def _blocks(facts: Row) -> Iterator[Block]:
         # With several agents, the terminal has room only for their comparison.
         shows = EVERYWHERE if is_own or len(facts["tokens"]) == 1 else Block().shows
         yield KeyResult(_totals(row), shows=shows)
-        yield TextTable(_tools_table(tally, "an edit" if is_own else "gold"))
+        yield TextTable(_tools_table(tally, "the edited file" if is_own else "gold"))
         yield Footnote(
             "An output is received once, and then sent to the model again "
             "with every later request, until the "
@@ -172,7 +172,7 @@ def _replay_table(rows: list[Row]) -> list[list[str]]:
         f"Gold in the first {TOP}",
         "Saving, at most",
         "Of all before gold",
-        "Median a hit",
+        "Median for a hit",
     ]
     return [heading] + [
         [
