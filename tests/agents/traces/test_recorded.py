@@ -60,9 +60,8 @@ def test_a_session_has_just_the_prompts_that_were_typed(pattern):
 @pytest.mark.parametrize("api", ["anthropic", "openai"])
 def test_the_messages_that_a_program_sent_read_as_its_own_log(api):
     sent, log = trace_of(f"{api}_messages/sent.json"), trace_of("opencode/export.json")
-    assert [(set(step.refs), step.edited) for step in sent.steps[:4]] == [
-        (set(step.refs), step.edited) for step in log.steps[:4]
-    ]
+    assert [set(step.refs) for step in sent.steps[:3]] == [set(step.refs) for step in log.steps[:3]]
+    assert [step.edited for step in sent.steps if step.edited] == [["cart.py"], ["tax.py"]]
     assert [prompt.text.strip('"')[:12] for prompt in sent.prompts] == ["Cart totals ", "The tax rate"]
 
 

@@ -6,7 +6,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from goldtrace.errors import InputError
-from goldtrace.io import schemas
 from goldtrace.io.parquet import read_table
 from goldtrace.io.unified_diff import parse_patch
 from goldtrace.tasks.formats.task_files import read_samples
@@ -40,9 +39,9 @@ def imported(tasks, **config):
     """What the plan and the import job make of a task file for one repository."""
     (source,) = find_sources(make_config({"tasks": [str(tasks)], "mine": {"per_kind": 0}, **config}, "test"))
     spec = import_spec(source, Repo(source.name, "folder", source.folder))
-    outputs = {name: [str(tasks.parent / f"{name}.parquet")] for name in ("candidates", "hunks")}
+    outputs = {name: [str(tasks.parent / f"{name}.parquet")] for name in ("candidates", "hunks", "rejects")}
     import_tasks.run(Job(spec, {}, outputs, 1))
-    return Mined(*(read_table(Path(path)) for (path,) in outputs.values()), schemas.REJECTS.empty_table())
+    return Mined(*(read_table(Path(path)) for (path,) in outputs.values()))
 
 
 @pytest.mark.parametrize("name", ["rows.jsonl", "rows.json", "rows.parquet", "no-suffix"])
