@@ -186,7 +186,9 @@ def shortened(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     is_ours = re.search(r"(?i)cart|tax|shop|returncode", value)
-    return f"{value[:24]}…" if len(value) > (MOST_CHARS if is_ours else MOST_OTHER_CHARS) else value
+    return (
+        f"{value[:24]}…{value[-24:]}" if len(value) > (MOST_CHARS if is_ours else MOST_OTHER_CHARS) else value
+    )
 
 
 def keep(log: Path, target: Path) -> None:
