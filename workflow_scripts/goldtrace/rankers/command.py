@@ -7,7 +7,7 @@ from typing import Any
 from goldtrace.arms.external.answers import Order
 from goldtrace.arms.external.hosting import HostedArm
 from goldtrace.arms.external.settings import Hosted
-from goldtrace.arms.external.templates import as_text, filled
+from goldtrace.arms.external.transports import command_output
 from goldtrace.arms.harness import Harness
 
 
@@ -27,14 +27,4 @@ class Arm(HostedArm[Settings]):
         self.order = settings.order
 
     def search(self, values: Mapping[str, Any]) -> Any:
-        if any("{query_file}" in word for word in self.settings.command):
-            self.workspace.query_file.write_text(values["query"], "utf-8")
-        values = {**values, "query_file": str(self.workspace.query_file)}
-        program = self.workspace.start(
-            self.settings.command, values, has_stdin=self.settings.stdin is not None
-        )
-        if self.settings.stdin is not None:
-            text = self.workspace.transcript.sent = as_text(filled(self.settings.stdin, values))
-            program.send(text.encode())
-            program.send(b"")
-        return program.whole_output()
+        return command_output(self.workspace, self.settings.command, self.settings.stdin, values)

@@ -13,6 +13,7 @@ from goldtrace.arms.external.answers import Order
 from goldtrace.arms.external.hosting import HostedArm
 from goldtrace.arms.external.settings import Hosted, server_url
 from goldtrace.arms.external.templates import filled
+from goldtrace.arms.external.transports import connected, tool_result
 from goldtrace.arms.faults import Fault, Refusal
 from goldtrace.arms.harness import Harness
 from goldtrace.io.disk import locked
@@ -62,25 +63,8 @@ class Arm(HostedArm[Settings]):
         return folder
 
     def start(self) -> None:
-        # The older handshake comes first: a server that lacks it says so, while some exit on the newer one.
-        try:
-            self._connect("legacy")
-        except Refusal:
-            self.stop()
-            self._connect("auto")
-
-    def _connect(self, mode: str) -> None:
-        from goldtrace.arms.external.mcp_client import Connection
-
-        garbage = partial(self.context.note, "output_ignored", "not an MCP message")
-        self._connection = Connection(self.workspace.max_bytes, garbage, mode)
-        if self.settings.url:
-            headers = {name: self.workspace.expanded(value) for name, value in self.settings.headers.items()}
-            self._connection.open_http(self.workspace.expanded(self.settings.url), headers)
-        else:
-            self._connection.open_stdio(self.workspace.start(self.settings.mcp, has_stdin=True))
-        self.workspace.transcript.tools = self._connection.tools
-        self._connection.require(self.settings.tool)
+        garbage, settings = partial(self.context.note, "output_ignored", "not an MCP message"), self.settings
+        self._connection = connected(self.workspace, settings.mcp, settings.headers, settings.tool, garbage)
 
     def stop(self) -> None:
         connection, self._connection = self._connection, None
@@ -89,9 +73,7 @@ class Arm(HostedArm[Settings]):
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
         assert self._connection
-        transcript = self.workspace.transcript
-        transcript.program, transcript.sent = self._connection.program, {"tool": tool, "arguments": arguments}
-        return self._connection.call(tool, arguments)
+        return tool_result(self.workspace, self._connection, tool, arguments)
 
     def offer(self, seen_at: str) -> own_tools.Json:
         """For an agent that sees the checkout at `seen_at`: the server's `tools` and `instructions`."""

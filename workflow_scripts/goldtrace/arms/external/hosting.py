@@ -1,6 +1,5 @@
 """The base classes of arms whose retriever runs in another process: check out, start, wait, ask, restart."""
 
-import json
 import os
 import time
 from abc import ABC, abstractmethod
@@ -13,15 +12,13 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from goldtrace.arms.external import cleanup, freshness
-from goldtrace.arms.external.answers import Locator, Order, Reader, RetrieverReply, as_json
+from goldtrace.arms.external.answers import Locator, Order, Reader, RetrieverReply
 from goldtrace.arms.external.checkout import Checkout, Move
 from goldtrace.arms.external.freshness import Gate, reported_size
 from goldtrace.arms.external.program import Program
-from goldtrace.arms.external.revisions import built_home
 from goldtrace.arms.external.settings import Call, Hosted, Ready, typed
 from goldtrace.arms.external.templates import filled, request_values
-from goldtrace.arms.external.tracking import Tracker
-from goldtrace.arms.external.workspace import Workspace
+from goldtrace.arms.external.transports import json_reply, opened_workspace
 from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady, Overdue, Refusal, deadline
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Ranking, Request
@@ -64,18 +61,11 @@ class HostedArm(ABC, Generic[S]):
         assert context.site and context.site.builds
         self.settings, self.context, self.site = typed(settings), context, context.site
         self._ready = self.settings.ready or Ready()
-        builds = Path(context.site.builds)
-        home = built_home(self.settings, builds, context.site.build_id)
-        shared = [*self.shared, builds.parent, self.site.index_folder]
-        tracker = self.tracker = Tracker(self.settings, home, builds, shared)
-        variables = {"PYTHONPATH": self.site.python_path} if self.site.python_path else {}
         with ExitStack() as self._resources:
-            max_bytes = int(self.settings.max_output_mb * 2**20)
             checkout = self.claim(self._resources)
-            self.workspace = Workspace(home, {**variables, **self.settings.env}, max_bytes, checkout, tracker)
-            self._resources.callback(self.workspace.close)
-            if self.site.loaded:
-                self._resources.callback(tracker.log.save, self.site.loaded)
+            self.workspace, self.tracker = opened_workspace(
+                self.settings, self.site, self._resources, self.shared, checkout
+            )
             self._repository = self._resources.enter_context(Repository(self.site.location))
             self._resources = self._resources.pop_all()
         self._checkout = Checkout(self._repository, self.workspace.checkout)
@@ -327,21 +317,6 @@ class JsonLinesArm(HostedArm[S]):
 
     def call(self, tool: str, arguments: Mapping[str, Any]) -> Any:
         assert self._program
-        where = {key: self.workspace.values[key] for key in ("checkout", "state", "commit")}
         if self._program.discard_output():
             self.context.note("output_ignored", "nothing had been asked")
-        transcript = self.workspace.transcript
-        transcript.program, transcript.reply = self._program, None
-        transcript.sent = {"type": tool, **where, **arguments}
-        self._program.send(json.dumps(transcript.sent).encode() + b"\n")
-        while not (line := self._program.line().decode(errors="replace").strip()):
-            pass
-        transcript.reply = line
-        if isinstance(reply := as_json(line), str):
-            raise Fault(f"wrote {line[:40]!r}, which is no JSON object or list")
-        if isinstance(reply, dict):
-            if "id" in arguments and reply.get("id") not in (None, arguments["id"]):
-                raise Fault("answered another request")
-            if error := reply.get("error"):
-                raise Refusal(str(error))
-        return reply
+        return json_reply(self.workspace, self._program, tool, arguments)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from goldtrace.arms.external.program import Program
-from goldtrace.arms.external.settings import Hosted
+from goldtrace.arms.external.settings import Versioned
 from goldtrace.arms.external.workspace import search_path
 from goldtrace.arms.faults import Fault, Overdue, deadline
 from goldtrace.io.disk import locked
@@ -33,7 +33,7 @@ def run_setup(command: str, folder: Path) -> None:
         program.stop()
 
 
-def built_home(settings: Hosted, builds: Path, build_id: str) -> Path:
+def built_home(settings: Versioned, builds: Path, build_id: str) -> Path:
     """The arm's `home`, in its revision's checkout if it names one, after its `setup` has run."""
     home = Path(settings.home)
     if not (settings.revision or settings.setup):

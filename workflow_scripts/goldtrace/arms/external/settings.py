@@ -76,9 +76,9 @@ class ResultKeys:
 
 @numbers_as_text
 @dataclass(frozen=True)
-class Hosted:
-    recipe: str | None = None
-    """A [known tool](own-arm.md#recipes), whose settings take the place of the defaults."""
+class Versioned:
+    """The settings of any program of a user's: where it is, how it is built, and what makes it rerun."""
+
     home: str = "."
     """The folder that the retriever's relative paths start from."""
     revision: str | None = None
@@ -93,6 +93,13 @@ class Hosted:
     """Variables added to the retriever's environment. `${NAME}` takes one from yours."""
     max_output_mb: Annotated[float, Gt(0)] = 32
     """A longer answer fails its task."""
+
+
+@numbers_as_text
+@dataclass(frozen=True)
+class Hosted(Versioned):
+    recipe: str | None = None
+    """A [known tool](own-arm.md#recipes), whose settings take the place of the defaults."""
     index: Call | None = None
     """What makes the retriever index a snapshot. It turns the freshness gate on."""
     status: Call | None = None

@@ -14,7 +14,7 @@ from typing import Any
 
 from goldtrace.arms.external import audit_hook, redirect
 from goldtrace.arms.external.loaded import PACKAGE, LoadLog
-from goldtrace.arms.external.settings import Hosted
+from goldtrace.arms.external.settings import Versioned
 from goldtrace.arms.faults import Fault
 from goldtrace.io.git.process import GitError, user_git
 
@@ -42,7 +42,7 @@ except ImportError:
 class Tracker:
     """Directs a retriever's commands, paths and imports to the arm's version, and checks what it read."""
 
-    def __init__(self, settings: Hosted, home: Path, builds: Path, shared: Sequence[Path]) -> None:
+    def __init__(self, settings: Versioned, home: Path, builds: Path, shared: Sequence[Path]) -> None:
         # `home` is the settings' home within the arm's version. `shared` folders are of no version.
         written_home, in_gate = Path(settings.home), GATE_VARIABLE in settings.env
         self._is_revision = bool(settings.revision)
