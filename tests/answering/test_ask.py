@@ -74,11 +74,11 @@ def test_restructured_text_keeps_its_code_headings_and_line_numbers(ask):
     )
 
 
-def test_a_few_broken_links_are_named_and_the_rest_counted(ask):
-    broken = {"links.md": "\n\n".join(f"[a](gone{n}.md)" for n in range(7))}
+def test_a_few_broken_pages_are_named_and_the_rest_counted_but_no_broken_link(ask):
+    broken = {"a.md": "[a](gone.md)"} | {f"b{n}.md": "---\ndate: soon\n---\nText" for n in range(7)}
     code, out, err = ask("When does the Annex close?", files=OFFICE | broken)
     assert (code, "18:00" in out) == (0, True)
-    assert err.startswith("warning: links.md:1: links to 'gone0.md'")
+    assert err.startswith("warning: b0.md:2: the date 'soon'")
     assert err.splitlines()[5:] == ["warning: and 2 more"]
 
 

@@ -7,7 +7,6 @@ from goldtrace.answering.documents.catalog import shipped_corpora, shipped_suite
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.suites import checked_questions, read_suite_file
-from goldtrace.answering.documents.tables import corpus_tables
 from goldtrace.answering.runner import answer_row, attempt
 from goldtrace.score.grading.stage import grade
 
@@ -16,7 +15,7 @@ def test_on_the_shipped_suites_the_oracle_scores_high_and_cheap_tricks_score_bel
     agent, libraries, questions, answers = static_topk.Arm(static_topk.Settings()), {}, [], []
     for file in map(read_suite_file, shipped_suite_files()):
         corpus = read_corpus(shipped_corpora()[file.corpus])
-        library = libraries[file.corpus] = Library(corpus_tables(corpus))
+        library = libraries[file.corpus] = Library(corpus)
         for one in checked_questions(file, corpus, lambda error: pytest.fail(str(error))):
             names = {"task_id": one.id, "group_id": one.id, "corpus": file.corpus}
             questions.append(vars(one) | names | {"evidence": [passage.id for passage in one.evidence]})

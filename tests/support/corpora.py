@@ -2,7 +2,6 @@
 
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.documents.library import Library
-from goldtrace.answering.documents.tables import corpus_tables
 
 OFFICE = {
     "leave.md": "---\nversion: 1.10\ndate: 2025-01-31\nsupersedes: old/leave.md\n---\n\n# Leave\n\n"
@@ -25,4 +24,4 @@ def written(folder, files):
 
 
 def library_of(folder, files=OFFICE):
-    return Library(corpus_tables(read_corpus(written(folder, files))))
+    return Library(read_corpus(written(folder, files)))

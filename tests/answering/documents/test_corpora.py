@@ -4,7 +4,6 @@ import pytest
 
 from goldtrace.answering.documents.folders import read_corpus
 from goldtrace.answering.documents.library import Library
-from goldtrace.answering.documents.tables import corpus_tables
 from goldtrace.errors import InputError
 from goldtrace.matching.weighting import bm25
 from support.corpora import OFFICE, written
@@ -27,7 +26,7 @@ def test_pages_become_passages_with_their_lines_headings_links_and_versions(tmp_
 
 
 def test_the_index_has_one_document_for_each_passage_in_order(tmp_path):
-    library = Library(corpus_tables(read_corpus(written(tmp_path, OFFICE | {"empty.md": "", "a.txt": "Hi"}))))
+    library = Library(read_corpus(written(tmp_path, OFFICE | {"empty.md": "", "a.txt": "Hi"})))
     for term, expected in (("traine", "leave.md:17"), ("loft", "desks.csv:3"), ("hi", "a.txt:1")):
         assert library.passages[bm25(library.stems, {term: 1}).scores.argmax()].id == expected
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from goldtrace.answering.documents.records import FENCE
-from goldtrace.answering.hits import terms_in
+from goldtrace.answering.documents.wording import terms_in
 
 
 class Kind(NamedTuple):
@@ -83,6 +83,9 @@ EDITION = re.compile(r"v\d+|(?:19|20)\d\d")
 LARGEST = _any(r"highest|largest|biggest|greatest|longest|heaviest|(?<!at )most|latest|newest|best|slowest")
 SMALLEST = _any(r"lowest|smallest|shortest|lightest|cheapest|fewest|(?<!at )least|earliest|oldest|fastest")
 EXCEPTION = _any(r"except(?:ions?)?|unless|exempt\w*|however|instead|does not apply|do not apply")
+DEFAULT = re.compile(
+    r"(?i)^\W*default(?: value)?\b[^.:]{0,20}(?::| is)|[\[(]default\b|\bdefaults to\b|\bdefault (?:\w+ )?is\b"
+)
 POINTER = _any(r"see|described in|listed in|set out in|covered in|refer to|this (?:page|document|guide)")
 HEARSAY = _any(r"rumou?r\w*|unofficial\w*|apparently|reportedly|anecdot\w+|i (?:think|heard|believe)")
 CONDITION = re.compile(r"(?:If|When|Once|During|Where|While|For|In|On|After|Under)\b[^,]{3,80},")

@@ -1,29 +1,12 @@
 """A passage as a tool shows it, and the terms by which it is compared with a question."""
 
-from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
-from itertools import chain
 
 from goldtrace.agents.traces.records import Ref
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.records import Document, Passage
-from goldtrace.answering.documents.wording import tokens
-from goldtrace.index.stems import stems
-from goldtrace.index.words import words
-from goldtrace.matching.query import content_terms
-
-
-@lru_cache(maxsize=1 << 15)
-def terms_in(text: str) -> tuple[str, ...]:
-    """A text's distinct terms: stems without function words, and whole numbers."""
-    numbers = (token for token in tokens(text) if token[0].isdigit())
-    return tuple(dict.fromkeys((*chain.from_iterable(map(_stems_of, words(text))), *numbers)))
-
-
-@lru_cache(maxsize=1 << 16)
-def _stems_of(word: str) -> list[str]:
-    return stems(content_terms(word))
+from goldtrace.answering.documents.wording import terms_in
 
 
 class PassageHit:
@@ -39,7 +22,10 @@ class PassageHit:
         self.is_undated = is_undated
         """Whether its page has neither date nor version, in a corpus where most pages do."""
         self.id, self.path, self.text = passage.id, passage.path, passage.text
-        self.ref = Ref(passage.path, "read", passage.start_line, passage.end_line)
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.path, "read", self.passage.start_line, self.passage.end_line)
 
     def __repr__(self) -> str:
         return f"Hit({self.id!r})"
@@ -81,8 +67,8 @@ def hits_of(library: Library) -> Mapping[str, PassageHit]:
     bare = {page.path for page in pages if not (page.date or page.version)}
     undated = bare if len(bare) < len(pages) / 2 else set()
     return {
-        one.id: PassageHit(one, library.documents[one.path], at, one.path in undated)
-        for at, one in enumerate(library.passages)
+        name: PassageHit(one, library.documents[one.path], at, one.path in undated)
+        for at, (name, one) in enumerate(zip(library.ids, library.passages, strict=True))
     }
 
 
@@ -91,10 +77,4 @@ def frequencies(library: Library, query: str) -> Mapping[str, int]:
     """The number of passages that hold each term of `query`."""
     terms = terms_in(query)
     counts = dict(zip(terms, map(int, library.stems.postings(terms).frequency), strict=True))
-    return {term: _numbers(library)[term] if term[0].isdigit() else n for term, n in counts.items()}
-
-
-@lru_cache(maxsize=16)
-def _numbers(library: Library) -> Counter[str]:
-    """How many passages hold each number. The index leaves out single digits, and splits decimals."""
-    return Counter(term for hit in hits_of(library).values() for term in hit.terms if term[0].isdigit())
+    return {term: library.numbers[term] if term[0].isdigit() else n for term, n in counts.items()}

@@ -1,6 +1,5 @@
 """The queries behind the document tools: passages, entities, versions, sorted rows and citations."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,11 +8,12 @@ import numpy as np
 
 from goldtrace.agents.tools import ToolError
 from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.quantities import is_total, sort_keys
 from goldtrace.answering.documents.records import Entity
-from goldtrace.answering.documents.wording import tokens
-from goldtrace.answering.hits import PassageHit, hits_of, terms_in
+from goldtrace.answering.documents.wording import terms_in, tokens
+from goldtrace.answering.hits import PassageHit, hits_of
 from goldtrace.arms.top_k import DECIMALS, leaders
-from goldtrace.errors import nearest
+from goldtrace.errors import InputError, nearest
 from goldtrace.index.arrays import Floats
 from goldtrace.index.stems import stems
 from goldtrace.matching.query import content_terms
@@ -21,8 +21,6 @@ from goldtrace.matching.weighting import bm25, share_of_best, tally, weigh
 
 _DEPTH = 50
 _WEIGHT_IF_NOT_CURRENT = 0.7
-
-_NUMBER = re.compile(r"\W{0,2}?(-?\d[\d,]*(?:\.\d+)?)(?:-(\d\d)-(\d\d))?")
 
 
 @lru_cache(maxsize=4096)
@@ -121,22 +119,21 @@ def versions(library: Library, path: str) -> list[str]:
     return family
 
 
-def number_in(cell: str) -> float | None:
-    """The number or ISO date that a cell begins with."""
-    found = _NUMBER.match(cell)
-    return float("".join(found.groups("")).replace(",", "")) if found else None
-
-
 @lru_cache(maxsize=1024)
 def sorted_rows(
     library: Library, path: str, query: str, column: str, descending: bool
 ) -> Sequence[PassageHit]:
-    """Sort by the number in `column` the rows whose cells hold most of the query's terms."""
+    """Sort by `column` the rows whose cells hold most of the query's terms. A row of totals is left out."""
     rows = [hit for hit in within(library, (path,), "") if hit.passage.cells]
     columns = {tokens(name): name for hit in rows for name in hit.passage.columns}
     if (name := columns.get(tokens(column))) is None:
         raise ToolError(f"{path} has no column '{column}'; {nearest(column, list(columns.values()))}")
-    values = {hit: n for hit in rows if (n := number_in(hit.passage.row.get(name, ""))) is not None}
+    rows = [hit for hit in rows if not is_total(hit.passage.cells)]
+    try:
+        keys = sort_keys(name, [hit.passage.row.get(name, "") for hit in rows])
+    except InputError as error:
+        raise ToolError(f"in {path}, {error}") from None
+    values = {hit: key for hit, key in zip(rows, keys, strict=True) if key is not None}
     asked = set(terms_in(query)).difference(terms_in(name))
     held = {hit: len(asked.intersection(terms_in(" ".join(hit.passage.cells)))) for hit in values}
     most = max(held.values(), default=0)

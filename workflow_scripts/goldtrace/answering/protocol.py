@@ -25,7 +25,8 @@ class Answer(NamedTuple):
 class Attempt(NamedTuple):
     answer: Answer
     trace: Trace
-    spent: float
+    spent: float | None
+    """None for an assistant, which has no budget."""
     asked: frozenset[tuple[str, int]] | None = None
     """Each tool and total cost for which it was checked whether the budget allows it."""
 

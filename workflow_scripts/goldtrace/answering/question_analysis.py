@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from os.path import commonprefix
 
-from goldtrace.answering.documents.wording import tokens
+from goldtrace.answering.documents.wording import terms_in, tokens
 from goldtrace.answering.english import (
     DENIED,
     FILLERS,
@@ -19,7 +19,6 @@ from goldtrace.answering.english import (
     TO_COUNT,
     UNADOPTED,
 )
-from goldtrace.answering.hits import terms_in
 from goldtrace.index.stems import stems
 from goldtrace.index.words import STOPWORDS, words
 

@@ -72,9 +72,14 @@ def question_tables(spec: CorpusSpec, corpus: Corpus) -> dict[str, pa.Table]:
         )
         row["group_id"] = row["group_id"] if question.group else first
     gold = (
-        passage._asdict() | {"task_id": question.id, "definition": passage.heading or None}
+        passages[0]._asdict()
+        | {
+            "task_id": question.id,
+            "end_line": passages[-1].end_line,
+            "definition": passages[0].heading or None,
+        }
         for question, _ in questions
-        for passage in question.evidence
+        for (passages,) in question.evidence
     )
     return {
         "tasks": from_rows(rows, schemas.TASKS),
@@ -95,5 +100,5 @@ def _row(question: Question, corpus: str) -> Row:
         "query": question.question,
         "title": question.question,
         "tags": sorted({*question.tags, f"suite:{question.suite}"}),
-        "evidence": [passage.id for passage in question.evidence],
+        "evidence": [one.id for one in question.evidence],
     }

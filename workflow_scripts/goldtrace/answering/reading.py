@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from goldtrace.answering.documents.wording import states
-from goldtrace.answering.hits import PassageHit, terms_in
+from goldtrace.answering.documents.wording import states, terms_in
+from goldtrace.answering.hits import PassageHit
 from goldtrace.answering.question_analysis import Need
 from goldtrace.answering.statements import (
     ScoredStatement,

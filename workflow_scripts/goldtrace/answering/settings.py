@@ -14,7 +14,9 @@ class QuestionSettings:
     """Questions on documents. They are asked if `suites` names any."""
 
     suites: Sequence[str] = ()
-    """Shipped suites by name, `all` of them, or suite files of your own."""
+    """Shipped suites by name, `all` of them, or suite files and sheets of your own."""
+    corpus: str | None = None
+    """The folder of documents that the sheets ask about."""
     baseline: str = "static_topk"
     """The agent that the others are compared with."""
     budgets: Sequence[Annotated[int, Ge(1)]] = (2, 4, 8, 12, 16)

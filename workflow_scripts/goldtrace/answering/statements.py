@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from goldtrace.answering.documents.records import FENCE
-from goldtrace.answering.documents.wording import states, tokens
+from goldtrace.answering.documents.wording import states, terms_in, tokens
 from goldtrace.answering.english import CONDITION, COUNTED, EDITION, HEARSAY, POINTER, REFERS_BACK
-from goldtrace.answering.hits import PassageHit, terms_in
+from goldtrace.answering.hits import PassageHit
 from goldtrace.answering.question_analysis import Need, names_in, pairs_in
 
 _LINE_OR_CODE = re.compile(rf"^{FENCE}\n.*?\n{FENCE}$|[^\n]+", re.DOTALL | re.MULTILINE)
@@ -39,8 +39,18 @@ _IF_ANY_ROW = 0.7  # the question names its columns, and nothing that picks it o
 class Statement:
     """A table row, or a sentence with the list or code that it introduces."""
 
-    def __init__(self, own: str, announced: str = "", before: str = "", keys: Sequence[str] = ()) -> None:
-        self.text = f"{own}\n{announced}".strip()
+    def __init__(
+        self,
+        own: str,
+        announced: str = "",
+        before: str = "",
+        keys: Sequence[str] = (),
+        line: int = 0,
+        lead: str = "",
+    ) -> None:
+        self.sentence, self.text = own, f"{own}\n{announced}".strip()
+        self.line, self.lead = line, lead
+        """The number of its paragraph or list item in the passage, and the sentence that opens its list."""
         self.terms, self.pairs = frozenset(terms_in(own)), pairs_in(own)
         self.inherited = frozenset((*terms_in(before), *terms_in(announced) * announced.startswith(FENCE)))
         """The terms of its code, and of the sentence that announces it or that it refers back to."""
@@ -71,17 +81,17 @@ def _sentences(text: str) -> Iterator[Statement]:
     for at, line in enumerate(lines):
         if line.startswith(FENCE):
             if not at or lines[at - 1].startswith(FENCE):
-                yield Statement("", line, previous)
+                yield Statement("", line, previous, line=at)
             continue
         sentences, after = _SENTENCE_END.split(line), lines[at + 1 :]
         for number, sentence in enumerate(sentences, start=1):
             before = previous if REFERS_BACK.match(sentence) else lead
-            previous, announced = sentence, []
+            previous, announced, opening = sentence, [], lead
             if number == len(sentences) and after and after[0].startswith(FENCE):
                 announced = after[:1]
             elif number == len(sentences) and sentence.endswith(":"):
                 announced, lead = after[:_LIST_ITEMS], sentence
-            yield Statement(sentence, "\n".join(announced), before, names_in(sentence))
+            yield Statement(sentence, "\n".join(announced), before, names_in(sentence), at, opening)
 
 
 @dataclass(frozen=True, eq=False)

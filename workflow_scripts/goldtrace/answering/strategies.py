@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from goldtrace.agents.tools import ToolError
 from goldtrace.answering.documents.folders import TABLE_SUFFIXES
+from goldtrace.answering.documents.quantities import can_be_ordered
+from goldtrace.answering.documents.wording import terms_in
 from goldtrace.answering.english import LARGEST, SMALLEST, SYNONYMS
 from goldtrace.answering.environment import COSTS
-from goldtrace.answering.hits import terms_in
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.lookups import number_in
 from goldtrace.answering.reading import new_keys
 from goldtrace.answering.statements import ScoredStatement, asked_columns, scored_statements
 from goldtrace.index.words import words
@@ -74,10 +75,15 @@ def consult_tables(inquiry: Inquiry) -> None:
     leaders = inquiry.findings[:_TOP]
     rows = [one.hit for one in leaders if one.hit.passage.cells and not (one.bridge or leaders[0].bridge)]
     for hit in rows if need.extreme else ():
-        if columns := [c for c in asked_columns(need, hit) if number_in(hit.passage.row[c]) is not None]:
+        if columns := [c for c in asked_columns(need, hit) if can_be_ordered(hit.passage.row[c])]:
             why = "the question asks for an extreme"
-            found = desk.query_table(need.text, hit.path, columns[0], descending=need.extreme > 0, why=why)
-            inquiry.extreme = found[0] if len(found) > 1 else None
+            try:
+                found = desk.query_table(
+                    need.text, hit.path, columns[0], descending=need.extreme > 0, why=why
+                )
+                inquiry.extreme = found[0] if len(found) > 1 else None
+            except ToolError as error:
+                inquiry.obstacle = str(error)
             return
 
 

@@ -7,10 +7,9 @@ import sys
 from pathlib import Path
 
 from goldtrace.answering.documents.catalog import corpus_folder
-from goldtrace.answering.documents.folders import read_corpus
+from goldtrace.answering.documents.folders import without_links
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.suites import DEFAULT_BUDGET, require_short
-from goldtrace.answering.documents.tables import corpus_tables
 from goldtrace.answering.protocol import Attempt
 from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
@@ -18,6 +17,7 @@ from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.search import withheld_line
 from goldtrace.errors import ERROR, InputError, nearest
 from goldtrace.io.text import decode, printable
+from goldtrace.serve.corpus_index import indexed_corpus
 
 DEFAULT_AGENT = "verify_then_answer"
 
@@ -57,12 +57,13 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"unknown agent '{arguments.agent}'; {nearest(arguments.agent, DEFAULT_ANSWERERS)}")
     if arguments.budget < 1:
         raise InputError(f"--budget is {arguments.budget}; give 1 or more")
-    corpus = read_corpus(corpus_folder(arguments.corpus, Path.cwd()))
-    for problem in corpus.problems[:_WARNINGS]:
+    corpus, library, _ = indexed_corpus(corpus_folder(arguments.corpus, Path.cwd()))
+    problems = without_links(corpus.problems)
+    for problem in problems[:_WARNINGS]:
         print(f"warning: {problem}", file=sys.stderr)
-    if rest := corpus.problems[_WARNINGS:]:
+    if rest := problems[_WARNINGS:]:
         print(f"warning: and {len(rest):,} more", file=sys.stderr)
-    library, module = Library(corpus_tables(corpus)), load_arm("own_answerer" if own else arguments.agent)
+    module = load_arm("own_answerer" if own else arguments.agent)
     result = attempt(module.build(own), library, question, arguments.budget)
     if result.trace.end == "failed":
         print(printable(f"{ERROR}{arguments.agent} failed: {result.trace.error}"), file=sys.stderr)

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from goldtrace.answering.documents.evidence import covers
 from goldtrace.cli.finished import read_finished
 from goldtrace.errors import InputError, nearest
 from goldtrace.io.parquet import Row
@@ -24,6 +25,7 @@ from goldtrace.report.wording import counted, metric_label, number, shortened
 from goldtrace.tasks.candidate import QUESTION
 
 _QUERY_LINES, _OUTPUT_LINES, _LINE_CHARS, _TOP_FILES, _EXAMPLES = 12, 4, 160, 10, 3
+_MAIN_METRICS = ("overall", "holds_answer")
 _WRAP_CHARS = 100
 _OF_RUN = ("repeats", "run", "said", "steps")
 
@@ -97,13 +99,14 @@ def _question_lines(question: Row, arms: Sequence[Row]) -> Iterator[str]:
     yield from _wrapped(gold_answer_in_words(gold), "  | ")
     yield from (f"  {key.capitalize()}: {name}" for key in ("evidence", "forbidden") for name in gold[key])
     for arm in arms:
-        overall = [f"overall {number(arm['scores']['overall'])}"] if arm["scores"] else []
+        overall = [f"{m} {number(arm['scores'][m])}" for m in _MAIN_METRICS if m in arm["scores"]][:1]
         yield from (
             "",
             f"{arm['arm']}: {'; '.join(filter(None, [*overall, arm['failure'], _outcome(arm, ())]))}",
         )
         yield from _wrapped(answer_in_words(arm), "  | ")
-        yield from (f"  Cites: {name}{' (gold)' * (name in gold['evidence'])}" for name in arm["citations"])
+        for name in arm["citations"]:
+            yield f"  Cites: {name}{' (gold)' * any(covers(own, name) for own in gold['evidence'])}"
     if len(arms) > 1:
         yield from ("", "Add --arm NAME for an agent's scores and steps.")
         return

@@ -11,7 +11,7 @@ from typing import NoReturn
 from goldtrace import __version__
 from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError, nearest
 from goldtrace.io.disk import writing_to
-from goldtrace.io.startup import start_quickly
+from goldtrace.io.startup import start_quickly, use_one_blas_thread
 
 EXIT_INTERRUPTED = 130
 
@@ -77,6 +77,8 @@ def _dispatch(argv: list[str]) -> int:
         _overview().parse_args(argv or ["--help"])
     if argv[0] not in _COMMANDS:
         raise InputError(f"unknown command '{argv[0]}'; {nearest(argv[0], _COMMANDS)}")
+    if argv[0] == "ask":  # whose module imports NumPy
+        use_one_blas_thread()
     command = importlib.import_module(f"goldtrace.cli.{_COMMANDS[argv[0]][0]}")
     parser = _Parser(prog=f"goldtrace {argv[0]}")
     command.add_arguments(parser)

@@ -75,6 +75,7 @@ def _with_options(data: dict[str, Any], arguments: argparse.Namespace) -> dict[s
         ("agents", "max_usd"): arguments.max_usd,
         ("agents", "pilot"): arguments.pilot,
         ("questions", "suites"): getattr(arguments, "suite", None),
+        ("questions", "corpus"): getattr(arguments, "corpus", None),
         ("splits", "use"): getattr(arguments, "split", None),
         ("paths", "include"): arguments.path and [subtree(folder) for folder in arguments.path],
     }

@@ -26,8 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--suite",
         action="append",
         metavar="NAME",
-        help="questions on documents: a suite or its file; repeatable",
+        help="questions on documents: a suite, its file, or a sheet; repeatable",
     )
+    add("--corpus", metavar="DIR", help="the documents that a sheet of questions asks about")
     add("--one-snapshot", action="store_true", help="ask all of a repository's tasks on one earlier commit")
     add("--split", choices=("dev", "test", "all"), help="the split to run (default: all)")
     add_pipeline_arguments(parser)

@@ -12,9 +12,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from goldtrace.answering.builtin import assistant
+from goldtrace.answering.documents.catalog import corpus_folder
 from goldtrace.arms.catalog import load_arm
 from goldtrace.arms.external.answers import as_json
 from goldtrace.arms.external.hosting import HostedArm
+from goldtrace.arms.external.workspace import Transcript
 from goldtrace.arms.protocol import Hit
 from goldtrace.arms.runner import RunningArm, is_failure, ranking_rows, request_of
 from goldtrace.arms.settings import RunSettings
@@ -29,9 +32,11 @@ from goldtrace.io.parquet import Row, from_rows
 from goldtrace.io.text import printable
 from goldtrace.report.terminal import wrapped
 from goldtrace.report.wording import counted
+from goldtrace.serve.corpus_index import indexed_corpus
 from goldtrace.workflow.jobs.index import IndexSpec
 from goldtrace.workflow.jobs.run_arm import ArmSpec
-from goldtrace.workflow.plan.arms import checked_arm, line_up
+from goldtrace.workflow.plan.arms import ASSISTANT, checked_arm, line_up
+from goldtrace.workflow.plan.assistants import assistant_spec
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.external import with_external
 from goldtrace.workflow.plan.loading import make_config, read_config
@@ -57,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("arm", metavar="ARM", help="a built-in ranker, or an arm of the config")
     add("query", nargs="?", metavar="QUERY", help="default: a line that only one file has")
     add("--repo", metavar="PATH", help="a repository, optionally @rev (default: that of the current folder)")
+    add("--corpus", metavar="DIR", help="for an assistant, the documents (default: the config's)")
     add("--config", metavar="FILE", help="the YAML config that defines the arm")
     add(
         "--timeout", type=float, default=60, metavar="S", help="seconds to start, and to answer (default: 60)"
@@ -68,6 +74,8 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"--timeout is {arguments.timeout:g}; give a number of seconds")
     origin, name = arguments.config or "the options", arguments.arm
     config = make_config(read_config(Path(origin).expanduser()) if arguments.config else {}, origin)
+    if name in config.arms and checked_arm(name, config.arms, origin).ranker == ASSISTANT:
+        return _try_assistant(name, config, origin, arguments)
     arms = _specs(name, config, origin, bool(arguments.config))
     source = one_source(arguments.repo or _current_repository(), config)
     paths, cache = source.entry.paths or config.paths, blob_cache(cache_folder(config), source.repo)
@@ -92,6 +100,34 @@ def execute(arguments: argparse.Namespace) -> int:
         print(f"\n{title}", *(f"  {line}" for line in _lines(content, hide)), sep="\n")
     print("", *(wrapped(hide(line)) for line in ending if line), sep="\n")
     return int(bool(tried.error))
+
+
+def _try_assistant(name: str, config: Config, origin: str, arguments: argparse.Namespace) -> int:
+    if not (arguments.query and (corpus := arguments.corpus or config.questions.corpus)):
+        raise InputError(f"'{name}' answers questions; give one as QUERY, and its documents as --corpus")
+    folder, out = corpus_folder(corpus, Path.cwd()), Path(config.out).expanduser().resolve()
+    spec = assistant_spec(name, checked_arm(name, config.arms, origin), config, out, {folder.name: folder})
+    arm = assistant.Arm(assistant.Settings(**spec.settings))
+    with arm.on(indexed_corpus(folder).library, folder, spec.site(folder.name)._replace(loaded=None)):
+        answer, trace, *_ = arm.attempt("", arguments.query, arguments.timeout)
+    seen, hide = (arm.workspace.transcript, arm.workspace.redacted) if arm.workspace else (Transcript(), str)
+    stdout, stderr = seen.program.last_words() if seen.program else ("", "")
+    sections = {
+        "Ran": seen.program and shlex.join(seen.program.command),
+        "Sent": seen.sent,
+        "Raw reply": seen.reply or stdout,
+        "The end of its standard error": _Tail(stderr.strip()),
+        "The server's tools (optional arguments in brackets)": trace.error
+        and _Whole(_signatures(seen.tools)),
+        "Read as": _Whole("an abstention" if answer.abstained else answer.text),
+        "Citations": _Whole("\n".join(answer.citations)),
+        "Ignored": _Whole("\n".join(warning for step in trace.steps for warning in step.warnings)),
+        "Failed": trace.error,
+    }
+    for title, content in sections.items():
+        if content:
+            print(title, *(f"  {line}" for line in _lines(content, hide)), "", sep="\n")
+    return int(bool(trace.error))
 
 
 def _current_repository() -> str:

@@ -5,10 +5,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from goldtrace.answering.documents.catalog import corpus_folder, shipped_corpora
+from goldtrace.answering.documents.catalog import corpus_folder, corpus_of_suite, shipped_corpora
 from goldtrace.answering.documents.folders import PAGES, read_corpus
 from goldtrace.answering.documents.records import Corpus
-from goldtrace.answering.documents.suites import checked_questions, read_suite_file
+from goldtrace.answering.documents.suites import checked_questions, is_suite_file, read_suite_file
 from goldtrace.errors import EXIT_BAD_INPUT, InputError
 from goldtrace.io.rows import warn
 from goldtrace.io.text import printable
@@ -16,6 +16,7 @@ from goldtrace.report.wording import counted
 from goldtrace.tasks.formats.plain_tasks import UNSTATED
 from goldtrace.tasks.formats.task_files import QRELS, check_samples, unread_commits
 from goldtrace.tasks.validate.labels import joined_groups
+from goldtrace.workflow.plan.checking import blaming
 
 
 def is_about_documents(name: str) -> bool:
@@ -27,11 +28,13 @@ def is_about_documents(name: str) -> bool:
     return not suffixes.isdisjoint(PAGES) and suffixes.isdisjoint((".jsonl", ".parquet"))
 
 
-def check_documents(name: str) -> int:
+def check_documents(name: str, of_sheets: str | None = None) -> int:
     """Print what a suite file or a corpus holds, and each of its problems. Returns their number."""
     path, errors = Path(name).expanduser(), list[InputError]()
-    file = read_suite_file(path) if path.suffix.lower() in (".yaml", ".yml") and not path.is_dir() else None
-    folder = corpus_folder(file.corpus, path.parent) if file else corpus_folder(name, Path())
+    file = read_suite_file(path) if is_suite_file(name) and not path.is_dir() else None
+    with blaming(path):
+        folder = corpus_of_suite(file, of_sheets) if file else corpus_folder(name, Path())
+    warn(*file.notes if file else ())
     corpus = read_corpus(folder)
     suites = (
         Counter(one.suite for one in checked_questions(file, corpus, errors.append)) if file else Counter()
@@ -67,14 +70,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "files", nargs="*", metavar="FILE", help="a task file, a downloaded folder, a corpus or a suite"
     )
     parser.add_argument("--tasks", action="append", metavar="FILE", help="the same, spelt as for `run`")
+    parser.add_argument(
+        "--corpus", metavar="DIR", help="check each FILE as a sheet of questions on these documents"
+    )
 
 
 def execute(arguments: argparse.Namespace) -> int:
     names = [*arguments.files, *(arguments.tasks or ())]
     if not names:
         raise InputError("name a task file to check; see `goldtrace validate --help`")
-    documents = [name for name in arguments.files if is_about_documents(name)]
-    problems = sum(map(check_documents, documents))
+    documents = [name for name in arguments.files if arguments.corpus or is_about_documents(name)]
+    problems = sum(check_documents(name, arguments.corpus) for name in documents)
     if task_files := [name for name in names if name not in documents]:
         problems += _check_tasks(task_files)
     return EXIT_BAD_INPUT if problems else 0

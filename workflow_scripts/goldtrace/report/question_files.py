@@ -74,9 +74,9 @@ def _ablation_report(facts: Row) -> Iterator[str]:
         yield "No tool was taken away: `questions.ablate` is off, or no agent of this run has trials."
         return
     yield (
-        "Every question was asked again without one tool. Differences are in Overall, paired by question "
-        "with the same agent with all its tools. ▲ and ▼ mark clearly better and worse, with p corrected "
-        "for the number of that agent's tools. These are exploratory."
+        "Every question was asked again without one tool. Differences are in the primary metric, paired by "
+        "question with the same agent with all its tools. ▲ and ▼ mark clearly better and worse, with p "
+        "corrected for the number of that agent's tools. These are exploratory."
     )
     for found in facts["tool_tables"]:
         yield from (f"## {escaped(found['arm'])}", escaped(found["sentence"]), markdown_table(found["table"]))

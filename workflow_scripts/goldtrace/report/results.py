@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from goldtrace.agents.traces.records import CENSORED
+from goldtrace.answering.documents.evidence import covers
 from goldtrace.index.roles import role_of
 from goldtrace.io.parquet import Row, group_rows, read_rows, read_table
 from goldtrace.report.limits import MAX_COLUMNS
@@ -484,13 +485,18 @@ class QuestionResults(Results):
             step | {"refs": [ref | {"path": f"{ref['path']}:{ref['start_line']}"} for ref in step["refs"]]}
             for step in steps
         ]
-        marks = marked_steps(named, self.questions[task_id]["evidence"], self.step_cost)
+        evidence = self.questions[task_id]["evidence"]
+        for ref in (ref for step in named for ref in step["refs"]):
+            ref["path"] = next((name for name in evidence if covers(name, ref["path"])), ref["path"])
+        marks = marked_steps(named, evidence, self.step_cost)
         return [mark | {"refs": step["refs"]} for step, mark in zip(steps, marks, strict=True)]
 
     def in_words(self, run: Row, steps: Sequence[Row]) -> str:
         if run["end"] == "not_run":
             return super().in_words(run, steps)
         question = self.questions[run["task_id"]]
+        if self.answer(run["arm"], run["task_id"])["spent"] is None:
+            return f"failed: {run['error']}" if run["end"] == "failed" else "replied"
         seen = {name for step in steps for name in step["gold"]}
         parts = (
             f"spent {steps[-1]['total'] if steps else 0:g} of {question['budget']}",

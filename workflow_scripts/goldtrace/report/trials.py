@@ -28,7 +28,7 @@ def payoff(results: QuestionResults) -> list[Row]:
         (arm, task_id): fmean(ran)
         for arm, by_task in results.answers.items()
         for task_id, repeats in by_task.items()
-        if (ran := [row["spent"] for row in repeats if row["end"] != "not_run"])
+        if (ran := [row["spent"] for row in repeats if row["end"] != "not_run" and row["spent"] is not None])
     }
     strata = {
         stratum: [results.tasks[place]["task_id"] for place in places]
@@ -47,6 +47,7 @@ def payoff(results: QuestionResults) -> list[Row]:
             )
         }
         for arm in results.ranked_arms
+        if {arm, results.baseline} <= {name for name, _ in spent}
         for stratum, task_ids in strata.items()
         if (row := results.comparison(arm, stratum=stratum)) and not results.failure_in(row)
     ]

@@ -45,6 +45,10 @@ def code_stamp() -> str:
     return f"{FORMAT_VERSION}-{digest(*sources, *map(os.fsencode, libraries))}"
 
 
+def source_digest(package: str) -> str:
+    return digest(*_sources(Path(__file__).parent.parent / package))
+
+
 def _sources(folder: Path | os.DirEntry[str]) -> Iterator[bytes]:
     """The Python files below a folder. Every search reads them, and pathlib would take twice as long."""
     for entry in sorted(os.scandir(folder), key=os.fspath):
@@ -61,8 +65,9 @@ class IndexCache:
     Use it only while `locked`. Files are replaced whole, so a killed writer spoils nothing.
     """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder, self._stamp = folder, code_stamp()
+    def __init__(self, folder: Path, other_code: str = "") -> None:
+        """`other_code` stands for whatever shapes the files besides the code of `code_stamp`."""
+        self.folder, self._stamp = folder, code_stamp() + other_code
         self._loaded: dict[str, Arrays] = {}
         self._signatures: dict[str, tuple[int, ...]] = {}
         self._written = False

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from goldtrace.answering.documents.folders import corpus_files
+from goldtrace.answering.documents.suites import SuiteFile
 from goldtrace.errors import InputError, nearest
 
 _SHIPPED = Path(__file__).parent / "shipped"
@@ -27,3 +29,20 @@ def corpus_folder(name: str, start: Path) -> Path:
             f"no corpus or folder '{name}'; give a folder, or {nearest(name, shipped_corpora())}"
         )
     return folder.resolve()
+
+
+def corpus_of_suite(file: SuiteFile, of_sheets: str | None) -> Path:
+    """The folder that a suite file asks about. A sheet names none, and takes `of_sheets`."""
+    if not file.is_sheet:
+        return corpus_folder(file.corpus, file.path.parent)
+    if not of_sheets:
+        raise InputError(
+            "the sheet's documents are not named; give their folder as --corpus, or questions.corpus"
+        )
+    if file.path.resolve() in map(
+        Path.resolve, corpus_files(folder := corpus_folder(of_sheets, Path.cwd())).values()
+    ):
+        raise InputError(
+            f"is among the documents of {folder}, where agents would find its answers; move it out"
+        )
+    return folder

@@ -4,8 +4,9 @@ import hashlib
 import os
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from goldtrace.answering.documents.metadata import read_front_matter, read_ontology
@@ -22,6 +23,7 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 ONTOLOGIES = ("ontology.yaml", "ontology.yml", "ontology.json")
 MAX_FILE_BYTES = 20_000_000
 
+_LINKS = "links to"
 _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//|#|$", re.IGNORECASE)
 
 
@@ -32,9 +34,11 @@ def corpus_files(folder: Path) -> dict[str, Path]:
     found = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name[0] != "." and name != "node_modules"]
-        for file in (Path(parent, name) for name in names if name[0] != "."):
-            path = decode_path(os.fsencode(file.relative_to(folder).as_posix()))
-            if (file.suffix.lower() in PAGES + TABLE_SUFFIXES or path in ONTOLOGIES) and file.is_file():
+        place = Path(parent)
+        prefix = "".join(f"{part}/" for part in place.relative_to(folder).parts)
+        for name in (name for name in names if name[0] != "."):
+            path, file = decode_path(os.fsencode(prefix + name)), place / name
+            if (name.lower().endswith(PAGES + TABLE_SUFFIXES) or path in ONTOLOGIES) and file.is_file():
                 found[path] = file
     if not found.keys() - set(ONTOLOGIES):
         raise InputError(f"{folder}: holds no document; add Markdown or CSV files, or give another folder")
@@ -45,56 +49,79 @@ def blob_hash(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
+class ReadFile(NamedTuple):
+    """What one file holds, whatever the others are."""
+
+    document: Document | None
+    """With `supersedes` as written."""
+    passages: Sequence[tuple[Passage, list[Link]]] = ()
+    problems: Sequence[Problem] = ()
+    supersedes_line: int = 1
+    is_withheld: bool = False
+    ontology: str | None = None
+
+
 def read_corpus(folder: Path) -> Corpus:
-    reader = _Reader(folder)
-    for path, file in reader.files.items():
-        try:
-            if file.stat().st_size > MAX_FILE_BYTES:
-                raise InputError(f"{file}: is over {MAX_FILE_BYTES // 10**6} MB, and was left out; split it")
-            reader.read(path, file)
-        except InputError as error:
-            reader.problems.append(problem_of(error, file, path))
-    documents = list(_with_successors(reader.documents, reader.problems))
-    return Corpus(documents, reader.passages, reader.entities, sorted(set(reader.problems)), reader.withheld)
+    return corpus_from(folder, {path: read_file(path, file) for path, file in corpus_files(folder).items()})
 
 
-class _Reader:
-    def __init__(self, folder: Path) -> None:
-        self._folder, self.files = folder, corpus_files(folder)
-        self.documents: list[Document] = []
-        self.passages: list[Passage] = []
-        self.entities: list[Entity] = []
-        self.problems: list[Problem] = []
-        self.withheld = 0
-
-    def read(self, path: str, file: Path) -> None:
+def read_file(path: str, file: Path) -> ReadFile:
+    try:
+        if file.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{file}: is over {MAX_FILE_BYTES // 10**6} MB, and was left out; split it")
         content = read_bytes(file)
-        text, document = as_text(content, file), Document(path, blob_hash(content), "")
-        if any(is_secret(str(name), text) for name in {file, file.resolve()}):
-            self.withheld += 1
-            self.problems.append(Problem(path, 1, "holds a secret, and was withheld; take the secret out"))
-            return
-        if path in ONTOLOGIES:
-            self.entities, problems = read_ontology(path, text, self.files)
-            self.problems += problems
-            return
-        if file.suffix.lower() in TABLE_SUFFIXES:
-            passages, problems = read_table_rows(file, path)
-            document = document._replace(is_table=True)
-        else:
-            document, body, line, problems = read_front_matter(document, text)
-            page = read_page(path, body)
-            older = self._targets(path, [Link(line, name) for name in document.supersedes], "supersedes")
-            document = document._replace(title=document.title or page.title, supersedes=older)
-            passages = [
-                one._replace(links=self._targets(path, links, "links to")) for one, links in page.passages
-            ]
-        name = re.sub(r"[-_]+", " ", posixpath.splitext(posixpath.basename(path))[0])
-        self.documents.append(document._replace(title=document.title or name))
-        self.passages += passages
-        self.problems += problems
+        text = as_text(content, file)
+    except InputError as error:
+        return ReadFile(None, problems=[problem_of(error, file, path)])
+    if any(is_secret(str(name), text) for name in {file, file.resolve()}):
+        problem = Problem(path, 1, "holds a secret, and was withheld; take the secret out")
+        return ReadFile(None, problems=[problem], is_withheld=True)
+    if path in ONTOLOGIES:
+        return ReadFile(None, ontology=text)
+    name = re.sub(r"[-_]+", " ", posixpath.splitext(posixpath.basename(path))[0])
+    if file.suffix.lower() in TABLE_SUFFIXES:
+        rows, problems = read_table_rows(file, path)
+        return ReadFile(
+            Document(path, blob_hash(content), name, is_table=True), [(row, []) for row in rows], problems
+        )
+    document, body, line, problems = read_front_matter(Document(path, blob_hash(content), ""), text)
+    page = read_page(path, body)
+    return ReadFile(
+        document._replace(title=document.title or page.title or name), page.passages, problems, line
+    )
 
-    def _targets(self, path: str, links: list[Link], verb: str) -> list[str]:
+
+def corpus_from(folder: Path, files: Mapping[str, ReadFile]) -> Corpus:
+    """Join files into a corpus, by what they link to and supersede."""
+    linker, documents, passages, entities = _Linker(folder, files), [], list[Passage](), list[Entity]()
+    problems = linker.problems
+    for path, read in files.items():
+        problems += read.problems
+        if read.ontology is not None:
+            entities, faults = read_ontology(path, read.ontology, files)
+            problems += faults
+        if read.document:
+            older = [Link(read.supersedes_line, name) for name in read.document.supersedes]
+            documents.append(read.document._replace(supersedes=linker.targets(path, older, "supersedes")))
+        passages += (one._replace(links=linker.targets(path, links, _LINKS)) for one, links in read.passages)
+    documents, withheld = (
+        list(_with_successors(documents, problems)),
+        sum(one.is_withheld for one in files.values()),
+    )
+    return Corpus(documents, passages, entities, sorted(set(problems)), withheld)
+
+
+def without_links(problems: Sequence[Problem]) -> list[Problem]:
+    """The problems that change what an agent reads. A broken link does not."""
+    return [problem for problem in problems if not problem.message.startswith(_LINKS)]
+
+
+class _Linker:
+    def __init__(self, folder: Path, files: Collection[str]) -> None:
+        self._folder, self.files = folder, files
+        self.problems: list[Problem] = []
+
+    def targets(self, path: str, links: list[Link], verb: str) -> list[str]:
         found = []
         for line, written in (link for link in links if not _ELSEWHERE.match(link.target)):
             name, mark, anchor = unquote(written).partition("#")

@@ -1,10 +1,12 @@
-"""Suites of questions: read from YAML, and checked against their corpus."""
+"""Suites of questions: read from YAML or from a sheet, and checked against their corpus."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from goldtrace.answering.documents import sheets
+from goldtrace.answering.documents.evidence import Evidence, document_named, evidence_of
 from goldtrace.answering.documents.records import Corpus, Passage
 from goldtrace.answering.documents.wording import states, tokens
 from goldtrace.errors import InputError, nearest
@@ -36,7 +38,7 @@ class Question:
     """Numbers and names without which an answer is wrong."""
     superseded: Sequence[str] = ()
     """Those with which it is wrong."""
-    evidence: Sequence[Passage] = ()
+    evidence: Sequence[Evidence] = ()
     forbidden: Sequence[str] = ()
     """Documents that must not be cited."""
     tags: Sequence[str] = ()
@@ -48,13 +50,27 @@ class Question:
 class SuiteFile(NamedTuple):
     path: Path
     corpus: str
-    """As written: a built-in corpus, or a folder relative to the file."""
+    """As written: a built-in corpus, or a folder relative to the file. A sheet names none."""
     split: str
     entries: list[Lined]
     """Each has an `id` and a `suite`."""
+    notes: Sequence[str] = ()
+
+    @property
+    def is_sheet(self) -> bool:
+        return not self.corpus
+
+
+def is_suite_file(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml", ".json", *sheets.SUFFIXES))
 
 
 def read_suite_file(path: Path) -> SuiteFile:
+    if path.suffix.lower() in sheets.SUFFIXES or (
+        path.suffix.lower() == ".json" and read_text(path).lstrip()[:1] == "["
+    ):
+        entries, notes = sheets.read_sheet(path)
+        return SuiteFile(path, "", "test", _named(entries, path, None), notes)
     try:
         data = load_lined(read_text(path))
     except YamlError as error:
@@ -71,12 +87,16 @@ def read_suite_file(path: Path) -> SuiteFile:
         raise InputError(
             f"{path}:{data.lines['questions']}: write each question as `- question: ...` with its keys"
         )
-    for number, entry in enumerate(entries, start=1):
-        entry["id"] = str(entry.get("id") or f"{path.stem}-{number}")
-        entry["suite"] = str(entry.get("suite") or data.get("suite") or path.stem)
     if (split := data.get("split") or "test") not in ("dev", "test"):
         raise InputError(f"{path}:{data.lines['split']}: the split is {split!r}; write dev or test")
-    return SuiteFile(path, data["corpus"], split, entries)
+    return SuiteFile(path, data["corpus"], split, _named(entries, path, data.get("suite")))
+
+
+def _named(entries: list[Lined], path: Path, suite: str | None) -> list[Lined]:
+    for number, entry in enumerate(entries, start=1):
+        entry["id"] = str(entry.get("id") or f"{path.stem}-{number}")
+        entry["suite"] = str(entry.get("suite") or suite or path.stem)
+    return entries
 
 
 def checked_questions(
@@ -89,7 +109,7 @@ def checked_questions(
     seen = set()
     for entry in file.entries:
         try:
-            question = _question(entry, by_path)
+            question = _question(entry, by_path, file.is_sheet)
             if question.id in seen:
                 raise InputError(f"the id '{question.id}' is used twice; change one")
             seen.add(question.id)
@@ -103,7 +123,7 @@ def require_short(question: str) -> None:
         raise InputError(f"the question is over {MAX_QUESTION_CHARS:,} characters; shorten it")
 
 
-def _question(entry: Lined, by_path: Mapping[str, list[Passage]]) -> Question:
+def _question(entry: Lined, by_path: Mapping[str, list[Passage]], is_from_sheet: bool) -> Question:
     if unknown := [key for key in entry if key not in _KEYS]:
         raise InputError(f"unknown key '{unknown[0]}'; {nearest(unknown[0], _KEYS)}")
     text = {key: _text(entry.get(key), key) for key in ("id", "question", "answer", "group", "budget")}
@@ -112,7 +132,9 @@ def _question(entry: Lined, by_path: Mapping[str, list[Passage]]) -> Question:
         for key in ("required", "superseded", "forbidden", "tags")
     }
     evidence = list(
-        {found.id: found for found in (_passage(e, by_path) for e in as_list(entry.get("evidence")))}.values()
+        {
+            found.id: found for found in (evidence_of(e, by_path) for e in as_list(entry.get("evidence")))
+        }.values()
     )
     budget = text["budget"] or str(DEFAULT_BUDGET)
     if not text["question"]:
@@ -120,15 +142,18 @@ def _question(entry: Lined, by_path: Mapping[str, list[Passage]]) -> Question:
     require_short(text["question"])
     if not (budget.isascii() and budget.isdigit() and 0 < int(budget) < 10**6):
         raise InputError(f"the budget is '{budget}'; give a whole number of 1 or more")
+    passages = [passage for one in evidence for passage in one.passages]
+    lists["forbidden"] = [document_named(path, by_path) for path in lists["forbidden"]]
     for path in lists["forbidden"]:
-        _require_document(path, by_path)
-        if any(passage.path == path for passage in evidence):
+        if any(passage.path == path for passage in passages):
             raise InputError(f"{path} is both evidence and forbidden; choose one")
     if as_flag(entry.get("abstain"), "abstain"):
         if text["answer"] or evidence or lists["required"]:
             raise InputError("a question with `abstain` has no answer or evidence; remove one or the other")
-    else:
-        _require_grounded(text["answer"], lists["required"], lists["superseded"], evidence)
+    elif not is_from_sheet:  # whose answers are in their writers' own words
+        _require_grounded(text["answer"], lists["required"], lists["superseded"], passages)
+    elif not tokens(text["answer"]):
+        raise InputError("it has no answer; give one, or write `unanswerable` if the documents have none")
     return Question(
         text["id"],
         entry["suite"],
@@ -162,31 +187,6 @@ def _require_grounded(
         raise InputError(
             f"the answer does not stand in its evidence, which lacks: {' '.join(absent)}; use its words"
         )
-
-
-def _passage(given: Any, by_path: Mapping[str, list[Passage]]) -> Passage:
-    is_row = isinstance(given, dict) and isinstance(given.get("row"), dict)
-    if not isinstance(given, dict) or set(given) != {"path", "row" if is_row else "quote"}:
-        raise InputError("write evidence as {path: ..., quote: ...} or {path: ..., row: {column: cell}}")
-    _require_document(path := _text(given["path"], "path"), by_path)
-    if is_row:
-        wanted = {tokens(column): tokens(_text(cell, "row")) for column, cell in given["row"].items()}
-        rows = (
-            (one, {tokens(name): tokens(cell) for name, cell in one.row.items()}) for one in by_path[path]
-        )
-        found = [one for one, row in rows if one.cells and wanted.items() <= row.items()]
-    else:
-        found = [one for one in by_path[path] if states(one.text, _text(given["quote"], "quote"))]
-    if len(found) != 1:
-        what = f"the row {dict(given['row'])}" if is_row else f"the quote '{given['quote']:.50}'"
-        advice = "make it more specific" if found else "copy it from one paragraph or row"
-        raise InputError(f"{what} is in {path} {len(found)} times; {advice}")
-    return found[0]
-
-
-def _require_document(path: str, by_path: Mapping[str, object]) -> None:
-    if path not in by_path:
-        raise InputError(f"the corpus has no document '{path}'; {nearest(path, by_path):.200}")
 
 
 def _text(value: Any, key: str) -> str:

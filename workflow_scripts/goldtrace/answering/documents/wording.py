@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
+from goldtrace.index.stems import stems
 from goldtrace.index.words import words
+from goldtrace.matching.query import content_terms
 
 _THOUSANDS = re.compile(r"(?<![\d.])\d{1,3}(?:,\d{3})+(?!\d)")
 _DECIMAL = re.compile(r"(?<!\d)(\d+(?:\.\d+)+)")
@@ -23,3 +26,15 @@ def tokens(text: str) -> tuple[str, ...]:
 def states(text: str, phrase: str) -> bool:
     """Whether `text` has the tokens of `phrase` in a row."""
     return f" {' '.join(tokens(phrase))} " in f" {' '.join(tokens(text))} "
+
+
+@lru_cache(maxsize=1 << 15)
+def terms_in(text: str) -> tuple[str, ...]:
+    """A text's distinct terms: stems without function words, and whole numbers."""
+    numbers = (token for token in tokens(text) if token[0].isdigit())
+    return tuple(dict.fromkeys((*chain.from_iterable(map(_stems_of, words(text))), *numbers)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stems_of(word: str) -> list[str]:
+    return stems(content_terms(word))

@@ -15,7 +15,7 @@ from goldtrace.errors import InputError
 from goldtrace.io.parquet import Row
 from goldtrace.io.retry import RETRY_NAME, Retry
 from goldtrace.io.version import FORMAT_VERSION
-from goldtrace.report.results import Results, result_files
+from goldtrace.report.results import Results, result_files, run_results
 from goldtrace.report.sections.verdict import scope_sentence
 from goldtrace.report.wording import counted
 from goldtrace.score.compare.kinds import ByKind
@@ -126,11 +126,13 @@ class Decision(NamedTuple):
 
 def judge(plan: Plan, versions: Versions, margin: float, latency_tasks: int) -> Decision:
     out, report = plan.out, plan.spec(ReportSpec, "summarise")
-    results = Results(result_files(out, report.provenance), report.provenance, report.directions)
+    code, questions = run_results(result_files(out, report.provenance), report.provenance, report.directions)
+    results = code or questions
+    assert results
     with claim_folder(out):
         outcomes = list(chain(*results.outcomes.values()))
         failures = failures_in(outcomes) or _silent(plan, results, versions, margin)
-        times = [] if failures or not latency_tasks else time_afresh(plan, latency_tasks)
+        times = [] if failures or not (latency_tasks and code) else time_afresh(plan, latency_tasks)
     scope = scope_sentence(results)
     if failures := failures or failures_in(times):
         return Decision(versions, margin, GateVerdict("failed"), failures, [], {}, scope, [])
@@ -156,11 +158,13 @@ def verdict_on(results: Results, primary: Row, margin: float) -> GateVerdict:
 
 def _cautions(results: Results, out: Path) -> list[str]:
     """The run's cautions. What it calls failures are only misses by now, and are called so."""
-    cautions: list[str] = json.loads((out / "summary.json").read_bytes())["cautions"]
+    summary = json.loads((out / "summary.json").read_bytes())
+    cautions: list[str] = (summary["questions"] if results.is_questions else summary)["cautions"]
+    missed = "gave no answer" if results.is_questions else "found no file"
     for arm, outcomes in results.outcomes.items():
         if misses := sum(row["status"] == "failed" for row in outcomes):
             cautions = [caution for caution in cautions if not caution.startswith(f"{arm} failed on")]
-            cautions.append(f"{arm} found no file, and gets the worst score, on {counted(misses, 'task')}.")
+            cautions.append(f"{arm} {missed}, and gets the worst score, on {counted(misses, results.noun)}.")
     return cautions
 
 
@@ -169,10 +173,12 @@ def _silent(plan: Plan, results: Results, versions: Versions, margin: float) -> 
     arms = [arm for arm, rows in results.outcomes.items() if all(row["status"] != "ok" for row in rows)]
     # It may be an outage that the retriever hides, so the next gate must not find it cached.
     for arm in arms:
+        if results.is_questions:
+            Retry.read(plan.out, "work", "arms", arm).ask()
         for repo in plan.repos:
             Retry(plan.out / "work" / "repos" / repo / "arms" / arm / RETRY_NAME).ask()
     primary = results.comparison(versions.arm)
     if arms == [versions.arm] and primary and verdict_on(results, primary, margin).regression:
         return []
-    error = "named no file of the snapshot on any task"
+    error = "answered no question" if results.is_questions else "named no file of the snapshot on any task"
     return [VersionFailure(arm, "failed", error, len(results.outcomes[arm])) for arm in arms]

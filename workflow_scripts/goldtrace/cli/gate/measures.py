@@ -20,8 +20,17 @@ from goldtrace.workflow.plan.plan import Plan
 
 LATENCY = "latency_ms"
 
-_QUALITY = ("mrr", "recall@5", "recall@20", "bcy@8k", "definition_mrr", "definition_acc@5")
-_COSTS = ("tokens", "duplicate_rate")
+_QUALITY = (
+    "mrr",
+    "recall@5",
+    "recall@20",
+    "bcy@8k",
+    "definition_mrr",
+    "definition_acc@5",
+    "cites_source",
+    "abstention_accuracy",
+)
+_COSTS = ("tokens", "duplicate_rate", "answer_words")
 Ask = Callable[[Row], tuple[Any, Row]]
 
 

@@ -16,7 +16,13 @@ from goldtrace.errors import InputError, nearest
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.git.revisions import is_shallow, resolve_commits
 from goldtrace.io.ids import stable_id
-from goldtrace.workflow.plan.arms import EXTERNAL_RANKERS, MAX_NAME_LENGTH, checked_arm, external_ranker
+from goldtrace.workflow.plan.arms import (
+    ASSISTANT,
+    EXTERNAL_RANKERS,
+    MAX_NAME_LENGTH,
+    checked_arm,
+    external_ranker,
+)
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.loading import make_config, parse_config
 
@@ -48,7 +54,9 @@ def with_base(config: Config, origin: str, arm: str, revision: str) -> tuple[Con
         arms={base_arm: base, arm: candidate},
         ablations={},
         sweeps={},
-        questions=QuestionSettings(),
+        questions=replace(config.questions, baseline=base_arm)
+        if settings["ranker"] == ASSISTANT
+        else QuestionSettings(),
         compare=replace(config.compare, baseline=base_arm, variants={}),
     )
     return paired, Versions(arm, base_arm, revision, commit)
@@ -70,8 +78,9 @@ def _own_settings(config: Config, origin: str, arm: str) -> dict[str, Any]:
         remedy = nearest(arm, own) if own else "define it in a file, and give that as --config"
         raise InputError(f"unknown arm '{arm}'; {remedy}")
     ranker, settings = checked_arm(arm, config.arms, origin)
-    if ranker not in EXTERNAL_RANKERS or ranker == "run_file":
-        what = "a stored run file" if ranker == "run_file" else "built in"
+    is_stored = ranker == "run_file" or settings.get("answers")
+    if is_stored or ranker not in (*EXTERNAL_RANKERS, ASSISTANT):
+        what = "a stored run file" if is_stored else "built in"
         raise InputError(
             f"arm '{arm}' is {what}, so it has no versions; gate an arm that sets python, command, process "
             "or mcp, or compare two arms with `goldtrace run --baseline`"

@@ -7,6 +7,7 @@ from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.io.parquet import Row, group_rows
 from goldtrace.report import trials
 from goldtrace.report.blocks import (
+    EVERYWHERE,
     HTML,
     MARKDOWN,
     TERMINAL,
@@ -29,6 +30,7 @@ from goldtrace.report.wording import (
     MARKS,
     MISSING,
     compared_cells,
+    counted,
     listed,
     metric_label,
     number,
@@ -51,11 +53,11 @@ _CAPTIONS = {
     ),
     "payoff": (
         "Where more steps pay",
-        "Each cell is the gain in Overall over {baseline}, for so many more units of budget a question. "
-        "Overall already charges for budget. ▲ and ▼ mark clearly better and worse. A question can have "
+        "Each cell is the gain in {metric} over {baseline}, for so many more units of budget a question. "
+        "{charge}▲ and ▼ mark clearly better and worse. A question can have "
         "several tags, and with this many cells a few marks will be chance.",
     ),
-    "sweep": ("Overall under each budget", "Every question is asked again with this many units to spend."),
+    "sweep": ("{metric} under each budget", "Every question is asked again with this many units to spend."),
     "controls": (
         "Controls",
         "Answers that no agent gave, against {baseline}. They show whether the scores tell good from cheap; "
@@ -64,15 +66,15 @@ _CAPTIONS = {
     "failures": ("Failures", "Each answer that is not fully right has one class. {classes}"),
 }
 _TOOLS_NOTE = (
-    "Differences are in Overall, paired by question with the same agent with all its tools; p is corrected "
-    "for the number of its tools. These are exploratory. An agent may fall back on another tool, and one "
-    "that is cheaper can score higher through the budget alone."
+    "Differences are in the primary metric, paired by question with the same agent with all its tools; "
+    "p is corrected for the number of its tools. These are exploratory. An agent may fall back on another "
+    "tool, and one that is cheaper can score higher through the budget alone."
 )
 _SWEEP = Plot(
     "budget_sweep",
     "Budget sweep",
-    "The vertical axis does not start at zero. A line also rises when an agent spends no more, since "
-    "Overall credits the share of the budget that is left. The CSV file of budgets has each component.",
+    "The vertical axis does not start at zero. Overall also rises when an agent spends no more, since "
+    "it credits the share of the budget that is left. The CSV file of budgets has each component.",
 )
 
 Cells = list[list[str]]
@@ -93,20 +95,27 @@ def _facts(results: QuestionResults) -> Row:
     }
     classes = " ".join(f"{row[0]}: {FAILURES[row[0]]}." for row in made["failures"][1:-1])
     meanings = "; ".join(f"{name}: {meaning}" for name, meaning in CONTROLS.items())
+    charge = "Overall already charges for budget. " * (results.primary == "overall")
+    words = {"metric": metric_label(results.primary), "charge": charge}
     return {
+        "left_out": list(_left_out(results)),
         "is_demo": all(corpus["synthetic"] for corpus in results.plan["corpora"])
         and all(results.settings_of(arm)["ranker"] in DEFAULT_ANSWERERS for arm in results.arms),
         "compared": [row[:_UP_TO_P] for row in board],
         "beside": [[*row[:2], *row[_UP_TO_P:]] for row in board],
-        "payoff_sentence": _payoff_in_words(gains, results.baseline),
+        "payoff_sentence": _payoff_in_words(gains, results.baseline, words["metric"]),
         "payoff": gains,
         "budget_sweep": swept,
         "without_tools": ablated,
         "controls": controls,
         "problems": [{"corpus": note["repo"], "problem": note["reason"]} for note in results.notes],
         "tables": {
-            name: {"title": title, "table": made[name]}
-            | {"note": note.format(baseline=results.baseline, classes=classes, controls=meanings).strip()}
+            name: {"title": title.format(**words), "table": made[name]}
+            | {
+                "note": note.format(
+                    baseline=results.baseline, classes=classes, controls=meanings, **words
+                ).strip()
+            }
             for name, (title, note) in _CAPTIONS.items()
             if made[name]
         },
@@ -118,6 +127,21 @@ def _facts(results: QuestionResults) -> Row:
     }
 
 
+def _left_out(results: QuestionResults) -> Iterator[str]:
+    """Which metrics are missing, and why."""
+    bare = sum(bool(row["answer"] and not row["evidence"]) for row in results.questions.values())
+    assistants = [arm for arm in results.arms if results.settings_of(arm)["ranker"] == "assistant"]
+    mute = [arm for arm in assistants if results.mean(arm, "cites_source") is None]
+    if bare:
+        questions = counted(bare, "question")
+        yield f"Overall and the metrics of evidence and citations leave out the {questions} with no evidence."
+    if assistants:
+        names = listed(assistants)
+        yield f"Overall and the metrics of passages and budget are left out for {names}: no steps show."
+    if mute and any(row["evidence"] for row in results.questions.values()):
+        yield f"No page of the corpus was cited by {listed(mute)}, so citations are not scored there."
+
+
 def _blocks(facts: Row) -> Iterator[Block]:
     def captioned(name: str, shaded: str | None = None, lead: str = "") -> list[Block]:
         if not (found := facts["tables"].get(name)):
@@ -125,6 +149,7 @@ def _blocks(facts: Row) -> Iterator[Block]:
         table = TextTable(found["table"], shaded)
         return [Subheading(found["title"]), Sentences(lead), table, Footnote(found["note"])]
 
+    yield Bullets(facts.get("left_out", []), shows=EVERYWHERE)
     if facts["is_alone"]:
         yield TextTable(facts["tables"].get("halves", {}).get("table", []), shows=TERMINAL)
         yield Sentences(facts["payoff_sentence"], shows=TERMINAL)
@@ -256,7 +281,7 @@ def _controls_table(results: QuestionResults, rows: list[Row]) -> Cells:
 
 def _trials_table(results: QuestionResults, title: str, reference: str, rows: list[Row]) -> Cells:
     """A row for each trial, under one named `reference` for the agent that they are compared with."""
-    metrics = (results.primary, *_OF_TRIALS)
+    metrics = (results.primary, *(metric for metric in _OF_TRIALS if metric in results.metrics))
 
     def line(name: str, values: Iterable[str], compared: Iterable[str]) -> list[str]:
         primary, *others = values
@@ -266,13 +291,13 @@ def _trials_table(results: QuestionResults, title: str, reference: str, rows: li
         line(title, map(metric_label, metrics), COMPARED_HEADINGS),
         line(reference, (number(results.mean(rows[0]["baseline"], m)) for m in metrics), ["", "", ""]),
         *(
-            line(row["setting"], (number(row[m]) for m in metrics), compared_cells(row, row["side"]))
+            line(row["setting"], (number(row.get(m)) for m in metrics), compared_cells(row, row["side"]))
             for row in rows
         ),
     ]
 
 
-def _payoff_in_words(rows: list[Row], baseline: str) -> str:
+def _payoff_in_words(rows: list[Row], baseline: str, metric: str) -> str:
     """Where the extra budget pays, for the best agent that spends more than the baseline."""
     best = next((row for row in rows if row["tag"] is None and row["extra_budget"] > 0), None)
     if best is None:
@@ -289,7 +314,7 @@ def _payoff_in_words(rows: list[Row], baseline: str) -> str:
     }
     sentences = [
         f"{best['arm']}, the best agent that spends more than {baseline}, takes {best['extra_budget']:.1f} "
-        f"more units a question for {number(best['gain'], '+')} overall.",
+        f"more units a question for {number(best['gain'], '+')} in {metric}.",
         *(f"{opening} {listed([_with_gain(row) for row in own])}." for opening, own in groups.items() if own),
     ]
     if few := [row["tag"] for row in tagged if row["too_few"]]:

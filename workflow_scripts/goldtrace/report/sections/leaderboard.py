@@ -31,6 +31,8 @@ _HEADLINE_METRICS = (
     "recall@20",
     "bcy@8k",
     "definition_acc@5",
+    "cites_source",
+    "answer_words",
     "citation_f1",
     "abstention_accuracy",
     "forbidden_source",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from goldtrace.answering.documents.evidence import covers
 from goldtrace.io.parquet import Row
 from goldtrace.score.grading.metrics import Graded
 
@@ -18,6 +19,8 @@ FAILURES = {
     "unsupported_claim": "no citation bears its answer out",
     "answer_extraction_error": "it saw the evidence and answered wrongly, or crashed",
     "citation_mismatch": "its answer is right, but its citations are not the gold sources",
+    "declined": "it abstained on a question that has an answer",
+    "wrong_answer": "its answer does not hold the gold one",
 }
 
 _GRAPH_TOOLS = ("expand_entity", "follow_reference")
@@ -25,26 +28,30 @@ _GRAPH_TOOLS = ("expand_entity", "follow_reference")
 
 def failure_of(graded: Graded, steps: Sequence[Row]) -> str | None:
     gold, given, values, library = graded.gold, graded.given, graded.values, graded.library
-    is_spent = given["spent"] >= given["budget"]
+    is_spent = (given["spent"] or 0) >= given["budget"]
     if graded.has_failed:
         return "budget_exhausted" if is_spent else "answer_extraction_error"
     if not graded.is_answerable:
         return None if given["abstained"] else "under_abstention"
-    is_right = values["answer"] > 0
-    if is_right and values["citation_f1"] == 1 and not graded.forbidden:
+    is_right = values["answer" if gold["required"] else "holds_answer"] > 0
+    if is_right and values.get("citation_f1", values.get("cites_source", 1)) == 1 and not graded.forbidden:
         return None
+    if given["spent"] is None or not gold["evidence"]:  # what it saw, or had to see, is not known
+        return "citation_mismatch" if is_right else "declined" if given["abstained"] else "wrong_answer"
     found_by: dict[str, str] = {}
     for step in steps:
         for ref in step["refs"]:
             found_by.setdefault(f"{ref['path']}:{ref['start_line']}", step["action"])
-    unseen = [library.by_id[name] for name in gold["evidence"] if name not in found_by and not is_right]
+    unseen = [
+        name for name in gold["evidence"] if not (is_right or any(covers(name, one) for one in found_by))
+    ]
     strays = [passage for passage in graded.cited if passage.path not in graded.gold_sources]
     queries = {step["input"] for step in steps if step["action"].startswith("search")}
     applies = {
         "stale_source_selected": graded.is_stale or (graded.cited and values["current_source"] < 1),
         "forbidden_source_used": graded.forbidden,
         "budget_exhausted": unseen and is_spent,
-        "table_row_missed": any(passage.cells for passage in unseen),
+        "table_row_missed": any(library.by_id[name].cells for name in unseen if name in library.by_id),
         "graph_expansion_noise": any(found_by.get(passage.id) in _GRAPH_TOOLS for passage in strays),
         "query_decomposition_bad": unseen and len(queries) > 1,
         "retrieval_miss": unseen,

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
+from goldtrace.answering.documents.evidence import covers, path_of
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.records import Passage
 from goldtrace.answering.documents.wording import states, tokens
@@ -18,13 +19,23 @@ WEIGHTS = {
     "abstention_freshness": 0.15,
     "budget": 0.10,
 }
-DIRECTIONS = dict.fromkeys(("overall", *WEIGHTS, "abstention_accuracy", "current_source", "agreement"), 1) | {
+_OTHERS = (
+    "holds_answer",
+    "cites_source",
+    "holds_and_cites",
+    "abstention_accuracy",
+    "current_source",
+    "agreement",
+)
+DIRECTIONS = dict.fromkeys(("overall", *WEIGHTS, *_OTHERS), 1) | {
+    "answer_words": -1,
     "forbidden_source": -1,
     "budget_used": -1,
 }
 
 _BEST_PIECES = 5
 _SHARE_TO_SUPPORT = 0.8
+_SHARE_TO_HOLD = 0.6
 _SAME_ANSWER = 0.5  # token F1
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
@@ -36,7 +47,7 @@ class Graded:
         self.gold, self.given, self.library = gold, given, library
         self.cited = [library.by_id[name] for name in dict.fromkeys(given["citations"])]
         self.sources = {passage.path for passage in self.cited}
-        self.gold_sources = {library.by_id[name].path for name in gold["evidence"]}
+        self.gold_sources = set(map(path_of, gold["evidence"]))
         self.is_answerable = bool(gold["answer"])
         self.has_failed = given["end"] == "failed"
         self.is_stale = any(states(given["answer"], phrase) for phrase in gold["superseded"])
@@ -44,30 +55,42 @@ class Graded:
 
     @cached_property
     def values(self) -> dict[str, float]:
+        """Each metric for which the question and the agent have what it needs."""
         decided_well = not self.has_failed and self.given["abstained"] != self.is_answerable
-        evidence = answer = citation = float(decided_well)
+        answer = holds = float(decided_well)
+        if self.is_answerable:
+            answer = token_f1(self.given["answer"], self.gold["answer"]) * self._has_the_facts
+            holds = float(self._holds_answer())
+        values = {"holds_answer": holds, "answer": answer, "abstention_accuracy": float(decided_well)}
+        if not (self.given["abstained"] or self.has_failed):
+            values["answer_words"] = len(self.given["answer"].split())
+        if self.gold_sources:
+            cites = float(not self.sources.isdisjoint(self.gold_sources))
+            values |= {"cites_source": cites, "holds_and_cites": holds * cites}
+        if self.given["spent"] is None:
+            return values
+        used = 1.0 if self.has_failed else min(self.given["spent"] / self.given["budget"], 1.0)
+        values |= {"budget": 1 - used if answer else 0.0, "budget_used": used}
+        if self.gold_sources or not self.is_answerable:
+            values |= self._of_sources(decided_well)
+            values["overall"] = sum(weight * values[name] for name, weight in WEIGHTS.items())
+        return values
+
+    def _of_sources(self, decided_well: bool) -> dict[str, float]:
+        evidence = citation = float(decided_well)
         if self.is_answerable and not self.has_failed:
             best = list(dict.fromkeys(self.given["evidence"] or self.given["citations"]))[:_BEST_PIECES]
-            evidence = len(set(best) & set(self.gold["evidence"])) / len(self.gold["evidence"])
-            answer, citation = self._answer(), self._citation()
+            found = [any(covers(name, one) for one in best) for name in self.gold["evidence"]]
+            evidence, citation = sum(found) / len(found), self._citation()
         right_version = (self._is_right_version(passage.path) for passage in self.cited)
         current = sum(right_version) / len(self.cited) if self.cited else 0.0
-        used = 1.0 if self.has_failed else min(self.given["spent"] / self.given["budget"], 1.0)
-        parts = {
+        return {
             "evidence": evidence,
-            "answer": answer,
             "citation_f1": citation,
             "abstention_freshness": (decided_well and not self.forbidden)
             * (current if self.is_answerable else 1.0),
-            "budget": 1 - used if answer else 0.0,
-        }
-        values = parts | {
-            "overall": sum(WEIGHTS[name] * value for name, value in parts.items()),
-            "abstention_accuracy": float(decided_well),
             "forbidden_source": float(self.has_failed or bool(self.forbidden)),
-            "budget_used": used,
-        }
-        return values | ({"current_source": current} if self.cited or self.has_failed else {})
+        } | ({"current_source": current} if self.cited or self.has_failed else {})
 
     @cached_property
     def supporting(self) -> list[Passage]:
@@ -81,10 +104,16 @@ class Graded:
             if passage.id in self.gold["evidence"] or any(_supports([passage], claim) for claim in claims)
         ]
 
-    def _answer(self) -> float:
-        text = self.given["answer"]
-        is_complete = all(states(text, phrase) for phrase in self.gold["required"])
-        return token_f1(text, self.gold["answer"]) if is_complete and not self.is_stale else 0.0
+    @cached_property
+    def _has_the_facts(self) -> bool:
+        is_complete = all(states(self.given["answer"], phrase) for phrase in self.gold["required"])
+        return is_complete and not (self.is_stale or self.given["abstained"] or self.has_failed)
+
+    def _holds_answer(self) -> bool:
+        wanted = _content(self.gold["answer"])
+        wanted = wanted.difference(tokens(self.gold["question"])) or wanted
+        held = wanted.intersection(tokens(self.given["answer"]))
+        return self._has_the_facts and len(held) >= _SHARE_TO_HOLD * len(wanted) - 1e-9
 
     def _citation(self) -> float:
         right = {passage.path for passage in self.supporting} & self.gold_sources

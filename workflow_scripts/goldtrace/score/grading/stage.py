@@ -1,13 +1,16 @@
 """The grading stage: scores and failure classes for the agents' answers, their trials and the controls."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from goldtrace.answering import tables
+from goldtrace.answering.documents.evidence import covers, path_of
 from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.wording import tokens
 from goldtrace.io import schemas
 from goldtrace.io.parquet import Row, from_rows, group_rows
 from goldtrace.score.grading.failures import failure_of
@@ -16,11 +19,12 @@ from goldtrace.score.grading.metrics import WEIGHTS, Graded, agreement
 CONTROLS = {
     "oracle": "the gold answer with its evidence, for one unit of budget",
     "always_abstain": "abstains at once",
-    "cite_everything": "the baseline's answer, citing every passage",
+    "cite_everything": "the baseline's answer, citing every passage, up to a thousand",
     "whole_document": "quotes and cites all of the baseline's best document",
 }
 
-_OF_TRIALS = ("overall", *WEIGHTS, "abstention_accuracy", "budget_used")
+_MOST_CITED = 1000
+_OF_TRIALS = ("overall", "holds_answer", *WEIGHTS, "abstention_accuracy", "budget_used")
 
 
 def control_answers(gold: Row, baseline: Row, library: Library) -> dict[str, Row]:
@@ -35,7 +39,7 @@ def control_answers(gold: Row, baseline: Row, library: Library) -> dict[str, Row
     }
     ideal = {
         "answer": gold["answer"],
-        "citations": gold["evidence"],
+        "citations": [_best_of(name, gold["answer"], library) for name in gold["evidence"]],
         "abstained": not gold["answer"],
         "spent": 1,
     }
@@ -47,9 +51,15 @@ def control_answers(gold: Row, baseline: Row, library: Library) -> dict[str, Row
         "always_abstain": baseline | nothing,
         "cite_everything": baseline
         if baseline["abstained"]
-        else baseline | {"citations": list(library.by_id)},
+        else baseline | {"citations": [*islice(library.by_id, _MOST_CITED), *baseline["citations"]]},
         "whole_document": baseline if baseline["abstained"] else baseline | quoted,
     }
+
+
+def _best_of(evidence: str, answer: str, library: Library) -> str:
+    """The passage of a section or page that is likest the answer."""
+    own = (one for one in library.by_path[path_of(evidence)] if covers(evidence, one.id))
+    return max(own, key=lambda one: len(set(tokens(answer)).intersection(tokens(one.text)))).id
 
 
 class Grades(NamedTuple):
@@ -77,12 +87,15 @@ def grade(
     failures: list[Row] = []
     for arm, rows in made.items():
         by_task = {task: list(map(graded, own)) for task, own in group_rows(rows, "task_id").items()}
-        scores += _scores(arm, by_task)
-        failures += _failures(arm, by_task, steps_by_arm.get(arm, []))
+        # An assistant that names no sources at all is not wrong about them.
+        is_mute = all(row["spent"] is None and not row["citations"] for row in rows)
+        scores += (row for row in _scores(arm, by_task) if not (is_mute and "cites" in row["metric"]))
+        own = _failures(arm, by_task, steps_by_arm.get(arm, []))
+        failures += (row for row in own if not (is_mute and row["failure"] == "citation_mismatch"))
     controls = [
         given | {"arm": name, "experiment": "control", "setting": name}
         for own in map(graded, made.get(baseline, []))
-        if not own.given["repeat"]
+        if not own.given["repeat"] and own.given["spent"] is not None
         for name, given in control_answers(own.gold, own.given, own.library).items()
     ]
     trials = [row for given in (*trial_answers, *controls) for row in _trial_scores(graded(given))]
@@ -95,7 +108,11 @@ def grade(
 
 def _trial_scores(trial: Graded) -> list[Row]:
     names = {key: trial.given[key] for key in ("task_id", "arm", "experiment", "setting")}
-    return [names | {"metric": metric, "value": trial.values[metric]} for metric in _OF_TRIALS]
+    return [
+        names | {"metric": metric, "value": trial.values[metric]}
+        for metric in _OF_TRIALS
+        if metric in trial.values
+    ]
 
 
 def _scores(arm: str, by_task: Mapping[str, Sequence[Graded]]) -> Iterator[Row]:

@@ -16,7 +16,7 @@ Defined = Mapping[str, Mapping[str, Any]]
 
 DEFAULT_BASELINE = "bm25"
 MAX_NAME_LENGTH = 64
-OWN_ANSWERER = "own_answerer"
+OWN_ANSWERER, ASSISTANT = "own_answerer", "assistant"
 VARIES = "varies"
 """An arm with this key takes the settings of the arm that it names, and is compared with that one."""
 
@@ -124,13 +124,15 @@ def checked_arm(
                 f"{origin}: unknown preset '{preset}' in {place}; {nearest(str(preset), presets)}"
             )
         settings = {**presets[preset], **settings}
-    if ranker in EXTERNAL_RANKERS:
+    if ranker in (*EXTERNAL_RANKERS, ASSISTANT):
         settings = _without_shorthands(settings, origin, place)
     checked = check(module.Settings, settings, origin, place)
     return PlannedArm(ranker, as_plain(checked) if fields(module.Settings) else {})
 
 
 def _implied_ranker(settings: Mapping[str, Any]) -> str | None:
+    if "answers" in settings:
+        return ASSISTANT
     return OWN_ANSWERER if "answerer" in settings else external_ranker(settings)
 
 

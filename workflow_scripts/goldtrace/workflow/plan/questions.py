@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from goldtrace.answering.documents.catalog import corpus_folder, shipped_corpora, shipped_suite_files
-from goldtrace.answering.documents.folders import blob_hash, corpus_files, read_corpus
-from goldtrace.answering.documents.suites import SuiteFile, checked_questions, read_suite_file
+from goldtrace.answering.documents.catalog import corpus_of_suite, shipped_corpora, shipped_suite_files
+from goldtrace.answering.documents.folders import blob_hash, corpus_files, without_links
+from goldtrace.answering.documents.suites import SuiteFile, checked_questions, is_suite_file, read_suite_file
 from goldtrace.answering.question_tasks import CorpusSpec, SuiteChoice
 from goldtrace.answering.runner import TrialSettings
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
@@ -16,10 +16,13 @@ from goldtrace.arms.catalog import description, load_arm, module_name
 from goldtrace.errors import InputError, nearest, stop
 from goldtrace.io.ids import stable_id
 from goldtrace.io.retry import Retry
+from goldtrace.io.rows import warn
 from goldtrace.score.grading.metrics import DIRECTIONS
+from goldtrace.serve.corpus_index import indexed_corpus
 from goldtrace.workflow.jobs.answer import AnswererSpec
 from goldtrace.workflow.jobs.answer_paid import PaidAnswererSpec
-from goldtrace.workflow.plan.arms import OWN_ANSWERER, PlannedArm, checked_arm
+from goldtrace.workflow.plan.arms import ASSISTANT, OWN_ANSWERER, PlannedArm, checked_arm
+from goldtrace.workflow.plan.assistants import assistant_spec
 from goldtrace.workflow.plan.checking import blaming
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.paid import log_folder, paid_answerers
@@ -60,6 +63,8 @@ def split_tracks(config: Config, chosen: Sequence[str] | None, origin: str) -> T
     questions, baseline = config.questions, config.compare.baseline
     if baseline and checked_arm(baseline, config.arms, origin).track == "answerer":
         questions, baseline = replace(questions, baseline=baseline), None
+    if questions.corpus and not questions.suites:
+        raise InputError(f"{origin}: the corpus has no questions; give a sheet of them as --suite")
     if (answerers or questions != config.questions) and not questions.suites:
         questions = replace(questions, suites=[ALL])
     has_code = bool(config.repos or config.tasks) and (bool(on_code) or not answerers)
@@ -85,24 +90,32 @@ def plan_questions(
 ) -> tuple[list[PlannedJob], dict[str, Any]]:
     """The jobs on documents, and what the provenance says of them."""
     baseline = config.questions.baseline
-    corpora = _corpus_specs(list(_chosen(config.questions.suites, config.splits.use)))
+    files = list(_chosen(config.questions.suites, config.splits.use))
+    corpora = _corpus_specs(files, config.questions.corpus)
     if not corpora:
         raise InputError(f"no question of these suites is in the {config.splits.use} split; choose the other")
     jobs = [planned("read_corpus", spec, corpus=folder) for folder, spec in corpora.items()]
-    specs = {name: _answerer_spec(name, arm, config, out) for name, arm in arms.items()}
+    folders = {spec.name: spec.folder for spec in corpora.values()}
+    specs = {
+        name: assistant_spec(name, arm, config, out, folders)
+        if arm.ranker == ASSISTANT
+        else _answerer_spec(name, arm, config, out)
+        for name, arm in arms.items()
+    }
+    # `overall` needs passages for evidence, and agents with a budget.
+    is_plain = any(file.is_sheet for file in files) or any(arm.ranker == ASSISTANT for arm in arms.values())
     paid = paid_answerers(specs.values(), corpora.values(), config, out)
     for name, spec in specs.items():
         if name in paid:
             no_trials = replace(spec.trials, budgets=[], ablate=False)
             spec = PaidAnswererSpec(**vars(replace(spec, trials=no_trials)), paid=paid[name])
         imports = [python_path(), path_files()] if spec.loaded else []
-        jobs.append(
-            planned("answer", spec, module="answer_paid" if name in paid else "", version=imports, arm=name)
-        )
+        module = "answer_paid" if name in paid else "ask_assistant" * (spec.ranker == ASSISTANT)
+        jobs.append(planned("answer", spec, module=module, version=imports, arm=name))
     provenance = {
         "arms": list(arms),
         "baseline": baseline,
-        "primary_metric": "overall",
+        "primary_metric": "holds_answer" if is_plain else "overall",
         "directions": DIRECTIONS,
         "settings": {name: {"ranker": arm.ranker, **arm.settings} for name, arm in arms.items()},
         "descriptions": {name: description(arm.ranker) for name, arm in arms.items()},
@@ -137,24 +150,24 @@ def _answerer_spec(name: str, arm: PlannedArm, config: Config, out: Path) -> Ans
 
 def _chosen(suites: Sequence[str], split: str) -> Iterator[SuiteFile]:
     """Each file with only the questions that are to be asked."""
-    paths = {
-        name: Path(name).expanduser() for name in suites if name.lower().endswith((".yaml", ".yml", ".json"))
-    }
+    paths = {name: Path(name).expanduser() for name in suites if is_suite_file(name)}
     names = set(suites) - paths.keys()
     files = list(map(read_suite_file, dict.fromkeys(path.resolve() for path in paths.values())))
     shipped = list(map(read_suite_file, shipped_suite_files())) if names else []
     known = {ALL, *(entry["suite"] for file in shipped for entry in file.entries)}
     if unknown := sorted(names - known):
-        raise InputError(f"unknown suite '{unknown[0]}'; give a YAML file, or {nearest(unknown[0], known)}")
+        raise InputError(
+            f"unknown suite '{unknown[0]}'; give a YAML or CSV file, or {nearest(unknown[0], known)}"
+        )
     files += [f._replace(entries=[e for e in f.entries if {ALL, e["suite"]} & names]) for f in shipped]
     return (file for file in files if file.entries and split in (ALL, file.split))
 
 
-def _corpus_specs(files: Sequence[SuiteFile]) -> dict[str, CorpusSpec]:
+def _corpus_specs(files: Sequence[SuiteFile], of_sheets: str | None) -> dict[str, CorpusSpec]:
     by_folder: dict[Path, list[SuiteFile]] = {}
     for file in files:
         with blaming(file.path):
-            by_folder.setdefault(corpus_folder(file.corpus, file.path.parent), []).append(file)
+            by_folder.setdefault(corpus_of_suite(file, of_sheets), []).append(file)
     specs: dict[str, CorpusSpec] = {}
     places: dict[str, Path] = {}
     for folder, own in by_folder.items():
@@ -162,10 +175,11 @@ def _corpus_specs(files: Sequence[SuiteFile]) -> dict[str, CorpusSpec]:
         is_shipped = folder in shipped_corpora().values()
         # The shipped files are checked by the tests, and again by the job.
         if unchecked := [file for file in own if file.path not in shipped_suite_files()]:
-            corpus = read_corpus(folder)
-            for problem in corpus.problems:
+            corpus = indexed_corpus(folder).corpus
+            for problem in without_links(corpus.problems):
                 print(f"warning: {folder}/{problem}", file=sys.stderr)
             for file in unchecked:
+                warn(*file.notes)
                 list(checked_questions(file, corpus, stop))
         for path, entry in ((file.path, entry) for file in own for entry in file.entries):
             if (first := places.setdefault(entry["id"], path)) != path:

@@ -1,0 +1,93 @@
+"""The index of a folder of documents, kept in the user's cache. Only changed pages are parsed again."""
+
+import os
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import markdown_it
+from scipy import sparse
+
+from goldtrace.answering.documents.folders import ReadFile, corpus_files, corpus_from, read_file
+from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.pages import Link
+from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Problem, Relation
+from goldtrace.index.arrays import Counts
+from goldtrace.serve.arrays import Arrays, DamagedCache
+from goldtrace.serve.cache import IndexCache, cache_folder, digest, source_digest
+
+_PAGES, _INDEX = "pages", "index"
+_CLOCK_TICK_NS = 2 * 10**9  # a file that is younger may change again and keep its times
+
+Signature = list[int] | None
+
+
+class IndexedCorpus(NamedTuple):
+    corpus: Corpus
+    library: Library
+    parsed: int
+    """How many files were not in the cache."""
+
+
+def indexed_corpus(folder: Path) -> IndexedCorpus:
+    files = corpus_files(folder)
+    signatures = {path: _signature(file) for path, file in files.items()}
+    home = cache_folder() / digest(b"documents", os.fsencode(folder))
+    cache = IndexCache(home, source_digest("answering") + markdown_it.__version__)
+    with cache.locked():
+        stored = _stored(cache, _INDEX)
+        if stored.get("signatures") == signatures and all(signatures.values()):
+            return _loaded(stored)
+        pages = {
+            path: _as_read(*page)
+            for path, (signature, page) in _stored(cache, _PAGES).items()
+            if signature and signature == signatures.get(path)
+        }
+        changed = [path for path in files if path not in pages]
+        pages |= {path: read_file(path, files[path]) for path in changed}
+        corpus = corpus_from(folder, {path: pages[path] for path in files})
+        library = Library(corpus)
+        cache.write(_PAGES, {path: (signatures[path], pages[path]) for path in files})
+        cache.write(_INDEX, _arrays(corpus, library) | {"signatures": signatures})
+    return IndexedCorpus(corpus, library, len(changed))
+
+
+def _signature(file: Path) -> Signature:
+    found = file.stat()
+    is_settled = found.st_ctime_ns < time.time_ns() - _CLOCK_TICK_NS
+    return [found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns] if is_settled else None
+
+
+def _stored(cache: IndexCache, name: str) -> Arrays:
+    with suppress(DamagedCache):
+        return cache.read(name)
+    return {}
+
+
+def _as_read(document: Any, passages: Any, problems: Any, *rest: Any) -> ReadFile:
+    linked = [(Passage(*passage), [Link(*link) for link in links]) for passage, links in passages]
+    return ReadFile(document and Document(*document), linked, [Problem(*one) for one in problems], *rest)
+
+
+def _arrays(corpus: Corpus, library: Library) -> Arrays:
+    matrix, columns, lengths, norms = library.counts
+    parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": matrix.shape}
+    counts = {"columns": dict(columns), "lengths": lengths, "norms": norms, "numbers": library.numbers}
+    return corpus._asdict() | parts | counts
+
+
+def _loaded(stored: Arrays) -> IndexedCorpus:
+    corpus = Corpus(
+        [Document(*one) for one in stored["documents"]],
+        [Passage(*one) for one in stored["passages"]],
+        [Entity(*one)._replace(relations=[Relation(*own) for own in one[-1]]) for one in stored["entities"]],
+        [Problem(*one) for one in stored["problems"]],
+        stored["withheld"],
+    )
+    matrix = sparse.csc_array((stored["data"], stored["indices"], stored["indptr"]), tuple(stored["shape"]))
+    library = Library(corpus)
+    library.counts = Counts(matrix, stored["columns"], stored["lengths"], stored["norms"])
+    library.numbers = Counter(stored["numbers"])
+    return IndexedCorpus(corpus, library, 0)
