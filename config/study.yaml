@@ -271,3 +271,11 @@ study:
   documents:
     config:
       questions: {suites: [all]}
+
+  # Real questions on 14 guides of AWS. Those about the two guides named here are for tuning, and are left out.
+  aws:
+    prepare: [benchmarks/aws_questions.py, amazon-sagemaker-developer-guide, amazon-forecast-developer-guide]
+    config:
+      repos: [siagholami/aws-documentation@2d06ee9011f3192b2ff38c09f04e01f1ea9e0191]
+      questions: {suites: ["{out}/aws_set/aws.csv"], corpus: "{out}/aws_set/aws-guides", budgets: [], ablate: false}
+      arms: [static_topk, decompose, iterative, graph_navigator, verify_then_answer]

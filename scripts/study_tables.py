@@ -267,6 +267,15 @@ def documents() -> Table:
 
 
 @table
+def aws() -> Table:
+    yield "Agent", "Cites the right page", "Holds the answer", "Both", "Words"
+    metrics = ("cites_source", "holds_answer", "holds_and_cites")
+    for arm in ranked(board := "aws/document_leaderboard", "holds_answer"):
+        shares = (bounded(cell(board, arm, name)) for name in metrics)
+        yield f"`{arm}`", *shares, number(cell(board, arm, "answer_words")["mean"], ".0f")
+
+
+@table
 def switches() -> Table:
     return variants("switches", "Switch", switch)
 
