@@ -12,6 +12,7 @@ from goldtrace.arms.faults import Refusal
 from goldtrace.cli.main import main
 from goldtrace.errors import InputError
 from goldtrace.io.parquet import read_rows
+from goldtrace.score.grading.metrics import Graded
 from support.histories import History
 from support.running import goldtrace, jobs_run
 
@@ -154,6 +155,21 @@ def test_a_reply_is_read_in_its_usual_forms(home, raw, abstained, citations):
 def test_an_error_is_no_answer(home, raw, cause):
     with pytest.raises(Refusal, match=cause):
         read_reply(raw, Library(read_corpus(home / "docs")))
+
+
+@pytest.mark.parametrize(
+    ("answer", "holds"),
+    [
+        ("It takes 12 whole months.", 1),
+        ("A lamp is new after some months.", 0),
+        ("word " * 200 + "12 months", 0),
+    ],
+)
+def test_an_answer_holds_what_the_question_lacks_and_not_deep_in_a_pasted_page(home, answer, holds):
+    gold = {"question": "After how long is a lamp new?", "answer": "A lamp is new after 12 months"}
+    gold |= dict.fromkeys(("evidence", "required", "superseded", "forbidden"), ())
+    given = {"answer": answer, "abstained": False, "end": "answered", "citations": [], "spent": None}
+    assert Graded(gold, given, Library(read_corpus(home / "docs"))).values["holds_answer"] == holds
 
 
 def test_a_stored_answer_goes_by_its_question_when_ids_have_moved(tmp_path):

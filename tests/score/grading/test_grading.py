@@ -6,6 +6,7 @@ from support.corpora import library_of
 
 NEW, OLD, ANNEX, ROW = "leave.md:9", "old/leave.md:3", "annex.md:3", "desks.csv:2"
 GOLD = {
+    "question": "How much leave do staff get?",
     "answer": "28 days a year",
     "required": ["28"],
     "superseded": ["25"],
@@ -87,6 +88,8 @@ CASES = {
     "unsupported_claim": ({"answer": "Contractors earn 28 points"}, {}, [saw(NEW)]),
     "answer_extraction_error": ({"answer": "Staff get leave"}, {}, [saw(NEW)]),
     "citation_mismatch": ({"citations": [NEW, ANNEX]}, {}, [saw(NEW), saw(ANNEX)]),
+    "declined": (SILENT | {"spent": None}, {}, []),
+    "wrong_answer": (ELSEWHERE, {"evidence": []}, [saw(ANNEX)]),
 }
 
 

@@ -23,6 +23,8 @@ class StoredAnswers:
             key = (None if name is None else str(as_id(name)).strip(), question and tokens(str(question)))
             if self._rows.setdefault(key, cells) != cells:
                 raise InputError(f"{path}:{line}: answers a question a second time; keep one answer")
+        if not self._rows:
+            raise InputError(f"{path}: has no answers; write a row for each question")
         self._by_text = {text: row for (_, text), row in self._rows.items() if text}
 
     def to(self, task_id: str, question: str) -> Row | None:

@@ -15,6 +15,7 @@ from goldtrace.report.wording import (
     COMPARED_HEADINGS,
     MARKS,
     MISSING,
+    amount,
     compared_cells,
     metric_label,
     metric_meaning,
@@ -31,8 +32,6 @@ _HEADLINE_METRICS = (
     "recall@20",
     "bcy@8k",
     "definition_acc@5",
-    "cites_source",
-    "answer_words",
     "citation_f1",
     "abstention_accuracy",
     "forbidden_source",
@@ -40,6 +39,7 @@ _HEADLINE_METRICS = (
     "budget_used",
     "agreement",
 )
+_BESIDE_HOLDS_ANSWER = ("cites_source", "answer_words", "abstention_accuracy", "agreement")
 _PERCENTILES = (50, 95, 99)
 _BY_KIND_AND_REPO = ("mrr", "recall@20", "bcy@8k")
 _OF_VARIANTS = (*_BY_KIND_AND_REPO, "oracle_mrr", "duplicate_rate@10", "log_tokens_to_gold")
@@ -73,9 +73,9 @@ def _page_blocks(results: Results, facts: Row) -> Iterator[Block]:
         for metric in results.metrics
         if (label := metric_label(metric)) in facts["table"][0] and metric != results.primary
     ]
-    if results.is_questions:
+    if results.primary == "overall":
         meanings.insert(0, "Overall blends several things, so read it beside the others.")
-    elif results.agents:
+    elif results.agents and not results.is_questions:
         meanings.append(
             "An agent's ranking is its final answer, which may be short, and then has low recall at depth."
         )
@@ -156,8 +156,9 @@ def _ends(outcomes: list[Row]) -> Row:
 
 def short_table(results: Results, rows: list[Row]) -> list[list[str]]:
     """The leaderboard as text, with only the columns that fit a terminal."""
+    usual = _BESIDE_HOLDS_ANSWER if results.primary == "holds_answer" else _HEADLINE_METRICS
     others = results.beside_primary + [
-        metric for metric in _HEADLINE_METRICS if metric in results.metrics and metric != results.primary
+        metric for metric in usual if metric in results.metrics and metric != results.primary
     ]
     table = [["Arm", metric_label(results.primary), *COMPARED_HEADINGS, *map(metric_label, others), "Failed"]]
     for row in rows:
@@ -166,7 +167,7 @@ def short_table(results: Results, rows: list[Row]) -> list[list[str]]:
         else:
             compared = ["baseline", "", ""] if row["arm"] == results.baseline else compared_cells(row)
             compared = ["mixed", "", ""] if row.get("kinds_disagree") else compared
-            means = (number(row[metric]) for metric in others)
+            means = (amount(row[m]) if m == "answer_words" and row[m] else number(row[m]) for m in others)
             cells = [number(row[results.primary]), *compared, *means, str(row["failed"])]
         table.append([results.label(row["arm"]), *cells])
     return table

@@ -36,6 +36,7 @@ DIRECTIONS = dict.fromkeys(("overall", *WEIGHTS, *_OTHERS), 1) | {
 _BEST_PIECES = 5
 _SHARE_TO_SUPPORT = 0.8
 _SHARE_TO_HOLD = 0.6
+_WORDS_READ = 200  # or an answer that pastes whole pages would win
 _SAME_ANSWER = 0.5  # token F1
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 
@@ -112,7 +113,7 @@ class Graded:
     def _holds_answer(self) -> bool:
         wanted = _content(self.gold["answer"])
         wanted = wanted.difference(tokens(self.gold["question"])) or wanted
-        held = wanted.intersection(tokens(self.given["answer"]))
+        held = wanted.intersection(tokens(self.given["answer"])[:_WORDS_READ])
         return self._has_the_facts and len(held) >= _SHARE_TO_HOLD * len(wanted) - 1e-9
 
     def _citation(self) -> float:
