@@ -11,6 +11,7 @@ from pathlib import Path
 
 from goldtrace.answering.documents.catalog import shipped_corpora
 from support.histories import History
+from support.logs import Session
 from support.manual.commands import PIPELINES, config_text
 from support.running import ROOT, copy_checkout
 
@@ -117,6 +118,12 @@ class Reader:
         elif command.program == "goldtrace compare":
             for name in given["folders"]:
                 self.provide_run(Path(name).parts[0])
+        elif command.program == "goldtrace sessions":
+            self.provide_run()  # its own folder lies in that one
+            session = Session(str(self.folder)).asks("Round the cart total to the nearest cent")
+            project = self.home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(self.folder))
+            project.mkdir(parents=True)
+            session.edits("src/cart.py", "return sum(items)").says().save(project / "one.jsonl")
         elif command.program not in NEEDING_NO_RUN:
             self.provide_run(given.get("folder") or given.get("out") or "results")
         else:
