@@ -61,3 +61,8 @@ def test_a_damaged_cache_is_rebuilt_and_no_secret_is_in_it(docs, tmp_path):
         assert key.encode() not in file.read_bytes()
         file.write_bytes(file.read_bytes()[:-9])
     assert parsed_and_checked(docs) > 10
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(docs, tmp_path):
+    (tmp_path / "cache").write_text("a file in the way")
+    assert parsed_and_checked(docs) == parsed_and_checked(docs) > 10

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import markdown_it
 from scipy import sparse
 
-from goldtrace.answering.documents.folders import ReadFile, corpus_files, corpus_from, read_file
+from goldtrace.answering.documents.folders import ReadFile, corpus_files, corpus_from, read_corpus, read_file
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.pages import Link
 from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Problem, Relation
@@ -32,6 +32,14 @@ class IndexedCorpus(NamedTuple):
 
 
 def indexed_corpus(folder: Path) -> IndexedCorpus:
+    try:
+        return _cached(folder)
+    except OSError:  # the cache only saves time, and a home may be read-only
+        corpus = read_corpus(folder)
+        return IndexedCorpus(corpus, Library(corpus), len(corpus.documents))
+
+
+def _cached(folder: Path) -> IndexedCorpus:
     files = corpus_files(folder)
     signatures = {path: _signature(file) for path, file in files.items()}
     home = cache_folder() / digest(b"documents", os.fsencode(folder))
