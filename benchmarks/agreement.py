@@ -6,7 +6,6 @@ CONFIG is that of a finished run on the tasks of agreement_tasks.py. FOLDER gets
 each view of the rankings; orders.csv, with each arm's MRR; and issues.csv, with what became of each issue.
 """
 
-import argparse
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from agreement_tasks import BY_ISSUE, BY_TITLE, outcomes_file
-from task_writing import run, task_file, write_published
+from task_writing import config_and_folder, run, task_file, write_published
 
 from goldtrace.errors import InputError
 from goldtrace.io.parquet import Row
@@ -72,12 +71,9 @@ def scores_by_view(out: Path) -> Iterator[tuple[str, pd.DataFrame, pd.DataFrame]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("config", type=Path)
-    parser.add_argument("folder", type=Path)
-    arguments = parser.parse_args()
-    data = read_config(arguments.config)
-    config, views, orders = make_config(data, str(arguments.config)), [], []
+    origin, folder = config_and_folder(__doc__)
+    data = read_config(origin)
+    config, views, orders = make_config(data, str(origin)), [], []
     for view, title, issue in scores_by_view(Path(config.out).expanduser()):
         arms = list(title.columns)
         views.append({"view": view} | agreement(arms, title.to_numpy(), issue.to_numpy(), config.compare))
@@ -90,9 +86,9 @@ def main() -> None:
             }
             for arm in arms
         ]
-    issues = outcomes_file(task_file(data, arguments.config)).read_text("utf-8")
+    issues = outcomes_file(task_file(data, origin)).read_text("utf-8")
     texts = {"agreement.csv": as_csv(views), "orders.csv": as_csv(orders), "issues.csv": issues}
-    write_published(arguments.folder, texts)
+    write_published(folder, texts)
 
 
 if __name__ == "__main__":

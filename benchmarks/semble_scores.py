@@ -6,7 +6,6 @@ A target that has lines is found only if the arm's spans overlap them. Scores ar
 then over repositories, which the intervals resample. FOLDER gets semble.csv.
 """
 
-import argparse
 import json
 import math
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from semble_tasks import targets_file
-from task_writing import run, task_file, write_published
+from task_writing import config_and_folder, run, task_file, write_published
 
 from goldtrace.index.mentions import names
 from goldtrace.io.parquet import Row, group_rows, read_rows
@@ -59,19 +58,16 @@ def summaries(scores: pd.DataFrame, published: Row) -> Iterator[Row]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("config", type=Path)
-    parser.add_argument("folder", type=Path)
-    arguments = parser.parse_args()
-    data = read_config(arguments.config)
-    config = make_config(data, str(arguments.config))
-    beside = json.loads(targets_file(task_file(data, arguments.config)).read_bytes())
+    origin, folder = config_and_folder(__doc__)
+    data = read_config(origin)
+    config = make_config(data, str(origin))
+    beside = json.loads(targets_file(task_file(data, origin)).read_bytes())
     queries = beside["queries"]
     scores = pd.DataFrame(queries.values(), columns=["repo", "category"])
     for arm in config.arms:
         hits = group_rows(read_rows(Path(config.out, "rankings", f"{arm}.parquet").expanduser()), "task_id")
         scores[arm] = [ndcg(hits.get(task_id, []), query["targets"]) for task_id, query in queries.items()]
-    write_published(arguments.folder, {"semble.csv": as_csv(list(summaries(scores, beside["published"])))})
+    write_published(folder, {"semble.csv": as_csv(list(summaries(scores, beside["published"])))})
 
 
 if __name__ == "__main__":

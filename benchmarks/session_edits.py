@@ -3,22 +3,16 @@
 python benchmarks/session_edits.py CONFIG FOLDER
 """
 
-import argparse
-from pathlib import Path
-
 from session_tasks import EDITS
-from task_writing import run, task_file, write_published
+from task_writing import config_and_folder, run, task_file, write_published
 
 from goldtrace.workflow.plan.loading import read_config
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("config", "folder"):
-        parser.add_argument(name, type=Path)
-    arguments = parser.parse_args()
-    table = task_file(read_config(arguments.config), arguments.config).with_name(EDITS)
-    write_published(arguments.folder, {EDITS: table.read_text("utf-8")})
+    origin, folder = config_and_folder(__doc__)
+    table = task_file(read_config(origin), origin).with_name(EDITS)
+    write_published(folder, {EDITS: table.read_text("utf-8")})
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Code shared by the scripts that write a study's task files and tables."""
 
+import argparse
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -22,6 +23,15 @@ def write_tasks(target: Path, rows: Sequence[Mapping[str, object]]) -> None:
     text = "".join(json.dumps(row) + "\n" for row in rows)
     Manifest(target.parent, "tasks", "file under `tasks`").write({target.name: text})
     print(f"Wrote {len(rows):,} tasks to {target}")
+
+
+def config_and_folder(usage: str | None) -> tuple[Path, Path]:
+    """The arguments that the study gives a part's `finish` script."""
+    parser = argparse.ArgumentParser(description=usage, formatter_class=argparse.RawTextHelpFormatter)
+    for name in ("config", "folder"):
+        parser.add_argument(name, type=Path)
+    arguments = parser.parse_args()
+    return arguments.config, arguments.folder
 
 
 def write_published(folder: Path, texts: Mapping[str, str]) -> None:

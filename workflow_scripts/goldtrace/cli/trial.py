@@ -35,7 +35,7 @@ from goldtrace.report.wording import counted
 from goldtrace.serve.corpus_index import indexed_corpus
 from goldtrace.workflow.jobs.index import IndexSpec
 from goldtrace.workflow.jobs.run_arm import ArmSpec
-from goldtrace.workflow.plan.arms import ASSISTANT, checked_arm, line_up
+from goldtrace.workflow.plan.arms import ASSISTANT, PlannedArm, checked_arm, line_up
 from goldtrace.workflow.plan.assistants import assistant_spec
 from goldtrace.workflow.plan.config import Config
 from goldtrace.workflow.plan.external import with_external
@@ -74,8 +74,8 @@ def execute(arguments: argparse.Namespace) -> int:
         raise InputError(f"--timeout is {arguments.timeout:g}; give a number of seconds")
     origin, name = arguments.config or "the options", arguments.arm
     config = make_config(read_config(Path(origin).expanduser()) if arguments.config else {}, origin)
-    if name in config.arms and checked_arm(name, config.arms, origin).ranker == ASSISTANT:
-        return _try_assistant(name, config, origin, arguments)
+    if name in config.arms and (own := checked_arm(name, config.arms, origin)).ranker == ASSISTANT:
+        return _try_assistant(name, own, config, arguments)
     arms = _specs(name, config, origin, bool(arguments.config))
     source = one_source(arguments.repo or _current_repository(), config)
     paths, cache = source.entry.paths or config.paths, blob_cache(cache_folder(config), source.repo)
@@ -102,11 +102,11 @@ def execute(arguments: argparse.Namespace) -> int:
     return int(bool(tried.error))
 
 
-def _try_assistant(name: str, config: Config, origin: str, arguments: argparse.Namespace) -> int:
+def _try_assistant(name: str, planned: PlannedArm, config: Config, arguments: argparse.Namespace) -> int:
     if not (arguments.query and (corpus := arguments.corpus or config.questions.corpus)):
         raise InputError(f"'{name}' answers questions; give one as QUERY, and its documents as --corpus")
     folder, out = corpus_folder(corpus, Path.cwd()), Path(config.out).expanduser().resolve()
-    spec = assistant_spec(name, checked_arm(name, config.arms, origin), config, out, {folder.name: folder})
+    spec = assistant_spec(name, planned, config, out, {folder.name: folder})
     arm = assistant.Arm(assistant.Settings(**spec.settings))
     with arm.on(indexed_corpus(folder).library, folder, spec.site(folder.name)._replace(loaded=None)):
         answer, trace, *_ = arm.attempt("", arguments.query, arguments.timeout)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from goldtrace.agents.protocol import AgentContext, Assignment
 from goldtrace.agents.settings import AgentSettings
-from goldtrace.agents.traces.records import Ref, Step, Trace, Usage
+from goldtrace.agents.traces.records import Ref, Step, Trace
+from goldtrace.agents.traces.tables import usage_of_run
 from goldtrace.arms.harness import request_id
 from goldtrace.io.parquet import group_rows, read_rows
 from goldtrace.tasks import episodes
@@ -35,6 +36,4 @@ class Arm:
             Step(**{name: row[name] for name in names & row.keys()}, refs=[Ref(**ref) for ref in row["refs"]])
             for row in self._steps.get(run["task_id"], ())
         ]
-        counts = [run[f"{own.name}_tokens"] for own in fields(Usage)]
-        usage = None if None in counts else Usage(*counts)
-        return Trace(steps, run["answer"], turns=run["turns"], usage=usage, usd=run["usd"])
+        return Trace(steps, run["answer"], turns=run["turns"], usage=usage_of_run(run), usd=run["usd"])

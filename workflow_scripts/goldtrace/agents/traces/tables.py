@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from goldtrace.agents.traces.records import Step, Trace
+from goldtrace.agents.traces.records import Step, Trace, Usage
 from goldtrace.index.redaction import REDACTED, redacted
 from goldtrace.index.secrets import is_named_as_secret
 from goldtrace.index.tokens import count_tokens
@@ -98,6 +98,12 @@ class Recorder:
             "error": error,
             "ms": run["ms"],
         }
+
+
+def usage_of_run(run: Row) -> Usage | None:
+    """What a row of the runs table was billed, if that is known."""
+    counts = [run[f"{kind}_tokens"] for kind in vars(Usage())]
+    return None if None in counts else Usage(*counts)
 
 
 def step_rows(trace: Trace, with_text: bool = True) -> Iterator[Row]:

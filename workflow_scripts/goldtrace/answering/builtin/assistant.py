@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ from goldtrace.arms.external.program import Program
 from goldtrace.arms.external.settings import Call, Versioned, numbers_as_text, typed
 from goldtrace.arms.external.templates import filled, request_values
 from goldtrace.arms.external.workspace import Workspace
-from goldtrace.arms.faults import COULD_NOT_START, Fault, Refusal, guarded
+from goldtrace.arms.faults import COULD_NOT_START, guarded
 from goldtrace.arms.harness import Site, request_id
 from goldtrace.arms.protocol import Request
 
@@ -79,13 +79,15 @@ class Arm:
     def attempt(self, task_id: str, question: str, timeout_s: float) -> Attempt:
         step = Step("ask", json.dumps({"question": question}))
         trace = Trace([step], turns=1)
-        if self._stored and not self._stored.to(task_id, question):
+        stored = self._stored.to(task_id, question) if self._stored else None
+        if self._stored and not stored:
             return Attempt(Answer(), Trace(end="not_run", error="its file has no answer"), None)
 
         def ask() -> Answer:
-            with self._stopping_on_fault():
-                raw = self._stored.to(task_id, question) if self._stored else self._reply(task_id, question)
-                answer, unknown = read_reply(raw, self._library)
+            with (
+                transports.stopping_on_fault(self.workspace, self._stop) if self.workspace else nullcontext()
+            ):
+                answer, unknown = read_reply(stored or self._reply(task_id, question), self._library)
             step.warnings = [f"cites {name:.200}, which is no one page of the corpus" for name in unknown]
             return answer
 
@@ -116,7 +118,7 @@ class Arm:
     def _start(self) -> None:
         settings, workspace = self.settings, self.workspace
         assert workspace
-        with self._stopping_on_fault():
+        with transports.stopping_on_fault(workspace, self._stop):
             if settings.process:
                 self._program = workspace.start(settings.process, has_stdin=True)
             elif settings.mcp:
@@ -149,17 +151,6 @@ class Arm:
         assert self._program
         self._program.discard_output()
         return transports.json_reply(self.workspace, self._program, tool, arguments)
-
-    @contextmanager
-    def _stopping_on_fault(self) -> Iterator[None]:
-        try:
-            yield
-        except BaseException as error:
-            if self.workspace and not isinstance(error, Refusal):
-                self._stop()
-            if self.workspace and isinstance(error, Fault):
-                raise Fault(self.workspace.redacted(str(error))) from None
-            raise
 
     def _stop(self) -> None:
         assert self.workspace

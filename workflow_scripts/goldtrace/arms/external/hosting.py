@@ -3,8 +3,8 @@
 import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import IntEnum
 from functools import partial
@@ -18,8 +18,8 @@ from goldtrace.arms.external.freshness import Gate, reported_size
 from goldtrace.arms.external.program import Program
 from goldtrace.arms.external.settings import Call, Hosted, Ready, typed
 from goldtrace.arms.external.templates import filled, request_values
-from goldtrace.arms.external.transports import json_reply, opened_workspace
-from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady, Overdue, Refusal, deadline
+from goldtrace.arms.external.transports import json_reply, opened_workspace, stopping_on_fault
+from goldtrace.arms.faults import COULD_NOT_START, Fault, NotReady, Overdue, deadline
 from goldtrace.arms.harness import Harness
 from goldtrace.arms.protocol import Ranking, Request
 from goldtrace.arms.snapshot import Snapshot
@@ -130,7 +130,7 @@ class HostedArm(ABC, Generic[S]):
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
         while True:
-            with self._stopping_on_fault():
+            with stopping_on_fault(self.workspace, self._shut_down):
                 reply = self._answer(request)
             if not (sign := self._sign_of_stale_index(reply)):
                 break
@@ -147,7 +147,7 @@ class HostedArm(ABC, Generic[S]):
         wanted = [found for path in known if (found := freshness.probe(snapshot, path, self._ready.depth))]
         gate = self._gate()
         try:
-            with self._stopping_on_fault(), deadline(self._ready.timeout_s):
+            with stopping_on_fault(self.workspace, self._shut_down), deadline(self._ready.timeout_s):
                 gate.wait(wanted, "gold files of the dev split")
         except Overdue:
             raise NotReady(self.workspace.redacted(gate.waiting_for)) from None
@@ -211,7 +211,7 @@ class HostedArm(ABC, Generic[S]):
         self._latest_gate = gate
         gate.waiting_for, is_first = "it did not answer after being started", not self._is_running
         try:
-            with self._stopping_on_fault(), deadline(self._ready.timeout_s):
+            with stopping_on_fault(self.workspace, self._shut_down), deadline(self._ready.timeout_s):
                 if is_first:
                     self.start()
                     self._is_running = True
@@ -270,18 +270,6 @@ class HostedArm(ABC, Generic[S]):
         if call.tool:
             return self.call(call.tool, filled(call.arguments, self.workspace.values))
         return self.workspace.start(call.command).whole_output()
-
-    @contextmanager
-    def _stopping_on_fault(self) -> Iterator[None]:
-        """Stop the retriever after anything worse than a refusal. The next task starts a new one."""
-        try:
-            yield
-        except BaseException as error:
-            if not isinstance(error, Refusal):
-                self._shut_down()
-            if isinstance(error, Fault):
-                raise Fault(self.workspace.redacted(str(error))) from None
-            raise
 
     def _shut_down(self) -> None:
         self._is_running = self._is_prepared = False

@@ -1,8 +1,8 @@
 """The ways to ask a user's program: as a command, in lines of JSON, or over MCP."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +39,19 @@ def opened_workspace(
     if site.loaded:
         resources.callback(tracker.log.save, site.loaded)
     return workspace, tracker
+
+
+@contextmanager
+def stopping_on_fault(workspace: Workspace, stop: Callable[[], None]) -> Iterator[None]:
+    """Stop the program after anything worse than a refusal. The next task starts a new one."""
+    try:
+        yield
+    except BaseException as error:
+        if not isinstance(error, Refusal):
+            stop()
+        if isinstance(error, Fault):
+            raise Fault(workspace.redacted(str(error))) from None
+        raise
 
 
 def command_output(

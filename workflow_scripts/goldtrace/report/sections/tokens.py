@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from goldtrace.agents.traces.habits import COLUMNS, LONG_TOKENS, Tally
-from goldtrace.agents.traces.records import Usage
+from goldtrace.agents.traces.tables import usage_of_run
 from goldtrace.io.parquet import Row
 from goldtrace.report.blocks import (
     EVERYWHERE,
@@ -57,8 +57,7 @@ def _row(results: Results, arm: str) -> Row:
         if run["end"] != "not_run":
             gold = {row["path"] for row in results.gold[run["task_id"]]}
             before.setdefault(run["task_id"], []).append(tally.add(run["steps"], gold, run["answer"]))
-            counts = [run[f"{kind}_tokens"] for kind in vars(Usage())]
-            tally.bill(None if None in counts else Usage(*counts), run["usd"])
+            tally.bill(usage_of_run(run), run["usd"])
     spent = {task: sum(repeats) / len(repeats) for task, repeats in before.items()}
     retrievers = [other for other in results.ranked_arms if other not in results.agents]
     replay = [row for other in retrievers if (row := _replay(results, other, spent))]

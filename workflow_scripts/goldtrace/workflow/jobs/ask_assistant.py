@@ -20,12 +20,8 @@ class AssistantSpec(AnswererSpec):
     """By corpus."""
 
     def site(self, corpus: str) -> Site:
-        site, own = Site(corpus, self.folders[corpus], self.folders[corpus]), self.program
-        if not own:
-            return site
-        return site._replace(
-            builds=own.builds, build_id=own.build_id, loaded=own.loaded, python_path=own.python_path
-        )
+        site = Site(corpus, self.folders[corpus], self.folders[corpus])
+        return self.program.at(site) if self.program else site
 
 
 def run(job: Job[AssistantSpec]) -> None:

@@ -48,6 +48,11 @@ class ExternalProgram:
     stated_version: str = ""
     """The first line that its `version` command prints."""
 
+    def at(self, site: Site) -> Site:
+        return site._replace(
+            builds=self.builds, build_id=self.build_id, loaded=self.loaded, python_path=self.python_path
+        )
+
 
 @dataclass(frozen=True)
 class ArmModel:
@@ -146,10 +151,8 @@ def harnessed(
 
 
 def started(arm: ArmSpec, harness: Harness, equip: Equip | None = None) -> RunningArm:
-    if harness.site and (own := arm.program):
-        harness.site = harness.site._replace(
-            builds=own.builds, build_id=own.build_id, loaded=own.loaded, python_path=own.python_path
-        )
+    if harness.site and arm.program:
+        harness.site = arm.program.at(harness.site)
 
     def build(context: Context) -> Ranker:
         given = equip(context, harness.matrices) if equip else context
