@@ -272,10 +272,17 @@ study:
     config:
       questions: {suites: [all]}
 
-  # Real questions on 14 guides of AWS. Those about the two guides named here are for tuning, and are left out.
+  # Real questions on 14 guides of AWS. Those about two of them are for tuning, and are left out.
   aws:
-    prepare: [benchmarks/aws_questions.py, amazon-sagemaker-developer-guide, amazon-forecast-developer-guide]
+    prepare: benchmarks/aws_questions.py
     config:
       repos: [siagholami/aws-documentation@2d06ee9011f3192b2ff38c09f04e01f1ea9e0191]
       questions: {suites: ["{out}/aws_set/aws.csv"], corpus: "{out}/aws_set/aws-guides", budgets: [], ablate: false}
-      arms: [static_topk, decompose, iterative, graph_navigator, verify_then_answer]
+      arms:
+        static_topk:
+        decompose:
+        iterative:
+        graph_navigator:
+        verify_then_answer:
+        static_topk_models: {ranker: static_topk, models: true}
+        verify_then_answer_models: {ranker: verify_then_answer, models: true}

@@ -42,7 +42,7 @@ rule answer:
     log:
         "logs/jobs/answer/{arm}.log",
     conda:
-        "../envs/base.yaml"
+        lambda wildcards: f"../envs/{PLAN.option('answer', 'environment')(wildcards)}.yaml"
     params:
         **PLAN.params("answer"),
     shell:

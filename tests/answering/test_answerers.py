@@ -50,13 +50,13 @@ def test_a_superlative_sorts_the_table(ask):
 
 def test_an_alias_is_resolved_only_with_the_tool_for_it(ask):
     question = "Until when does the bursary answer the telephone?"
-    assert "16:30" in ask(question, "graph_navigator").answer.text
-    assert "16:30" not in ask(question, "graph_navigator", without=["expand_entity"]).answer.text
+    assert ask(question, "graph_navigator").answer.citations == ["payroll.md:3"]
+    assert ask(question, "graph_navigator", without=["expand_entity"]).answer.citations[0] == "helpdesk.md:3"
 
 
 def test_a_link_leads_to_the_answer(ask):
     answer = ask("When is empty toner picked up?", "graph_navigator").answer
-    assert answer.text.endswith("rules.\nCartridges are collected on Fridays.")
+    assert answer.text.endswith("rules.\n\nCartridges are collected on Fridays.")
 
 
 def test_a_command_comes_with_its_code(ask):

@@ -53,7 +53,7 @@ def test_json_has_the_answer_its_citations_and_the_steps(ask):
     given = json.loads(ask("When does the Annex close?", "--json", "--agent", "static_topk")[1])
     [cited] = given["citations"]
     assert (cited["path"], cited["start_line"], cited["text"]) == ("annex.md", 3, given["answer"])
-    assert [step["tool"] for step in given["steps"]] == ["search_hybrid", "final_answer"]
+    assert [step["tool"] for step in given["steps"]] == ["search_ranked", "final_answer"]
     assert given["abstained"] is False
 
 
@@ -64,7 +64,7 @@ def test_it_abstains_on_an_unrelated_question(ask):
 
 def test_restructured_text_keeps_its_code_headings_and_line_numbers(ask):
     files = {"guide.rst": GUIDE}
-    assert ask("How do I start the server?", files=files)[1].startswith(
+    assert ask("Which command starts the server?", files=files)[1].startswith(
         "Start the kettle.Server with this command:\n```\nkettle --serve\n  --quietly\n```\n\n"
         "  guide.rst:10  Guide > Starting\n"
     )

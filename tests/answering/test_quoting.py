@@ -59,3 +59,27 @@ def test_an_answer_ends_within_120_words_and_closes_its_code(tmp_path):
 def test_an_extreme_is_the_true_one_or_none(tmp_path, rows, question, name):
     found = answer(tmp_path, "grades.csv", f"grade,{rows}\n", f"Which grade has the {question}?")
     assert (found.text.partition(";")[0], found.abstained) == (name, not name)
+
+
+def test_a_setting_is_named_where_only_its_heading_has_the_name(tmp_path):
+    text = "# Settings\n\n## idle_timeout\n\nSeconds before a silent worker is killed.\n"
+    found = answer(tmp_path, "a.md", text, "Which setting kills a silent worker?").text
+    assert found == "idle_timeout\nSeconds before a silent worker is killed."
+
+
+def test_only_the_stanza_that_is_asked_for_is_quoted_of_a_long_config_file(tmp_path):
+    others = "".join(
+        f"# The colour of lamp {name}.\nlamp_{name}: red\n\n" for name in "abcdefghijklmnopqrstuvwxyz"
+    )
+    text = f"# Config\n\n```\n{others}# How many shards may be open.\nmax_shards: 50\n```\n"
+    found = answer(tmp_path, "a.md", text, "How many shards may be open?").text
+    assert found == "```\n# How many shards may be open.\nmax_shards: 50\n```"
+
+
+@pytest.mark.parametrize(
+    "note",
+    ["!!! note\n\n    Backups are kept\n    for 30 days.", "{{% note %}}\nBackups are kept for 30 days."],
+)
+def test_a_site_generators_note_is_quoted_as_prose(tmp_path, note):
+    found = answer(tmp_path, "a.md", f"# Backups\n\n{note}\n", "How long are backups kept?").text
+    assert found == "Backups are kept for 30 days."

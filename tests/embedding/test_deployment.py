@@ -2,18 +2,16 @@
 
 import pytest
 
+from goldtrace.cli.main import main
 from goldtrace.cli.scheduler import profile_options
 from goldtrace.errors import InputError
-from goldtrace.workflow import wiring
 from support.running import ROOT
 
 
-def test_the_embed_extra_is_asked_for_only_by_a_model_outside_conda(monkeypatch):
-    monkeypatch.setattr(wiring, "find_spec", lambda name: None)
-    wiring.require_embed_extra(False, [])
-    wiring.require_embed_extra(True, ["dense"])
-    with pytest.raises(InputError, match="arm 'dense' needs the embed extra"):
-        wiring.require_embed_extra(False, ["dense"])
+def test_a_model_asks_for_the_embed_extra(monkeypatch, capsys):
+    monkeypatch.setattr("goldtrace.embedding.extra.find_spec", lambda name: None)
+    assert main(["ask", "Why?", "--corpus", "api", "--models"]) == 2
+    assert "--models needs the embed extra" in capsys.readouterr().err
 
 
 def test_cores_limit_a_local_profile_but_only_the_local_jobs_of_a_cluster(monkeypatch, tmp_path):

@@ -55,7 +55,7 @@ def test_a_malformed_call_and_an_unseen_citation_each_cost_a_turn(office, server
     assert ran(tables["runs"])[0]["usd"] == pytest.approx(0.4) and not tables["trials"]
 
     prompt, offered = server.prompts[0], [tool["function"]["name"] for tool in server.requests[0]["tools"]]
-    assert sorted(offered) == sorted(COSTS.keys() - {"search_hybrid"})
+    assert sorted(offered) == sorted(COSTS.keys() - {"search_hybrid", "search_ranked"})
     assert (
         re.search(r"Question: \w.*\?", prompt) and "budget is 5," in prompt and "search_hybrid" not in prompt
     )

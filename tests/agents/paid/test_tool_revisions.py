@@ -48,7 +48,7 @@ def test_the_tools_on_code_show_what_their_revision_did(stages):
 
 
 def test_the_tools_on_documents_show_what_their_revision_did(tmp_path):
-    tools = on_documents.DocumentTools(library_of(tmp_path), "How many days of leave?", 20)
+    tools = on_documents.DocumentTools(library_of(tmp_path), "How many days of leave?", 20, ["search_ranked"])
     calls = [
         ("search_text", {"query": "days of leave"}),
         ("search_hybrid", {"query": "days of leave"}),

@@ -24,6 +24,9 @@ class Desk:
     def search_hybrid(self, query: str, limit: int = LIMIT, *, why: str = "") -> Sequence[PassageHit]:
         return self._use("search_hybrid", why, query=query, limit=limit)
 
+    def search_ranked(self, query: str, limit: int = LIMIT, *, why: str = "") -> Sequence[PassageHit]:
+        return self._use("search_ranked", why, query=query, limit=limit)
+
     def query_table(
         self, query: str, path: str = "", sort_by: str = "", *, descending: bool = False, why: str = ""
     ) -> Sequence[PassageHit]:

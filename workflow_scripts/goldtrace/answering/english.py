@@ -1,10 +1,9 @@
-"""English patterns: how questions are put, what their answers look like, and synonyms."""
+"""English patterns: how questions are put, and what their answers look like."""
 
 import re
 from typing import NamedTuple
 
 from goldtrace.answering.documents.records import FENCE
-from goldtrace.answering.documents.wording import terms_in
 
 
 class Kind(NamedTuple):
@@ -32,6 +31,9 @@ _MONTH = "january|february|march|april|(?<=\\d )may|june|july|august|september|o
 _DATE = rf"{_MONTH}|(?:19|20)\d\d|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|\d\d?:\d\d"
 
 _OPENS = r"(?:^|(?<=[,.] )|(?:and|by|to|from|until) )"
+_NAMED = "option|flag|variable|setting|parameter|argument|key|function|method|attribute|field"
+
+IDENTIFIER = re.compile(r"--\w[\w-]+|\b\w+(?:[_.]\w+)+|\b[a-z]+[A-Z]\w*|\b\w+(?=\(| ?= ?\S)")
 
 KINDS = (
     Kind("duration", _any(r"how (?:long|soon|quickly|far in advance|much (?:time|notice))"), _any(_SPAN)),
@@ -59,6 +61,12 @@ KINDS = (
         _any(r"because|cause[ds]?|since|due to|so that|reason"),
     ),
     Kind(
+        "identifier",
+        _any(rf"wh(?:at|ich)\b(?: [\w'-]+){{0,3}} (?:{_NAMED})"),
+        IDENTIFIER,
+        is_certain=False,
+    ),
+    Kind(
         "method", _any(r"how (?:do|can|to|should|would)|command|example"), re.compile(FENCE), is_certain=False
     ),
     Kind(
@@ -79,6 +87,11 @@ PAST = _any(
     rf"|(?:was|were|did) (?:\w+ ){{0,8}}{_FORMER}(?! (?:day|week|month|year))"
 )
 UNADOPTED = _any("draft|proposed|proposal")
+DEFINITION = re.compile(r"(?i)^\W*what(?:'s| is| are| does)\b(?!.* (?:default|max\w*|min\w*|limit)\b)")
+YES_OR_NO = re.compile(r"(?i)(?:^|[,.] )(?:is|are|can|do|does|will|should)\b")
+DEFINES = _any(r"(?:is|are) (?:an?|the|used)")
+PERMITS = _any(r"can(?:not)?|not|supports?|supported|only|must")
+RELEASE = re.compile(r"\b(?:v?\d+\.\d+|(?:19|20)\d\d)\b")
 EDITION = re.compile(r"v\d+|(?:19|20)\d\d")
 LARGEST = _any(r"highest|largest|biggest|greatest|longest|heaviest|(?<!at )most|latest|newest|best|slowest")
 SMALLEST = _any(r"lowest|smallest|shortest|lightest|cheapest|fewest|(?<!at )least|earliest|oldest|fastest")
@@ -93,28 +106,3 @@ DENIED = re.compile(r"\b(?:that|which) (?:is|are) not [^,?]+|\b(?:other than|rat
 COUNTED = re.compile(rf"\b(?:{_COUNT}) (\w+(?: \w+)?)", re.IGNORECASE)
 TO_COUNT = _any(r"(?:how many|number of) (?:more )?(\w+)")
 REFERS_BACK = re.compile(r"(?:It|Its|They|Their|This|That|These|Those|Such|Then|Otherwise|After that)\b")
-
-FILLERS = frozenset(
-    terms_in(
-        "many much long often soon quickly frequently need get got happen tell please know want whom whose "
-        "someone somebody anyone something currently current today still actually really exactly am him her "
-        "take make go give say kind way thing able possible supposed "
-        "according mean every ever one two ours mine down old older previously formerly originally "
-        "number rule times far"
-    )
-)
-"""Words that shape a question and say nothing of its subject."""
-
-# No subject's words: only irregular forms, the calendar, and ways to ask for a measure, a cause or a duty.
-_GROUPS = """
-    begin began begun | break broke broken | build built | buy bought | choose chose chosen | find found |
-    hold held | keep kept | lead led | lose lost | pay paid | run ran | send sent | spend spent |
-    steal stole stolen | wear wore worn | write wrote written | child children | people person |
-    year annual yearly | month monthly | week weekly | day daily | weekend saturday sunday |
-    weekday monday tuesday wednesday thursday friday | maximum max limit cap | minimum min least |
-    cost price fee charge | big large size | heavy weigh weight | tall high height | fast speed |
-    percent percentage | raise increase rise | reduce decrease lower | begin start | end finish |
-    cause reason because | allow permit | forbid prohibit | require mandatory
-"""
-_SETS = [frozenset(terms_in(group)) for group in _GROUPS.split("|")]
-SYNONYMS = {term: frozenset().union(*(s for s in _SETS if term in s)) for own in _SETS for term in own}

@@ -1,7 +1,7 @@
 """The tools of an agent on documents, for one question. Their docstrings are what a model reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from annotated_types import Interval
 
@@ -22,12 +22,17 @@ from goldtrace.answering.lookups import (
     within,
 )
 from goldtrace.answering.protocol import Answer, Attempt
+from goldtrace.answering.relevance import Search, search_of
 from goldtrace.arms.faults import NO_ANSWER
 from goldtrace.errors import nearest
+
+if TYPE_CHECKING:
+    from goldtrace.answering.models import PassageModels
 
 COSTS = {
     "search_text": 1,
     "search_hybrid": 2,
+    "search_ranked": 2,
     "query_table": 1,
     "open_doc": 2,
     "inspect_chunk": 1,
@@ -67,9 +72,8 @@ class DocumentTools(Toolbox):
         self.verdict: CitationCheck | None = None
         self.seen: dict[str, PassageHit] = {}
         """By id, all that any call has shown."""
-        self.frequencies: dict[str, int] = {}
-        """For each term that was searched for, how many passages hold it."""
-        self.size = len(library.passages)
+        self.models: PassageModels | None = None
+        """What `search_ranked` uses besides words."""
         self._answer: Answer | None = None
         self._asked: set[tuple[str, int]] = set()
 
@@ -82,6 +86,10 @@ class DocumentTools(Toolbox):
         self._asked.add((tool, total))
         return total <= self.budget
 
+    def analysed(self, question: str) -> Search:
+        """A question as `search_ranked` sees it, by which the passages that were shown can be judged."""
+        return search_of(self._library, question, self.models)
+
     def search_text(self, query: str, limit: Limit = LIMIT) -> None:
         """Find passages and table rows by their words (BM25), whatever their version."""
         self._show(by_text(self._library, query)[:limit], self._rarity(query))
@@ -89,6 +97,10 @@ class DocumentTools(Toolbox):
     def search_hybrid(self, query: str, limit: Limit = LIMIT) -> None:
         """Find passages and table rows with BM25 and TF-IDF together, preferring current versions."""
         self._show(by_hybrid(self._library, query)[:limit], self._rarity(query))
+
+    def search_ranked(self, query: str, limit: Limit = LIMIT) -> None:
+        """Find the passages and table rows that are likeliest to answer a question, by a fitted model."""
+        self._show(self.analysed(query).results[:limit], self._rarity(query))
 
     def query_table(
         self, query: str, path: str = "", sort_by: str = "", descending: bool = False, limit: Limit = LIMIT
@@ -202,9 +214,8 @@ class DocumentTools(Toolbox):
         return path
 
     def _rarity(self, query: str) -> str:
-        self.frequencies.update(counts := frequencies(self._library, query))
-        listed = ", ".join(f"{term} {count}" for term, count in counts.items())
-        return f"Of {self.size} passages, these many hold each term: {listed}"
+        listed = ", ".join(f"{term} {count}" for term, count in frequencies(self._library, query).items())
+        return f"Of {len(self._library.passages)} passages, these many hold each term: {listed}"
 
     def _show(self, hits: Sequence[PassageHit], *notes: str) -> None:
         self.shown = hits

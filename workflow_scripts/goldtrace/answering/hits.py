@@ -1,12 +1,15 @@
 """A passage as a tool shows it, and the terms by which it is compared with a question."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from goldtrace.agents.traces.records import Ref
 from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.records import Document, Passage
 from goldtrace.answering.documents.wording import terms_in
+
+_IDENTIFIER = re.compile(r"(?=.*[_.(-]|.*[a-z][A-Z]|[a-z])[-@$]*[A-Za-z_][\w.:-]*(?:\(.*\))?")
 
 
 class PassageHit:
@@ -36,6 +39,16 @@ class PassageHit:
         headings = (self.document.title, *self.passage.heading.split(" > "))
         return " > ".join(filter(None, dict.fromkeys(headings)))
 
+    @property
+    def heading(self) -> str:
+        """The nearest one."""
+        return self.place.rpartition(" > ")[2]
+
+    @cached_property
+    def entry(self) -> str:
+        """Its heading, if that is the name of a setting or a function, which its text may not repeat."""
+        return self.heading if _IDENTIFIER.fullmatch(self.heading) else ""
+
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset((*terms_in(self.text), *terms_in(self.place)))
@@ -60,16 +73,34 @@ class PassageHit:
         return f"[{self.id}] {self.place} ({', '.join(filter(None, facts))})\n{self.text}{links}"
 
 
+class _Hits(Mapping[str, PassageHit]):
+    """Makes each hit when it is first asked for, as a question needs few of a large corpus's."""
+
+    def __init__(self, library: Library) -> None:
+        self._library, self._made = library, dict[str, PassageHit]()
+        self._numbers = dict(zip(library.ids, range(len(library.ids)), strict=True))
+        pages = [document for document in library.documents.values() if not document.is_table]
+        bare = {page.path for page in pages if not (page.date or page.version)}
+        self._undated = bare if len(bare) < len(pages) / 2 else set()
+
+    def __getitem__(self, name: str) -> PassageHit:
+        if name not in self._made:
+            passage = self._library.passages[number := self._numbers[name]]
+            document = self._library.documents[passage.path]
+            self._made[name] = PassageHit(passage, document, number, passage.path in self._undated)
+        return self._made[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+
 @lru_cache(maxsize=16)
 def hits_of(library: Library) -> Mapping[str, PassageHit]:
     """A hit for each of the library's passages, by id and in their order."""
-    pages = [document for document in library.documents.values() if not document.is_table]
-    bare = {page.path for page in pages if not (page.date or page.version)}
-    undated = bare if len(bare) < len(pages) / 2 else set()
-    return {
-        name: PassageHit(one, library.documents[one.path], at, one.path in undated)
-        for at, (name, one) in enumerate(zip(library.ids, library.passages, strict=True))
-    }
+    return _Hits(library)
 
 
 @lru_cache(maxsize=4096)

@@ -1,20 +1,19 @@
 """A scripted answerer's state on one question: the passages seen, the best statement, the final answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from goldtrace.answering.desk import Desk
-from goldtrace.answering.documents.wording import terms_in
 from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.hits import PassageHit
-from goldtrace.answering.question_analysis import Need, need_of
-from goldtrace.answering.quoting import quoted, shortened
-from goldtrace.answering.reading import evidence, findings
-from goldtrace.answering.statements import (
-    ScoredStatement,
-)
+from goldtrace.answering.quoting import quotation
+from goldtrace.answering.reading import chances, evidence, findings
+from goldtrace.answering.relevance import Search
+from goldtrace.answering.scoring import ScoredStatement
+from goldtrace.answering.weights import Signals
 
 _RELATED = 0.15  # of the question: with less, a passage is about something else
-_SETTLED = 0.8
+_SETTLED = 0.3  # likewise
+_LIKELY = 0.7  # a chance
 
 
 class Inquiry:
@@ -26,15 +25,16 @@ class Inquiry:
         """The first row of a table that was sorted as the question asks."""
         self.obstacle = ""
         """Why the table cannot be sorted so."""
-        self._needs: dict[tuple[str, int], Need] = {}
+        self.doubts: Signals = {}
+        """The signs against the answer, once it has been verified."""
 
     @property
-    def need(self) -> Need:
-        tools = self.desk.tools
-        if (state := (self.question, len(tools.frequencies))) not in self._needs:
-            known = tuple(map(tools.frequencies.get, terms_in(self.question)))
-            self._needs[state] = need_of(self.question, known, tools.size)
-        return self._needs[state]
+    def need(self) -> Search:
+        return self.desk.tools.analysed(self.question)
+
+    @property
+    def chances(self) -> Mapping[ScoredStatement, float]:
+        return chances(self.need, tuple(self.desk.tools.seen.values()))
 
     @property
     def findings(self) -> Sequence[ScoredStatement]:
@@ -46,33 +46,34 @@ class Inquiry:
         return next(iter(self.findings), None)
 
     @property
+    def chance(self) -> float:
+        """That of the best finding's passage."""
+        best = self.best
+        return sum(chance for one, chance in self.chances.items() if best and one.hit is best.hit)
+
+    @property
     def is_settled(self) -> bool:
-        """Whether one current statement has nearly all of the question, and the kind of answer it wants."""
+        """Whether one current statement is likely the answer, and of the kind that is wanted."""
         need, best = self.need, self.best
         return bool(
             best
             and best.hit.document.is_current
             and not best.hit.is_undated
             and need.coverage(best.credit) >= _SETTLED
+            and self.chance >= _LIKELY
             and best.is_fitting
         )
-
-    def wording(self, finding: ScoredStatement) -> str:
-        """The answer's text. A chain across two pages quotes both, as either may hold the answer."""
-        own, bridge = quoted(self.need, finding.hit, finding.statement), finding.bridge
-        if bridge and not any(hit.passage.cells for hit in finding.cited):
-            own = f"{bridge.statement.text}\n{own}"
-        return shortened(own)
 
     def conclude(self, objection: str = "") -> None:
         """Answer with the best finding, unless there is an `objection` or nothing is related."""
         best, need = self.best, self.need
         found = tuple(dict.fromkeys(hit for one in self.findings for hit in one.cited))
-        pieces = evidence(need, found, tuple(best.cited if best else ()))
-        if not best or need.coverage(best.credit) < _RELATED:
-            self.desk.abstain("nothing that was found is about the question", pieces)
-        elif objection or self.obstacle:
-            self.desk.abstain(self.obstacle or objection, pieces)
-        else:
-            why = f"it covers {need.coverage(best.credit):.0%} of the question"
-            self.desk.final_answer(self.wording(best), best.cited, pieces, why=why)
+        if not best or need.held(frozenset().union(*(hit.terms for hit in best.cited))) < _RELATED:
+            objection = "nothing that was found is about the question"
+        if not best or objection or self.obstacle:
+            nearest = evidence(need, found, tuple(best.cited if best else ()))
+            self.desk.abstain(self.obstacle or objection, nearest)
+            return
+        text, cited = quotation(need, best, {} if best.hit is self.extreme else self.chances)
+        why = f"it covers {need.coverage(best.credit):.0%} of the question"
+        self.desk.final_answer(text, cited, evidence(need, found, cited), why=why)

@@ -59,7 +59,7 @@ def question_tables(spec: CorpusSpec, corpus: Corpus) -> dict[str, pa.Table]:
     """The tables of a corpus's questions. An answerer gets only `asked`."""
     questions = list(planned_questions(spec, corpus))
     rows = [
-        _row(question, spec.name) | {"split": split, "base_commit": spec.revision}
+        question_row(question, spec.name) | {"split": split, "base_commit": spec.revision}
         for question, split in questions
     ]
     groups: dict[tuple[str, ...], str] = {}
@@ -89,7 +89,7 @@ def question_tables(spec: CorpusSpec, corpus: Corpus) -> dict[str, pa.Table]:
     }
 
 
-def _row(question: Question, corpus: str) -> Row:
+def question_row(question: Question, corpus: str) -> Row:
     return {
         **vars(question),
         **_TASK_DEFAULTS,

@@ -1,45 +1,61 @@
 """The steps that the scripted answerers are made of. Each does nothing without a reason or a budget."""
 
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from goldtrace.agents.tools import ToolError
+from goldtrace.answering.abstaining import doubt_signals
 from goldtrace.answering.documents.folders import TABLE_SUFFIXES
+from goldtrace.answering.documents.library import Library
 from goldtrace.answering.documents.quantities import can_be_ordered
 from goldtrace.answering.documents.wording import terms_in
-from goldtrace.answering.english import LARGEST, SMALLEST, SYNONYMS
-from goldtrace.answering.environment import COSTS
+from goldtrace.answering.environment import COSTS, DocumentTools
 from goldtrace.answering.inquiry import Inquiry
 from goldtrace.answering.reading import new_keys
-from goldtrace.answering.statements import ScoredStatement, asked_columns, scored_statements
+from goldtrace.answering.scoring import ScoredStatement, asked_columns, scored_statements
+from goldtrace.answering.weights import log_odds
 from goldtrace.index.words import words
 
 _TOP = 3
 _KEYS = 4
 
-# Shares of the question, by rarity, that the cited documents never mention.
-_NOTICEABLE = 0.25
-_MOST = 0.6
-_CONVINCING = 0.75  # a finding's score
-
 
 @dataclass(frozen=True)
-class NoSettings:
-    pass
+class ScriptedSettings:
+    models: bool = False
+    """Add dense retrieval and a cross-encoder to the ranked search. It needs the `embed` extra."""
 
 
-class Scripted:
-    """The base class of the scripted answerers, which have no settings."""
+class Scripted(ABC):
+    """The base class of the scripted answerers."""
 
-    def __init__(self, settings: NoSettings) -> None:
-        pass
+    def __init__(self, settings: ScriptedSettings) -> None:
+        self._models = None
+        if settings.models:
+            from goldtrace.answering.models import passage_models  # late, so that `ask` starts sooner
+
+            self._models = passage_models()
+
+    def prepare(self, library: Library) -> None:
+        """Embed the corpus, which may take longer than a question is allowed."""
+        if self._models:
+            self._models.vectors(library)
+
+    def answer(self, tools: DocumentTools) -> None:
+        tools.models = self._models
+        self.inquire(Inquiry(tools))
+
+    @abstractmethod
+    def inquire(self, inquiry: Inquiry) -> None:
+        """Take the agent's steps, and conclude."""
 
 
 def search(inquiry: Inquiry, reserve: int = 0) -> None:
-    """The first search: a hybrid one, if that leaves `reserve` of the budget for later steps."""
+    """The first search: a ranked one, if that leaves `reserve` of the budget for later steps."""
     desk = inquiry.desk
-    has_budget = desk.can("search_hybrid") and desk.tools.allows(COSTS["search_hybrid"] + reserve)
-    tool = desk.search_hybrid if has_budget or not desk.can("search_text") else desk.search_text
+    has_budget = desk.can("search_ranked") and desk.tools.allows(COSTS["search_ranked"] + reserve)
+    tool = desk.search_ranked if has_budget or not desk.can("search_text") else desk.search_text
     tool(inquiry.question, why="search for the whole question")
 
 
@@ -96,7 +112,6 @@ def hop(inquiry: Inquiry) -> None:
     start = max(starts, key=lambda one: need.share([term for term in need.names if term in one.credit]))
     start = next((one for one in leaders[:2] if one.hit.passage.cells and not one.is_fitting), start)
     rest, keys = _rest(inquiry, start), new_keys(need, start.statement)[:_KEYS]
-    rest += sorted({word for term in need.unknown for word in SYNONYMS.get(term, ())} - need.unknown)
     if rest or keys:
         inquiry.desk.search_text(" ".join((*rest, *keys)), why=f"look for what {start.hit.id} leaves open")
 
@@ -127,25 +142,18 @@ def _rest(inquiry: Inquiry, finding: ScoredStatement) -> list[str]:
 
 
 def objection(inquiry: Inquiry) -> str:
-    """Why the best finding does not answer the question, or nothing if it does.
-
-    A word that the sources lack may be only the asker's way of putting it, so it takes a second sign:
-    the statement is a weak match, is not the kind of thing asked for, or no document knows the subject.
-    """
+    """Why the best finding does not answer the question, or nothing if it does."""
     need, best = inquiry.need, inquiry.best
     if not best:
         return ""
-    claim = f"{inquiry.question} {inquiry.wording(best)}"
+    claim = f"{inquiry.question} {best.statement.text}"
     verdict = inquiry.desk.verify_citations(claim, best.cited, why="check the answer against its sources")
-    if not verdict:
+    if not (verdict and need.terms) or best.hit is inquiry.extreme:
         return ""
-    absent = verdict.absent.intersection(need.terms).difference(best.credit)
-    if best.hit is inquiry.extreme:
-        absent -= set(terms_in(" ".join(LARGEST.findall(need.text) + SMALLEST.findall(need.text))))
-    share = sum(need.rarity[term] for term in sorted(absent)) / (sum(need.rarity.values()) or 1)
-    is_weak = best.score < _CONVINCING and best.hit is not inquiry.extreme
-    is_wrong_kind = bool(need.kind and need.kind.is_certain) and not best.is_fitting and not need.has_parts
-    is_unknown_subject = absent & need.unknown and (share > _MOST or absent & need.unknown & need.names)
-    if share >= _NOTICEABLE and (is_weak or is_wrong_kind or is_unknown_subject):
-        return f"the nearest documents say nothing of: {', '.join(need.words_for(absent))}"
-    return ""
+    inquiry.doubts = doubt_signals(need, best, inquiry.chance, verdict.absent)
+    if log_odds(f"abstention{need.variant}", inquiry.doubts) <= 0:
+        return ""
+    for where, lacking in (("documents", verdict.absent), ("passages", verdict.unsupported)):
+        if found := need.words_for(lacking.difference(best.credit)):
+            return f"the nearest {where} say nothing of: {', '.join(found)}"
+    return "no passage that was found fits the question well"

@@ -66,7 +66,10 @@ class Hooks:
     def __init__(self, arm: object) -> None:
         self._arm = arm
         self.prepare: Callable[[Any], None] = getattr(arm, "prepare", _nothing)
-        """A ranker's: called with the snapshot before each request, and counted as index time."""
+        """A ranker's: called with the snapshot before each request, and counted as index time.
+
+        An answerer's is called with each corpus before the first question.
+        """
         self.close: Callable[[], None] = getattr(arm, "close", _nothing)
         """A ranker's: called after the last request."""
         self.waiting: Callable[[], str | None] = getattr(arm, "waiting", _nothing)

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from goldtrace.answering.documents.catalog import corpus_folder
@@ -13,8 +14,9 @@ from goldtrace.answering.documents.suites import DEFAULT_BUDGET, require_short
 from goldtrace.answering.protocol import Attempt
 from goldtrace.answering.runner import attempt
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
-from goldtrace.arms.catalog import load_arm
+from goldtrace.arms.catalog import Hooks, load_arm
 from goldtrace.arms.search import withheld_line
+from goldtrace.embedding.extra import require_embed_extra
 from goldtrace.errors import ERROR, InputError, nearest
 from goldtrace.io.text import decode, printable
 from goldtrace.serve.corpus_index import indexed_corpus
@@ -44,6 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"for tools (default: {DEFAULT_BUDGET})",
     )
+    parser.add_argument(
+        "--models", action="store_true", help="search with two small pretrained models too (`embed` extra)"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON, with the agent's steps")
 
 
@@ -55,6 +60,10 @@ def execute(arguments: argparse.Namespace) -> int:
     own = {"answerer": arguments.agent} if ":" in arguments.agent or arguments.agent.endswith(".py") else {}
     if not own and arguments.agent not in DEFAULT_ANSWERERS:
         raise InputError(f"unknown agent '{arguments.agent}'; {nearest(arguments.agent, DEFAULT_ANSWERERS)}")
+    if own and arguments.models:
+        raise InputError("--models is for the built-in agents; leave out --agent, or name one of them")
+    if arguments.models:
+        require_embed_extra("--models")
     if arguments.budget < 1:
         raise InputError(f"--budget is {arguments.budget}; give 1 or more")
     corpus, library, _ = indexed_corpus(corpus_folder(arguments.corpus, Path.cwd()))
@@ -64,7 +73,10 @@ def execute(arguments: argparse.Namespace) -> int:
     if rest := problems[_WARNINGS:]:
         print(f"warning: and {len(rest):,} more", file=sys.stderr)
     module = load_arm("own_answerer" if own else arguments.agent)
-    result = attempt(module.build(own), library, question, arguments.budget)
+    agent = module.build(own or {"models": arguments.models})
+    with redirect_stdout(sys.stderr):  # embedding shows its progress
+        Hooks(agent).prepare(library)
+    result = attempt(agent, library, question, arguments.budget)
     if result.trace.end == "failed":
         print(printable(f"{ERROR}{arguments.agent} failed: {result.trace.error}"), file=sys.stderr)
         return 1

@@ -6,10 +6,11 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from goldtrace.index.arrays import Ints
 from goldtrace.io.atomic import replacing
 
 Arrays = dict[str, Any]
@@ -17,6 +18,15 @@ Arrays = dict[str, Any]
 
 _ALIGNMENT = 8
 _PREFIX = np.dtype(("<u4", 2))  # the checksum of all that follows, and the header's length
+
+
+class Columns(NamedTuple):
+    """As much of SciPy's CSC matrix as `Field.postings` reads."""
+
+    indptr: Ints
+    indices: Ints
+    data: Ints
+    shape: tuple[int, int]
 
 
 class DamagedCache(Exception):

@@ -4,18 +4,19 @@ import os
 import time
 from collections import Counter
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import markdown_it
-from scipy import sparse
+import numpy as np
 
 from goldtrace.answering.documents.folders import ReadFile, corpus_files, corpus_from, read_corpus, read_file
-from goldtrace.answering.documents.library import Library
+from goldtrace.answering.documents.library import Library, Pages
 from goldtrace.answering.documents.pages import Link
 from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Problem, Relation
 from goldtrace.index.arrays import Counts
-from goldtrace.serve.arrays import Arrays, DamagedCache
+from goldtrace.serve.arrays import Arrays, Columns, DamagedCache, inner, nested
 from goldtrace.serve.cache import IndexCache, cache_folder, digest, source_digest
 
 _PAGES, _INDEX = "pages", "index"
@@ -83,19 +84,27 @@ def _arrays(corpus: Corpus, library: Library) -> Arrays:
     matrix, columns, lengths, norms = library.counts
     parts = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr, "shape": matrix.shape}
     counts = {"columns": dict(columns), "lengths": lengths, "norms": norms, "numbers": library.numbers}
-    return corpus._asdict() | parts | counts
+    # The passages' texts are most of it, and JSON would take a fifth of a later question's time to read them.
+    passages = {name: [one[at] for one in corpus.passages] for at, name in enumerate(Passage._fields)}
+    texts, passages["text"] = [one.text for one in corpus.passages], []
+    content = np.frombuffer("".join(texts).encode(errors="surrogatepass"), np.uint8)
+    parts |= {"passages": passages, "texts": content, "text_starts": np.cumsum([0, *map(len, texts)])}
+    return corpus._asdict() | parts | counts | nested("pages", library.pages._asdict())
 
 
 def _loaded(stored: Arrays) -> IndexedCorpus:
+    texts = str(stored["texts"].data, "utf-8", "surrogatepass")
+    columns = stored["passages"] | {"text": [texts[a:b] for a, b in pairwise(stored["text_starts"].tolist())]}
     corpus = Corpus(
         [Document(*one) for one in stored["documents"]],
-        [Passage(*one) for one in stored["passages"]],
+        list(map(Passage._make, zip(*(columns[name] for name in Passage._fields), strict=True))),
         [Entity(*one)._replace(relations=[Relation(*own) for own in one[-1]]) for one in stored["entities"]],
         [Problem(*one) for one in stored["problems"]],
         stored["withheld"],
     )
-    matrix = sparse.csc_array((stored["data"], stored["indices"], stored["indptr"]), tuple(stored["shape"]))
+    matrix = Columns(*(stored[name] for name in Columns._fields))
     library = Library(corpus)
     library.counts = Counts(matrix, stored["columns"], stored["lengths"], stored["norms"])
     library.numbers = Counter(stored["numbers"])
+    library.pages = Pages(**inner(stored, "pages"))
     return IndexedCorpus(corpus, library, 0)

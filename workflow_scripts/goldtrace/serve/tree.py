@@ -16,17 +16,8 @@ from goldtrace.index.roles import Role
 from goldtrace.index.syntax.records import Definition
 from goldtrace.io.text import decode
 from goldtrace.learning.statistics import FIELDS
-from goldtrace.serve.arrays import Arrays, Strings, inner
+from goldtrace.serve.arrays import Arrays, Columns, Strings, inner
 from goldtrace.serve.scanning import read_file
-
-
-class _Columns(NamedTuple):
-    """As much of SciPy's CSC matrix as `Field.postings` reads."""
-
-    indptr: Ints
-    indices: Ints
-    data: Ints
-    shape: tuple[int, int]
 
 
 class _Documents(NamedTuple):
@@ -38,7 +29,7 @@ class _Documents(NamedTuple):
 
 def stored_field(arrays: Arrays, rows: Ints) -> Field:
     columns = Strings(inner(arrays, "columns"))
-    matrix = _Columns(
+    matrix = Columns(
         arrays["indptr"], arrays["indices"], arrays["data"], (len(arrays["lengths"]), len(columns))
     )
     return Field(Counts(matrix, columns, arrays["lengths"], arrays["norms"]), rows)

@@ -21,7 +21,7 @@ _LOADED_WHOLE = (
     "goldtrace.score.metrics",
     "goldtrace.index.syntax.languages",
 )
-_DATA_FOLDER = "templates"
+_DATA_FOLDERS = ("templates", "fitted")
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")  # the fields of a node that hold statements
 _DISTRIBUTIONS = {"Stemmer": "pystemmer", "yaml": "pyyaml"}
 
@@ -80,7 +80,8 @@ def _content(name: str) -> str:
     file = _file(name)
     if file is None:
         return library_version(name)
-    data = sorted((file.parent / _DATA_FOLDER).glob("[!.]*")) if file.name == "__init__.py" else []
+    folders = _DATA_FOLDERS if file.name == "__init__.py" else ()
+    data = sorted(path for folder in folders for path in (file.parent / folder).glob("[!.]*"))
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in (file, *data))).hexdigest()
 
 

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
+from goldtrace.embedding.extra import require_embed_extra
 from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError
 from goldtrace.report.terminal import closing_words
 from goldtrace.tasks.frozen import record_use
@@ -40,7 +40,6 @@ JOB = (
 )
 """The shell command of every rule."""
 
-_EMBED_MODULES = ("sentence_transformers", "onnx", "onnxruntime")
 _PLAN_VARIABLE = "GOLDTRACE_PLAN"
 _PARSING_THREADS = 8
 
@@ -54,7 +53,9 @@ class Wiring:
         self._kept_before: list[Path] = []
         with one_line_errors():
             self._plan: Plan = self._make(config) if self._made_here else from_json(Plan, config[PLAN_KEY])
-            require_embed_extra(engine.uses_conda, self._plan.values("run_model_arm", "arm"))
+            answerers = [job for job in self._plan.jobs_of("answer") if job.options["environment"] == "embed"]
+            for job in () if engine.uses_conda else (*self._plan.jobs_of("run_model_arm"), *answerers):
+                require_embed_extra(f"arm '{job.wildcards['arm']}'")
         self.out, self.target, self.repos = str(self._plan.out), self._plan.target, list(self._plan.repos)
         self._python = job_python(engine, self.out)
         self._jobs = {(job.rule, frozenset(job.wildcards.items())): job for job in self._plan.jobs}
@@ -172,14 +173,6 @@ def job_python(engine: Engine, out: str) -> list[str]:
         (folder / "goldtrace").symlink_to(SOURCE_ROOT / "goldtrace")
     # Snakemake takes PYTHONPATH out of a conda job's environment.
     return ["env", f"PYTHONPATH={folder}", "python"]
-
-
-def require_embed_extra(uses_conda: bool, arms: list[str]) -> None:
-    if arms and not uses_conda and not all(map(find_spec, _EMBED_MODULES)):
-        raise InputError(
-            f"arm '{arms[0]}' needs the embed extra; in goldtrace's folder, run `make embed` "
-            "or `pip install '.[embed]'`"
-        )
 
 
 @contextmanager

@@ -1,19 +1,17 @@
 """Searches, then follows aliases, relations, links and versions."""
 
 from goldtrace.answering import strategies
-from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.strategies import NoSettings, Scripted
+from goldtrace.answering.strategies import Scripted, ScriptedSettings
 
-TOOLS = ("search_hybrid", "search_text", "expand_entity", "follow_reference", "compare_versions")
+TOOLS = ("search_ranked", "search_text", "expand_entity", "follow_reference", "compare_versions")
 
 
-Settings = NoSettings
+Settings = ScriptedSettings
 
 
 class Arm(Scripted):
-    def answer(self, tools: DocumentTools) -> None:
-        inquiry = Inquiry(tools)
+    def inquire(self, inquiry: Inquiry) -> None:
         strategies.search(inquiry, reserve=1)
         if not inquiry.is_settled:
             strategies.resolve_names(inquiry)

@@ -1,12 +1,11 @@
 """Searches, consults tables, reads around, compares versions and verifies, until the answer is settled."""
 
 from goldtrace.answering import strategies
-from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.strategies import NoSettings, Scripted, objection
+from goldtrace.answering.strategies import Scripted, ScriptedSettings, objection
 
 TOOLS = (
-    "search_hybrid",
+    "search_ranked",
     "search_text",
     "query_table",
     "inspect_chunk",
@@ -15,12 +14,11 @@ TOOLS = (
 )
 
 
-Settings = NoSettings
+Settings = ScriptedSettings
 
 
 class Arm(Scripted):
-    def answer(self, tools: DocumentTools) -> None:
-        inquiry = Inquiry(tools)
+    def inquire(self, inquiry: Inquiry) -> None:
         strategies.search(inquiry, reserve=3)
         strategies.consult_tables(inquiry)
         strategies.hop(inquiry)

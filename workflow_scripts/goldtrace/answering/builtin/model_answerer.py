@@ -15,6 +15,7 @@ from goldtrace.answering.paid import PaidAnswer, PaidQuestion
 from goldtrace.answering.protocol import Answer
 from goldtrace.errors import InputError, nearest
 
+_NOT_OFFERED = "search_ranked"  # its results change with every refit, and each run would be paid for again
 _PROMPT = """Answer this question from a collection of documents, which you can see only through the tools.
 
 Question: {question}
@@ -39,7 +40,7 @@ class Settings(ChatSettings):
 
 
 def identity(settings: Settings) -> dict[str, Any]:
-    optional = [name for name in COSTS if name not in ("final_answer", "abstain")]
+    optional = [name for name in COSTS if name not in ("final_answer", "abstain", _NOT_OFFERED)]
     if unknown := [name for name in settings.without if name not in optional]:
         raise InputError(f"'{unknown[0]}' is no tool that it can do without; {nearest(unknown[0], optional)}")
     return chat_identity(settings) | {
@@ -53,14 +54,14 @@ def identity(settings: Settings) -> dict[str, Any]:
 
 
 def _costs(settings: Settings) -> dict[str, float]:
-    return {name: cost for name, cost in COSTS.items() if name not in settings.without}
+    return {name: cost for name, cost in COSTS.items() if name not in (*settings.without, _NOT_OFFERED)}
 
 
 class _ModelTools(DocumentTools):
     """The tools, with a limit on requests: a refused call takes nothing from the budget, but is billed."""
 
     def __init__(self, asked: PaidQuestion, settings: Settings) -> None:
-        super().__init__(*asked, settings.without)
+        super().__init__(*asked, (*settings.without, _NOT_OFFERED))
         self._max_requests = settings.max_turns
 
     @property

@@ -1,18 +1,16 @@
-"""One hybrid search, and the best statement in what it finds."""
+"""One ranked search, and the best statement in what it finds."""
 
 from goldtrace.answering import strategies
-from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.strategies import NoSettings, Scripted
+from goldtrace.answering.strategies import Scripted, ScriptedSettings
 
-TOOLS = ("search_hybrid",)
+TOOLS = ("search_ranked",)
 
 
-Settings = NoSettings
+Settings = ScriptedSettings
 
 
 class Arm(Scripted):
-    def answer(self, tools: DocumentTools) -> None:
-        inquiry = Inquiry(tools)
+    def inquire(self, inquiry: Inquiry) -> None:
         strategies.search(inquiry)
         inquiry.conclude()

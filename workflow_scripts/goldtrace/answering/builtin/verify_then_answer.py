@@ -1,12 +1,11 @@
 """Gathers what its best answer lacks, checks that answer against its sources, and abstains if it fails."""
 
 from goldtrace.answering import strategies
-from goldtrace.answering.environment import DocumentTools
 from goldtrace.answering.inquiry import Inquiry
-from goldtrace.answering.strategies import NoSettings, Scripted, objection
+from goldtrace.answering.strategies import Scripted, ScriptedSettings, objection
 
 TOOLS = (
-    "search_hybrid",
+    "search_ranked",
     "search_text",
     "expand_entity",
     "query_table",
@@ -15,12 +14,11 @@ TOOLS = (
 )
 
 
-Settings = NoSettings
+Settings = ScriptedSettings
 
 
 class Arm(Scripted):
-    def answer(self, tools: DocumentTools) -> None:
-        inquiry = Inquiry(tools)
+    def inquire(self, inquiry: Inquiry) -> None:
         strategies.search(inquiry, reserve=3)
         if not inquiry.is_settled:
             strategies.resolve_names(inquiry)

@@ -35,7 +35,7 @@ DIRECTIONS = dict.fromkeys(("overall", *WEIGHTS, *_OTHERS), 1) | {
 
 _BEST_PIECES = 5
 _SHARE_TO_SUPPORT = 0.8
-_SHARE_TO_HOLD = 0.6
+SHARE_TO_HOLD = 0.6
 _WORDS_READ = 200  # or an answer that pastes whole pages would win
 _SAME_ANSWER = 0.5  # token F1
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
@@ -61,7 +61,7 @@ class Graded:
         answer = holds = float(decided_well)
         if self.is_answerable:
             answer = token_f1(self.given["answer"], self.gold["answer"]) * self._has_the_facts
-            holds = float(self._holds_answer())
+            holds *= self._has_the_facts and share_held(self.gold, self.given["answer"]) >= SHARE_TO_HOLD
         values = {"holds_answer": holds, "answer": answer, "abstention_accuracy": float(decided_well)}
         if not (self.given["abstained"] or self.has_failed):
             values["answer_words"] = len(self.given["answer"].split())
@@ -110,12 +110,6 @@ class Graded:
         is_complete = all(states(self.given["answer"], phrase) for phrase in self.gold["required"])
         return is_complete and not (self.is_stale or self.given["abstained"] or self.has_failed)
 
-    def _holds_answer(self) -> bool:
-        wanted = _content(self.gold["answer"])
-        wanted = wanted.difference(tokens(self.gold["question"])) or wanted
-        held = wanted.intersection(tokens(self.given["answer"])[:_WORDS_READ])
-        return self._has_the_facts and len(held) >= _SHARE_TO_HOLD * len(wanted) - 1e-9
-
     def _citation(self) -> float:
         right = {passage.path for passage in self.supporting} & self.gold_sources
         return 2 * len(right) / (len(self.sources) + len(self.gold_sources))
@@ -126,6 +120,13 @@ class Graded:
         return path in self.gold_sources or (
             document.is_current and self.gold_sources.isdisjoint(document.supersedes)
         )
+
+
+def share_held(gold: Row, text: str) -> float:
+    """The share that `text` has of the gold answer's words, less those that the question gives away."""
+    wanted = _content(gold["answer"])
+    wanted = wanted.difference(tokens(gold["question"])) or wanted
+    return len(wanted.intersection(tokens(text)[:_WORDS_READ])) / len(wanted) if wanted else 1.0
 
 
 def token_f1(text: str, other: str) -> float:

@@ -11,7 +11,7 @@ from goldtrace.answering.environment import COSTS
 from goldtrace.answering.protocol import Attempt
 from goldtrace.answering.runner import TrialSettings, answer_row, attempt, ends, trials
 from goldtrace.answering.tables import ANSWERS, TRIAL_ANSWERS
-from goldtrace.arms.catalog import load_arm
+from goldtrace.arms.catalog import Hooks, load_arm
 from goldtrace.arms.external.loaded import recording
 from goldtrace.arms.faults import needs_retry
 from goldtrace.io.parquet import Row, from_rows, read_rows
@@ -39,6 +39,8 @@ def run(job: Job[AnswererSpec]) -> None:
     spec, module = job.spec, load_arm(job.spec.ranker)
     with recording(spec.loaded):
         agent, questions = module.build(spec.settings), read_questions(job)
+        for library in dict.fromkeys(library for library, _ in questions):
+            Hooks(agent).prepare(library)
         with Ticker(f"ask {spec.arm}", len(questions), "questions") as ticker:
             attempts = [
                 attempt(agent, library, asked["question"], asked["budget"], (), spec.trials.timeout_s)

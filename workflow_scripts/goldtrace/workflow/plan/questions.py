@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from goldtrace.answering.documents.catalog import corpus_of_suite, shipped_corpora, shipped_suite_files
 from goldtrace.answering.documents.folders import blob_hash, corpus_files, without_links
 from goldtrace.answering.documents.suites import SuiteFile, checked_questions, is_suite_file, read_suite_file
+from goldtrace.answering.models import BI_ENCODER, CROSS_ENCODER
 from goldtrace.answering.question_tasks import CorpusSpec, SuiteChoice
 from goldtrace.answering.runner import TrialSettings
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
@@ -111,7 +112,12 @@ def plan_questions(
             spec = PaidAnswererSpec(**vars(replace(spec, trials=no_trials)), paid=paid[name])
         imports = [python_path(), path_files()] if spec.loaded else []
         module = "answer_paid" if name in paid else "ask_assistant" * (spec.ranker == ASSISTANT)
-        jobs.append(planned("answer", spec, module=module, version=imports, arm=name))
+        if has_models := bool(spec.settings.get("models")):
+            with blaming(f"arms.{name}"):
+                for model in (BI_ENCODER, CROSS_ENCODER):
+                    model.fetch()
+        options = {"environment": "embed" if has_models else "base"}
+        jobs.append(planned("answer", spec, module=module, version=imports, options=options, arm=name))
     provenance = {
         "arms": list(arms),
         "baseline": baseline,
