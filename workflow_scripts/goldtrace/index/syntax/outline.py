@@ -1,15 +1,18 @@
 """Parse a file with tree-sitter into its outline: definitions, references, imports and chunks."""
 
 from codecs import BOM_UTF8
-from functools import cache
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
 
-from tree_sitter import Language, Node, Parser, Query, QueryCursor
+from tree_sitter import Node, Parser
 
 from goldtrace.index.languages import NOTEBOOK, TEXT, Comments, languages
 from goldtrace.index.syntax import markdown
+from goldtrace.index.syntax.captures import Capture, Parse, compiled, parse
 from goldtrace.index.syntax.cells import by_line, read_cells
 from goldtrace.index.syntax.chunks import chunk_code, chunk_sections
-from goldtrace.index.syntax.grammar import SCOPE, DefinitionNode, Grammar, bare_name, field
+from goldtrace.index.syntax.grammar import SCOPE, Grammar, bare_name
 from goldtrace.index.syntax.records import Definition, Outline
 from goldtrace.io.text import split_lines
 
@@ -19,9 +22,6 @@ MAX_BYTES = 8_000_000
 MINIFIED_BYTES = 5000
 MINIFIED_LINE_BYTES = 500
 
-KINDS = ("function", "method", "class", "type", "constant", "macro", "module")
-# In tree levels. Deeper nodes are ignored, since a query's cost grows with the square of the depth.
-MAX_DEPTH = 250
 # The share of a file's bytes inside error nodes above which the outline is called incomplete.
 MAX_ERROR_SHARE = 0.3
 # A parser that reports this often without advancing, and once more for each 100 bytes, has stalled.
@@ -49,58 +49,48 @@ def _stalls(source: bytes, grammar: Grammar) -> bool:
         return idle > MAX_IDLE_REPORTS + len(source) // 100
 
     try:
-        Parser(_compiled(grammar)[0]).parse(
-            lambda at, _: source[at : at + 4096], progress_callback=is_stalled
-        )
+        Parser(compiled(grammar)[0]).parse(lambda at, _: source[at : at + 4096], progress_callback=is_stalled)
     except ValueError:
         return True
     return False
 
 
-def _parsed(source: bytes, lines: list[bytes], grammar: Grammar, comments: Comments) -> Outline:
-    """The outline of `source`, with the symbols that are recovered around syntax errors."""
-    prepared = grammar.prepare(source)
-    language, query = _compiled(grammar)
-    root = Parser(language).parse(prepared).root_node
-    cursor = QueryCursor(query)
-    cursor.set_max_start_depth(MAX_DEPTH)
-    captures = cursor.captures(root)
-
-    sites = [
-        DefinitionNode(field(node, "name"), kind, node) for kind in KINDS for node in captures.get(kind, ())
-    ]
-    for node in captures.get("definition", ()):
-        sites.extend(grammar.read_definition(node))
-
-    statements = sorted(captures.get("import", ()), key=lambda node: node.byte_range)
-    imports = dict.fromkeys(path for node in statements for path in grammar.read_import(node) if path)
-
-    written = {prepared[node.start_byte : node.end_byte] for node in captures.get("reference", ())}
-    references = {bare_name(name.decode(errors="replace")) for name in written}
-    references.update(map(grammar.imported_name, imports))
+def _outline_of(parsed: Parse, lines: list[bytes], comments: Comments) -> Outline:
+    """The outline of a source, with the symbols that are recovered around syntax errors."""
+    rows, root = list(parsed.rows()), parsed.tree.root_node
+    statements = sorted(
+        (row, one.column, one.below, one.imports) for row, own in rows for one in own if one.imports
+    )
+    imports = dict.fromkeys(path for *_, paths in statements for path in paths)
+    references = set(map(_name_in, set(chain.from_iterable(parsed.references))))
+    references.update(map(parsed.grammar.imported_name, imports))
     references.discard("")
 
-    broken = _error_bytes(root) > MAX_ERROR_SHARE * len(prepared)
-    definitions = _nest(sites, len(lines))
+    size = sum(map(len, parsed.lines)) + len(parsed.lines) - 1 if root.has_error else 0
+    broken = _error_bytes(root) > MAX_ERROR_SHARE * size
+    definitions = _nest(rows, len(lines))
     chunks = chunk_code(lines, definitions, comments.leading)
     return Outline(definitions, sorted(references), list(imports), chunks, "syntax_errors" if broken else "")
 
 
-@cache
-def _compiled(grammar: Grammar) -> tuple[Language, Query]:
-    language = Language(grammar.load())
-    return language, Query(language, grammar.patterns)
+@lru_cache(maxsize=1 << 14)
+def _name_in(written: bytes) -> str:
+    return bare_name(written.decode(errors="replace"))
 
 
-def _nest(sites: list[DefinitionNode], line_count: int) -> list[Definition]:
+def _nest(rows: Iterable[tuple[int, Iterable[Capture]]], line_count: int) -> list[Definition]:
     """Qualify each site by those that enclose it, and drop local constants."""
+    # Ends are negated, so that of two sites with one start the outer comes first.
+    sites = sorted(
+        (row + start, left, -row - end, -right, name, kind, owner, row + first, node_type)
+        for row, captures in rows
+        for capture in captures
+        for start, left, end, right, name, kind, owner, first, node_type in capture.sites
+    )
     definitions = []
-    enclosing: list[tuple[int, str, str, Node]] = []  # end byte, qualified name, kind, node
-    sites.sort(key=lambda site: (site.node.start_byte, -site.node.end_byte, site.name))
-    for name, kind, node, owner, first in sites:
-        if not name:
-            continue
-        start, end = node.byte_range
+    enclosing: list[tuple[tuple[int, int], str, str, tuple[int, ...]]] = []  # end, qualified name, kind, node
+    for row, column, above_end, before_end, name, kind, owner, first_row, node_type in sites:
+        start, node = (row, column), (row, column, above_end, before_end, node_type)
         # One node can define several names, as in `a, b = 1, 2`; they do not enclose each other.
         while enclosing and (enclosing[-1][0] <= start or enclosing[-1][3] == node):
             enclosing.pop()
@@ -112,12 +102,11 @@ def _nest(sites: list[DefinitionNode], line_count: int) -> list[Definition]:
         qualified = f"{owner}.{name}" if owner else name
         if prefix and kind != "macro":
             qualified = f"{prefix}.{qualified}"
-        enclosing.append((end, qualified, kind, node))
+        enclosing.append(((-above_end, -before_end), qualified, kind, node))
         if kind != SCOPE:
-            start_line = min((first or node).start_point[0] + 1, line_count)
-            row, column = node.end_point
+            start_line = min(first_row + 1, line_count)
             # A node that takes in its line break, such as `#define`, ends at column 0 of the next line.
-            end_line = min(max(row + 1 if column else row, start_line), line_count)
+            end_line = min(max(1 - above_end if before_end else -above_end, start_line), line_count)
             definitions.append(Definition(name, qualified, kind, start_line, end_line))
     definitions.sort(key=lambda definition: (definition.start_line, -definition.end_line))
     return definitions
@@ -158,20 +147,32 @@ def _notebook(source: bytes, line_count: int) -> Outline:
     )
 
 
-def outline(source: bytes, language: str) -> Outline:
-    """Outline UTF-8 `source`. A language that is not Markdown and has no grammar is plain text."""
-    lines = split_lines(source)
-    if source.startswith(BOM_UTF8):
-        source, lines[0] = source.removeprefix(BOM_UTF8), lines[0].removeprefix(BOM_UTF8)
+class Outliner:
+    """Outlines one source after another. Each costs less the more it has in common with the last."""
 
-    if language == NOTEBOOK:
-        return _notebook(source, len(lines))
-    if language == "markdown":
-        headings = markdown.headings(lines)
-        return Outline(headings, [], [], chunk_sections(lines, headings), "")
-    rules = languages().get(language, TEXT)
-    if not rules.grammar:
-        return Outline([], [], [], chunk_sections(lines, []), "")
-    if reason := reason_to_skip(source, lines, language):
-        return Outline([], [], [], chunk_sections(lines, []), reason)
-    return _parsed(source, lines, rules.grammar.dialect(source) or rules.grammar, rules.comments)
+    def __init__(self) -> None:
+        self._last: Parse | None = None
+
+    def outline(self, source: bytes, language: str) -> Outline:
+        """Outline UTF-8 `source`. A language that is not Markdown and has no grammar is plain text."""
+        lines = split_lines(source)
+        if source.startswith(BOM_UTF8):
+            source, lines[0] = source.removeprefix(BOM_UTF8), lines[0].removeprefix(BOM_UTF8)
+
+        if language == NOTEBOOK:
+            return _notebook(source, len(lines))
+        if language == "markdown":
+            headings = markdown.headings(lines)
+            return Outline(headings, [], [], chunk_sections(lines, headings), "")
+        rules = languages().get(language, TEXT)
+        if not rules.grammar:
+            return Outline([], [], [], chunk_sections(lines, []), "")
+        if reason := reason_to_skip(source, lines, language):
+            return Outline([], [], [], chunk_sections(lines, []), reason)
+        grammar = rules.grammar.dialect(source) or rules.grammar
+        self._last = parse(grammar.prepare(source), grammar, self._last)
+        return _outline_of(self._last, lines, rules.comments)
+
+
+def outline(source: bytes, language: str) -> Outline:
+    return Outliner().outline(source, language)

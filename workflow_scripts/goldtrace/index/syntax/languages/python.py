@@ -18,8 +18,12 @@ MAX_INDENTS = 300
 
 _PATTERNS = """
 [(function_definition) (class_definition) (type_alias_statement)] @definition
-(module (expression_statement (assignment) @definition))
-(module (_ (block (expression_statement (assignment) @definition))))
+(module [(expression_statement (assignment) @definition)
+         (if_statement (block (expression_statement (assignment) @definition)))
+         (try_statement (block (expression_statement (assignment) @definition)))
+         (with_statement (block (expression_statement (assignment) @definition)))
+         (for_statement (block (expression_statement (assignment) @definition)))
+         (while_statement (block (expression_statement (assignment) @definition)))])
 [(import_statement) (import_from_statement) (future_import_statement)] @import
 (import_from_statement name: (dotted_name) @reference)
 (import_from_statement name: (aliased_import name: (_) @reference))
@@ -55,11 +59,6 @@ def _read_definition(node: Node) -> Iterator[DefinitionNode]:
 
 
 def _variables(assignment: Node) -> Iterator[DefinitionNode]:
-    statement = assignment.parent
-    block = statement.parent if statement else None
-    holder = block.parent if block else None
-    if holder and holder.type == "class_definition":
-        return
     link: Node | None = assignment
     while link and link.type == "assignment" and (left := link.child_by_field_name("left")):
         for target in left.named_children if left.type in ("pattern_list", "tuple_pattern") else [left]:
@@ -91,7 +90,8 @@ def tried_keys(path: str, statement: str) -> list[str]:
 
 
 def _overflows_scanner(source: bytes, lines: list[bytes]) -> bool:
-    return len(lines) > MAX_INDENTS and len(set(re.findall(rb"\n[ \t]++", source))) > MAX_INDENTS
+    may_be_deep = len(lines) > MAX_INDENTS and (b" " * 38 in source or b"\t" in source)  # a tab counts as 8
+    return may_be_deep and len(set(re.findall(rb"\n[ \t]++", source))) > MAX_INDENTS
 
 
 LANGUAGES = [
