@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from costs import GOLDTRACE, MACHINE, Cost, median, show_costs, timed
+from costs import GOLDTRACE, MACHINE, Cost, empty_cache, median, show_costs, timed
 
 KINDS = ("commit2code", "code2test", "edit2ripple")
 NAME = "race/subject"
@@ -57,10 +57,11 @@ def export_shared_tasks(folder: Path, clone: str, arb: str, per_kind: int) -> No
 
 
 def time_goldtrace(folder: Path, out: Path, cores: int, expected: int) -> Cost:
-    """Time one run into an empty `out`, and so with nothing cached."""
+    """Time one run into an empty `out`, with nothing cached."""
     shutil.rmtree(out, ignore_errors=True)
     options = ("--source", "repos/{owner}__{name}.git", "--arms", ",".join(ARB_ARMS), "--cores", cores)
-    cost = timed(folder, *GOLDTRACE, "run", "--tasks", "tasks.jsonl", *options, "--out", out)
+    with empty_cache():
+        cost = timed(folder, *GOLDTRACE, "run", "--tasks", "tasks.jsonl", *options, "--out", out)
     board = json.loads((out / "summary.json").read_bytes())["leaderboard"]
     if any(row["tasks"] != expected or row["failed"] for row in board):
         raise SystemExit("goldtrace did not answer every task")

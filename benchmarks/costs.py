@@ -5,10 +5,13 @@ import platform
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 GOLDTRACE = (sys.executable, "-m", "goldtrace")
 MACHINE = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
@@ -30,6 +33,13 @@ def timed(folder: Path, *command: object) -> Cost:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
     unit = 2**20 if sys.platform == "darwin" else 2**10
     return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+
+
+@contextmanager
+def empty_cache() -> Iterator[Path]:
+    """Give the commands that start in the block a cache with nothing parsed or embedded."""
+    with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, GOLDTRACE_CACHE=cache):
+        yield Path(cache)
 
 
 def median(costs: Iterable[Cost]) -> Cost:

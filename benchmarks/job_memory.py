@@ -19,6 +19,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from costs import empty_cache
+
 from goldtrace.workflow.launch.forking import SWITCH
 
 INTERVAL_S = 0.25
@@ -118,7 +120,8 @@ def main() -> None:
     )
     parser.add_argument("--limit-gib", type=float, help="end with an error if a job takes more")
     own, arguments = parser.parse_known_args()
-    jobs, total_s, largest_mib = watch(arguments)
+    with empty_cache():
+        jobs, total_s, largest_mib = watch(arguments)
     if len(jobs) < 2:
         raise SystemExit("no job was seen; give a new folder to --out")
     # The kernel's own figure covers a peak that came after a job's last reading.

@@ -10,12 +10,14 @@ import tempfile
 import time
 from statistics import median
 
+from costs import empty_cache
+
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.workflow.plan.loading import make_config
 
 
 def cold_run(*options: str) -> float:
-    with tempfile.TemporaryDirectory() as out:
+    with tempfile.TemporaryDirectory() as out, empty_cache():
         started = time.perf_counter()
         subprocess.run(
             [sys.executable, "-m", "goldtrace", "run", "--out", out, *options],

@@ -40,7 +40,7 @@ def use_copy(target: Path) -> None:
 
 def segments(out: Path) -> set[tuple[Path, int]]:
     """The files of the cache of parsed blobs, and when each was written."""
-    return {(path, path.stat().st_mtime_ns) for path in (out / "cache").rglob("*.parquet")}
+    return {(path, path.stat().st_mtime_ns) for path in (out.parent / "cache" / "blobs").rglob("*.parquet")}
 
 
 def blobs_in_snapshots(clone: Path, out: Path) -> set[str]:
@@ -62,6 +62,7 @@ class Runs:
     def __init__(self, folder: Path, clone: Path, per_kind: int) -> None:
         self.folder, self.clone, self.out, self.per_kind = folder, clone, folder / "out", per_kind
         use_copy(folder / "checkout")
+        os.environ["GOLDTRACE_CACHE"] = str(folder / "cache")
 
     def run(self, commit: str, cores: int = 1) -> Cost:
         options = ("--per-kind", self.per_kind, "--arms", ARMS, "--cores", cores, "--out", self.out)

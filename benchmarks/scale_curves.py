@@ -15,7 +15,7 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from costs import GOLDTRACE, Cost, timed
+from costs import GOLDTRACE, Cost, empty_cache, timed
 from monorepo import generate
 
 FACTORS = (1, 3, 10)
@@ -37,7 +37,8 @@ def measure(folder: Path, arguments: argparse.Namespace) -> tuple[Cost, Curves]:
         if not repo.exists():
             generate(repo, files, COMMITS_A_TASK * FACTORS[-1] * arguments.per_kind)
         options = ("--per-kind", per_kind, "--arms", arguments.arms, "--cores", arguments.cores, "--out", out)
-        spent = timed(Path.cwd(), *GOLDTRACE, "run", repo, *options)
+        with empty_cache():
+            spent = timed(Path.cwd(), *GOLDTRACE, "run", repo, *options)
         board = json.loads((out / "summary.json").read_bytes())["leaderboard"]
         if any(row["tasks"] != KINDS * per_kind or row["failed"] for row in board):
             raise SystemExit(f"the run on {files} files did not answer {KINDS * per_kind} tasks")

@@ -45,7 +45,7 @@ rule passages:
         JOB
 
 
-# Each batch is kept under cache/, undeclared, so that it outlives a job that is killed or rerun.
+# Each batch is kept in the user's cache, undeclared, so that it outlives a job that is killed or rerun.
 rule embed:
     message:
         "embed shard {wildcards.shard} with {params.model} for {wildcards.repo}"

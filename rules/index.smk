@@ -12,6 +12,7 @@ rule index:
         blobs="work/repos/{repo}/index/blobs.parquet",
         chunks="work/repos/{repo}/index/chunks.parquet",
         functions="work/repos/{repo}/index/functions.parquet",
+        bags="work/repos/{repo}/index/bags.parquet",
         words="work/repos/{repo}/index/words.parquet",
         terms="work/repos/{repo}/index/terms.parquet",
         links="work/repos/{repo}/index/links.parquet",

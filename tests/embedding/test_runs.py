@@ -27,6 +27,7 @@ def config(folder, rerank=False, **dense):
         "mine": {"per_kind": 2},
         "arms": arms,
         "out": str(folder / "out"),
+        "cache": str(folder / "cache"),
     }
     (folder / "config.yaml").write_text(json.dumps(settings))
     return folder / "config.yaml"
@@ -68,16 +69,16 @@ def test_a_run_answers_every_task_and_records_models_and_truncation(local, bi_en
 
 def test_a_killed_shard_resumes_to_the_same_rankings_and_new_pooling_embeds_nothing(local, tmp_path):
     arguments = ["run", "--config", config(tmp_path, shards=1, batch_size=2), "--cores", "1"]
-    cache = tmp_path / "out" / "cache"
+    cache = tmp_path / "cache"
     run = psutil.Popen([sys.executable, "-m", "goldtrace", *arguments], stderr=subprocess.PIPE, text=True)
-    while len(list(cache.glob("*/vectors/*/*/*.parquet"))) < 3:
+    while len(list(cache.glob("vectors/*/*.parquet"))) < 3:
         assert run.poll() is None
         time.sleep(0.01)
     next(
         job for job in run.children(True) if job.cmdline()[3:5] == ["goldtrace.workflow.jobs", "embed"]
     ).kill()
     assert "could not embed shard 1" in run.communicate()[1]
-    kept = sum(read_table(path).num_rows for path in cache.glob("*/vectors/*/*/*.parquet"))
+    kept = sum(read_table(path).num_rows for path in cache.glob("vectors/*/*.parquet"))
 
     assert 0 < newly_embedded(goldtrace(*arguments)) == local[1] - kept
     assert rankings(tmp_path, "dense") == rankings(local[0], "dense")

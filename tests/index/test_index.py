@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from goldtrace.arms.snapshot import Snapshot
@@ -33,11 +35,11 @@ def test_tables_owe_nothing_to_workers_or_to_the_state_of_the_cache(tmp_path, st
     expected = build_index("shop", commits, store, Scope())
 
     monkeypatch.setattr(blob_store, "SEGMENT_BYTES", 100)
-    store.folder = tmp_path / "other cache"
-    build_index("shop", commits[-1:], store, Scope(), workers=2)
-    damaged = next(store.folder.glob("*.parquet"))
+    other = partial(blob_store.BlobStore, tmp_path / "other cache", store.repository, MAX_BYTES)
+    build_index("shop", commits[-1:], other(), Scope(), workers=2)
+    damaged = next(other().folder.glob("*.parquet"))
     damaged.write_bytes(damaged.read_bytes()[:50])
-    assert build_index("shop", commits, store, Scope(), workers=2) == expected
+    assert build_index("shop", commits, other(), Scope(), workers=2) == expected
 
 
 def test_what_is_not_text_is_skipped_and_counted(tmp_path, stages):

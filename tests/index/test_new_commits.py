@@ -1,12 +1,10 @@
-from goldtrace.index import blob_cache
+from goldtrace.index.blobs import BlobParser
 from support.histories import shop
 
 
 def test_after_twenty_commits_mining_and_indexing_parse_only_the_new_blobs(tmp_path, stages, monkeypatch):
-    parsed, parse = [], blob_cache.parse_blob
-    monkeypatch.setattr(
-        blob_cache, "parse_blob", lambda key, data: parsed.append(key.blob) or parse(key, data)
-    )
+    parsed, parse = [], BlobParser.row
+    monkeypatch.setattr(BlobParser, "row", lambda *given: parsed.append(given[1].blob) or parse(*given))
     history = shop(tmp_path / "shop", 3)
 
     def run():

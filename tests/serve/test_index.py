@@ -73,8 +73,8 @@ def test_only_changed_files_and_new_commits_are_read(tmp_path, monkeypatch):
     history = shop(tmp_path / "shop", changes=2)
     monkeypatch.setattr(scanning, "SETTLED_NS", 0)
     Searcher(history.folder).files()
-    parsed, commits, parse, rows = [], [], parsing.parse_blob, stage._rows
-    monkeypatch.setattr(parsing, "parse_blob", lambda key, text: parsed.append(text) or parse(key, text))
+    parsed, commits, parse, rows = [], [], parsing.BlobParser.row, stage._rows
+    monkeypatch.setattr(parsing.BlobParser, "row", lambda *given: parsed.append(given[2]) or parse(*given))
     monkeypatch.setattr(
         stage, "_rows", lambda git, nodes, paths: commits.extend(nodes) or rows(git, nodes, paths)
     )

@@ -198,7 +198,7 @@ def test_one_core_another_hash_seed_locale_and_time_zone_give_the_same_tables(fi
 
 
 def test_every_intermediate_opens_with_read_parquet(finished):
-    names = [name for name in result_stamps(finished / "out") if name.startswith(("work/", "cache/"))]
+    names = [name for name in result_stamps(finished / "out") if name.startswith("work/")]
     assert len(names) > 40
     for name in names:
         assert len(pd.read_parquet(finished / "out" / name).columns) > 0

@@ -22,9 +22,9 @@ def config(folder, **changes):
 
 
 def results(folder):
-    """Without the shards' own tables, and the cache, whose segments follow the order of parsing."""
+    """Without the shards' own tables."""
     found = tables(folder / "out").items()
-    return {name: table for name, table in found if not re.search(r"^cache/|/shards/", name)}
+    return {name: table for name, table in found if "/shards/" not in name}
 
 
 def planned(folder, **changes):
@@ -40,7 +40,8 @@ def counts(folder, **changes):
 def rank(folder, **changes):
     """Run as far as the arms' rankings, and return all that was printed."""
     target = f"work/repos/{slug('sample')}/arms/rrf/rankings.parquet"
-    done = python("-m", "snakemake", target, "-c1", "--configfile", config(folder, **changes), cwd=ROOT)
+    file = config(folder, cache=str(folder / "cache"), **changes)
+    done = python("-m", "snakemake", target, "-c1", "--configfile", file, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
 

@@ -68,7 +68,6 @@ def test_a_study_publishes_each_part_and_a_rerun_restores_that_with_no_job(tmp_p
         with (published / part / "leaderboard.csv").open() as lines:
             assert {row["arm"] for row in csv.DictReader(lines)} == {arm}
     assert (published / "second" / "copy").read_bytes() == (published / "second" / "arms.csv").read_bytes()
-    assert any((tmp_path / "results" / "study" / "cache").iterdir())
 
     before = files_in(published)
     with lock_folder(tmp_path / "results" / "study"):
@@ -107,7 +106,7 @@ def test_a_killed_study_leaves_no_process_and_no_lock(tmp_path):
     [
         ({"study": {}}, "has no part"),
         ({"study": {"../up": {}}}, "cannot be called '../up'"),
-        ({"study": {"cache": {}}}, "cannot be called 'cache'"),
+        ({"study": {"a b": {}}}, "cannot be called 'a b'"),
         ({"study": {"a": {"needs": ["b"]}, "b": {}}}, "part 'a' needs 'b'"),
         ({"study": {"mined": {}}, "only": "minde"}, "did you mean 'mined'"),
         ({"study": {"a": {"config": SMALL | {"mine": {"per_knd": 1}}}}}, "part 'a'.*per_knd"),

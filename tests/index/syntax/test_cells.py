@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from goldtrace.index.blobs import BlobKey, parse_blob
+from goldtrace.index.blobs import BlobKey, BlobParser
 from goldtrace.index.scope import Scope
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.trees import differences
@@ -30,12 +30,12 @@ def line_of(text, word):
     "text", [notebook(), notebook("".join(CODE)), notebook(indent=None), notebook()[:-20]]
 )
 def test_cells_are_indexed_at_the_lines_of_the_file_and_outputs_are_not(text):
-    row = parse_blob(BlobKey("", "notebook"), text.encode())
+    row = BlobParser().row(BlobKey("", "notebook"), text.encode())
     assert row["definitions"] == [
         ("churn", "churn", "function", line_of(text, "def churn"), line_of(text, "return"))
     ]
     assert row["imports"] == ["shop.cart"]
-    words = {word for *_, found, _ in row["chunks"] for word in found}
+    words = {word for _, found, _ in row["bags"] for word in found}
     assert {"churn", "Retention"} <= words
     assert not words & {"printed", "nested", "png", "cell_type"}
 

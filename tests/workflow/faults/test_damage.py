@@ -8,6 +8,7 @@ import pytest
 
 from goldtrace.cli.main import main
 from goldtrace.errors import InputError
+from goldtrace.io.cache import cache_root
 from goldtrace.io.manifest import results_manifest
 from goldtrace.workflow.folder import claim_folder, output_is_whole
 from support.fault_runs import assert_same_results, frozen_job
@@ -85,7 +86,7 @@ def test_cut_intermediates_results_and_parsed_blobs_are_all_made_again(finished,
     for number, name in enumerate(outputs(out)):
         if "/mined/" not in name:
             cut(out / name, (0, 0.5, 0.99)[number % 3], keep_time=number % 2)
-    for segment in out.glob("cache/*/*/*.parquet"):
+    for segment in cache_root().glob("blobs/*/*.parquet"):
         cut(segment)
     assert "(0 newly parsed)" not in finished.run().stdout
     assert not any(job.startswith("mine") for job in finished.jobs_begun())
@@ -94,7 +95,7 @@ def test_cut_intermediates_results_and_parsed_blobs_are_all_made_again(finished,
 
 def test_a_dead_runs_drafts_are_cleared_and_nothing_of_the_users_is(finished):
     out = finished.out
-    drafts = [out / ".report.html.0123abcd.tmp", next(out.glob("cache/*")) / ".a.parquet.0123abcd.tmp"]
+    drafts = [out / ".report.html.0123abcd.tmp", out / "cache" / ".a.parquet.0123abcd.tmp"]
     own = [out / ".notes.tmp", out / "gate" / drafts[0].name, out / "agent_logs" / "ledger.jsonl"]
     for path in (*drafts, *own, out / ".snakemake" / "locks" / "0.output.lock"):
         path.parent.mkdir(exist_ok=True)

@@ -43,7 +43,7 @@ from goldtrace.workflow.plan.loading import make_config, read_config
 from goldtrace.workflow.plan.sources import SAMPLE, cache_folder, one_source
 from goldtrace.workflow.plan.training import with_model_files
 from goldtrace.workflow.snakemake_internals import LogParser
-from goldtrace.workflow.trial import Attempt, Bench, attempt, bench, blob_cache
+from goldtrace.workflow.trial import Attempt, Bench, attempt, bench
 
 _FILES_SHOWN, _IGNORED_SHOWN, _SPANS_SHOWN, _LINES_SHOWN, _TOOLS_SHOWN = 10, 5, 3, 16, 40
 _ITEMS_SHOWN, _LINE_CHARS, _TEXT_CHARS, _JSON_WIDTH = 3, 300, 100, 100
@@ -78,11 +78,11 @@ def execute(arguments: argparse.Namespace) -> int:
         return _try_assistant(name, own, config, arguments)
     arms = _specs(name, config, origin, bool(arguments.config))
     source = one_source(arguments.repo or _current_repository(), config)
-    paths, cache = source.entry.paths or config.paths, blob_cache(cache_folder(config), source.repo)
-    spec, commit = IndexSpec(source.repo, paths, config.index.max_file_bytes, cache), str(source.head)
+    paths = source.entry.paths or config.paths
+    spec, commit = IndexSpec(source.repo, paths, config.index.max_file_bytes), str(source.head)
     with Progress(LogParser({})) as progress:
         progress.begin(f"index {source.name}")
-        with bench(spec, commit, arms.values(), os.cpu_count() or 1) as where:
+        with bench(spec, cache_folder(config), commit, arms.values(), os.cpu_count() or 1) as where:
             known = None if arguments.query else next(iter(where.known_answers()), None)
             if not (query := known.query if known else arguments.query):
                 raise InputError(f"{source.name} has no committed line to make a query of; give a QUERY")

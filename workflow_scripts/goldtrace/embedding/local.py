@@ -13,7 +13,7 @@ from goldtrace.embedding.encoder import Encoder, Recipe
 from goldtrace.embedding.fetching import fetch_model
 from goldtrace.embedding.loading import dtype_used, open_encoder, runtime_id
 from goldtrace.embedding.store import VectorStore
-from goldtrace.io.cache import default_cache
+from goldtrace.io.cache import cache_root, store
 from goldtrace.io.ids import stable_id
 
 _MAX_TOKENS = 256
@@ -38,13 +38,13 @@ class LocalModel:
 
     def vectors(self, passages: pa.Table) -> pa.Table:
         key = stable_id(self._converted.name, dtype_used(self.fetch(), self._converted), str(_MAX_TOKENS))
-        store = VectorStore(self._converted.parents[1] / "vectors" / key, f"embed with {self.name}")
-        return store.ensure(passages, lambda: self.encoder)
+        with store("vectors", f"documents-{key}") as folder:
+            return VectorStore(folder, f"embed with {self.name}").ensure(passages, lambda: self.encoder)
 
     @cached_property
     def _converted(self) -> Path:
         """The folder of its int8 form, which is empty if that is not faithful."""
-        folder = Path(default_cache()).expanduser() / "models" / stable_id(self.revision, runtime_id("int8"))
+        folder = cache_root() / "models" / stable_id(self.revision, runtime_id("int8"))
         if not folder.exists():
             recipe = self.fetch()
             from goldtrace.embedding.conversion import Unfaithful, convert

@@ -1,7 +1,7 @@
 """The cache of vectors.
 
-It is a folder of immutable Parquet segments that Snakemake does not know about. Each batch becomes
-one as soon as it is done, so a killed or widened run pays only for what no segment has.
+It is a store in the user's cache, which Snakemake does not know about. Each batch becomes a segment as
+soon as it is done, so a killed or widened run, or one in another folder, pays only for what no segment has.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,8 +12,9 @@ import pyarrow as pa
 from goldtrace.embedding.encoder import Encoder, Rows, unit_length
 from goldtrace.io import schemas
 from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow, to_numpy
+from goldtrace.io.cache import mark_used
 from goldtrace.io.ids import stable_id
-from goldtrace.io.parquet import DamagedTable, concatenate, read_table, write_table
+from goldtrace.io.parquet import DamagedTable, read_table, write_table
 from goldtrace.io.ticker import Ticker
 
 VECTORS = schemas.table(key=pa.string(), vector=pa.large_list(pa.float32()), truncated=pa.bool_())
@@ -43,17 +44,18 @@ class VectorStore:
         return pa.concat_tables(found).sort_by("key")
 
     def _embed(self, texts: dict[str, str], encoder: Encoder) -> pa.Table:
-        keys, written = list(texts), []
+        keys, written = list(texts), {}
         with Ticker(self._job, len(keys), "passages") as ticker:
             for batch in encoder.batches(list(texts.values()), "document"):
                 own = [keys[at] for at in batch.places]
                 columns = [own, list(unit_length(batch.values)), batch.truncated]
-                written.append(self._write(from_columns(columns, VECTORS)))
+                table = from_columns(columns, VECTORS)
+                written[self._write(table)] = table  # another run with the same batch may merge that file
                 self.embedded += len(own)
                 ticker.count(len(own))
         # Thousands of small files would slow every later run, above all on a cluster's file system.
-        merged = concatenate(written, VECTORS)
-        for path in set(written) - {self._write(merged)}:
+        merged = pa.concat_tables(written.values())
+        for path in written.keys() - {self._write(merged)}:
             path.unlink(missing_ok=True)
         return merged
 
@@ -82,6 +84,8 @@ def _take(path: Path, missing: dict[str, str]) -> pa.Table:
         table = take(read_table(path), rows).cast(VECTORS) if rows else empty_table(VECTORS)
     except (OSError, DamagedTable):  # the former if another shard has just merged it
         return empty_table(VECTORS)
+    if rows:
+        mark_used(path)
     for row in rows:
         del missing[keys[row]]
     return table

@@ -1,13 +1,15 @@
 """Parse one blob into its definitions, references and imports, and the words of its chunks and functions."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from goldtrace.index.functions import functions_of, heading_lines
-from goldtrace.index.languages import TEXT, is_text, languages, script_language
+from goldtrace.index.functions import comment_start, functions_of, heading_end
+from goldtrace.index.languages import TEXT, Language, is_text, languages, script_language
 from goldtrace.index.syntax.cells import matched_lines
-from goldtrace.index.syntax.outline import outline
+from goldtrace.index.syntax.outline import Outliner
+from goldtrace.index.syntax.records import Definition
 from goldtrace.index.words import words
 from goldtrace.io.parquet import Row
 from goldtrace.io.text import decode, is_lfs_pointer
@@ -20,34 +22,57 @@ class BlobKey(NamedTuple):
     language: str
 
 
-def parse_blob(key: BlobKey, content: bytes) -> Row:
-    """One row of the PARSED_BLOBS table."""
-    language = languages()[key.language]
-    if not is_text(content, language):
-        return {**key._asdict(), "skipped": "binary"}
-    if is_lfs_pointer(content):
-        return {**key._asdict(), "skipped": "lfs_pointer"}
-    text = decode(content)
-    language = (language is TEXT and script_language(text)) or language
-    found = outline(text.encode(), language.name)
-    lines = matched_lines(text, language.name)
-    functions = []
-    for one in functions_of(found.definitions):
-        heading = heading_lines(lines, one, language)
-        introduction = words("\n".join([one.qualified, *lines[heading.start : heading.stop]]))
-        body = _counted(lines[heading.start : one.end_line])
-        functions.append((one.qualified, one.start_line, one.end_line, *body, introduction))
-    return {
-        **key._asdict(),
-        "fallback": found.fallback or None,
-        "definitions": found.definitions,
-        "references": found.references,
-        "imports": found.imports,
-        "chunks": [(*one, *_counted(lines[one.start_line - 1 : one.end_line])) for one in found.chunks],
-        "functions": functions,
-    }
+class BlobParser:
+    """Parses blobs into rows of one PARSED_BLOBS table. Give it a file's versions one after another.
+
+    The words of a chunk, a function or a function's heading are a *bag*, which is named by a hash of its
+    text. Most recur in the next version, so a row has only the bags that no earlier row has.
+    """
+
+    def __init__(self) -> None:
+        self._outliner = Outliner()
+        self._bags: dict[str, int] = {}
+        self._functions: dict[tuple[str, str, str], tuple[int, int]] = {}
+        self._new: list[tuple[int, list[str], list[int]]] = []
+
+    def row(self, key: BlobKey, content: bytes) -> Row:
+        language = languages()[key.language]
+        if not is_text(content, language):
+            return {**key._asdict(), "skipped": "binary"}
+        if is_lfs_pointer(content):
+            return {**key._asdict(), "skipped": "lfs_pointer"}
+        text, self._new = decode(content), []
+        language = (language is TEXT and script_language(text)) or language
+        found = self._outliner.outline(text.encode(), language.name)
+        lines = matched_lines(text, language.name)
+        return {
+            **key._asdict(),
+            "fallback": found.fallback or None,
+            "definitions": found.definitions,
+            "references": found.references,
+            "imports": found.imports,
+            "chunks": [(*one, self._bag("\n".join(lines[one[0] - 1 : one[1]]))) for one in found.chunks],
+            "functions": [self._function(one, lines, language) for one in functions_of(found.definitions)],
+            "bags": self._new,
+        }
+
+    def _function(self, one: Definition, lines: Sequence[str], language: Language) -> tuple[object, ...]:
+        _, name, _, start, end = one
+        top = comment_start(lines, one, language)
+        body = "\n".join(lines[top:end])
+        if (bags := self._functions.get(key := (name, body, language.name))) is None:
+            heading = lines[top : heading_end(lines, one, language)]
+            bags = self._functions[key] = self._bag(body), self._bag("\n".join([name, *heading]))
+        return name, start, end, *bags
+
+    def _bag(self, text: str) -> int:
+        if (name := self._bags.get(text)) is None:
+            self._new.append(bag := bag_of(text))
+            name = self._bags[text] = bag[0]
+        return name
 
 
-def _counted(lines: Sequence[str]) -> tuple[list[str], list[int]]:
-    counts = Counter(words("\n".join(lines)))
-    return list(counts), list(counts.values())
+def bag_of(text: str) -> tuple[int, list[str], list[int]]:
+    """A text's hash, its distinct words, and their counts."""
+    counts, digest = Counter(words(text)), hashlib.blake2b(text.encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True), list(counts), list(counts.values())

@@ -5,6 +5,7 @@ snapshots the index holds, which keeps scores the same to the last bit.
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,9 @@ from goldtrace.index.languages import split_name
 from goldtrace.index.roles import role_of
 from goldtrace.index.words import joins_of, terms_of, words
 from goldtrace.io import schemas
-from goldtrace.io.arrow import empty_table, from_columns, to_arrow, to_numpy
+from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow, to_numpy
+
+_BAG_COLUMNS = (("chunks", "bag"), ("functions", "bag"), ("functions", "heading"))
 
 
 class Vocabulary:
@@ -61,18 +64,32 @@ def with_values(lists: pa.ListArray, values: pa.Array) -> pa.ListArray:
     return pa.ListArray.from_arrays(to_arrow(offsets - offsets[0], pa.int32()), values)
 
 
+def selected(parsed: pa.Table, rows: Sequence[int]) -> pa.Table:
+    """Some rows of a PARSED_BLOBS table, the first with all the bags that they need."""
+    if len(rows) == len(parsed):
+        return parsed
+    bags, parsed = parsed["bags"].combine_chunks().flatten(), take(parsed.drop_columns("bags"), rows)
+    needed = [parsed[table].combine_chunks().flatten().field(name) for table, name in _BAG_COLUMNS]
+    bags = take(
+        bags,
+        np.flatnonzero(np.isin(to_numpy(bags.field("hash")), np.concatenate(list(map(to_numpy, needed))))),
+    )
+    offsets = to_arrow([0, *[len(bags)] * len(rows)], pa.int32())
+    column = pa.ListArray.from_arrays(offsets, bags, schemas.PARSED_BLOBS.field("bags").type)
+    return parsed.append_column("bags", column)
+
+
 def file_tables(files: Sequence[tuple[str, BlobKey]], parsed: Iterable[pa.Table]) -> dict[str, pa.Table]:
     """The tables that need no commit. `files` are sorted, and `parsed` has each of their blobs once."""
     blob_number = {key: place for place, key in enumerate(sorted({key for _, key in files}))}
     vocabulary = Vocabulary()
-    blobs, chunks, functions = _number_blobs(parsed, blob_number, vocabulary)
+    tables = _number_blobs(parsed, blob_number, vocabulary)
     table = _file_table([path for path, _ in files], [blob_number[key] for _, key in files], vocabulary)
     word_table, term_table = vocabulary.freeze()
-    return {
+    return tables | {
         "files": vocabulary.renumber(table, "path_words", "name_words"),
-        "blobs": vocabulary.renumber(blobs, "defines", "references"),
-        "chunks": vocabulary.renumber(chunks, "words"),
-        "functions": vocabulary.renumber(functions, "words", "heading"),
+        "blobs": vocabulary.renumber(tables["blobs"], "defines", "references"),
+        "bags": vocabulary.renumber(tables["bags"], "words"),
         "words": word_table,
         "terms": term_table,
     }
@@ -80,36 +97,41 @@ def file_tables(files: Sequence[tuple[str, BlobKey]], parsed: Iterable[pa.Table]
 
 def _number_blobs(
     segments: Iterable[pa.Table], blob_number: dict[BlobKey, int], vocabulary: Vocabulary
-) -> tuple[pa.Table, pa.Table, pa.Table]:
-    """The BLOBS, CHUNKS and FUNCTIONS tables, in an order that owes nothing to how the cache was filled."""
-    blobs, chunks = [empty_table(schemas.BLOBS)], [empty_table(schemas.CHUNKS)]
-    functions = [empty_table(schemas.FUNCTIONS)]
-    for segment in segments:
+) -> dict[str, pa.Table]:
+    """BLOBS, CHUNKS, FUNCTIONS and BAGS, in an order that owes nothing to how the cache was filled."""
+    blobs, bags, hashes = [], [], []
+    records: dict[str, list[pa.Table]] = {"chunks": [], "functions": []}
+    for segment in chain([empty_table(schemas.PARSED_BLOBS)], segments):
         column = {name: segment[name].combine_chunks() for name in segment.column_names}
         keys = map(BlobKey, column["blob"].to_pylist(), column["language"].to_pylist())
         numbers = np.array([blob_number[key] for key in keys], np.int32)
         names = with_values(column["definitions"], column["definitions"].flatten().field("name"))
         coded = {"defines": vocabulary.encode(names), "references": vocabulary.encode(column["references"])}
         blobs.append(pa.table(column | coded, schema=schemas.BLOBS))
-        chunks.append(_unnested(column["chunks"], numbers, vocabulary, schemas.CHUNKS))
-        functions.append(_unnested(column["functions"], numbers, vocabulary, schemas.FUNCTIONS))
+        for name, found in records.items():
+            owners = to_arrow(np.repeat(numbers, np.diff(to_numpy(column[name].offsets))), pa.int32())
+            found.append(pa.Table.from_struct_array(column[name].flatten()).append_column("blob", owners))
+        own, texts, counts = column["bags"].flatten().flatten()
+        bags.append(pa.table([vocabulary.encode(texts), counts], schema=schemas.BAGS))
+        hashes.append(to_numpy(own))
     by_line = [("blob", "ascending"), ("start_line", "ascending")]
-    return (
-        pa.concat_tables(blobs).sort_by([("blob", "ascending"), ("language", "ascending")]),
-        pa.concat_tables(chunks).sort_by(by_line),
-        pa.concat_tables(functions).sort_by(by_line),
-    )
-
-
-def _unnested(
-    lists: pa.ListArray, blobs: NDArray[np.int32], vocabulary: Vocabulary, schema: pa.Schema
-) -> pa.Table:
-    """A row for each record in the blobs' `lists`, with numbers for its words."""
-    flat = lists.flatten()
-    fields = {field.name: flat.field(field.name) for field in flat.type}
-    coded = {name: vocabulary.encode(fields[name]) for name in ("words", "heading") if name in fields}
-    owners = to_arrow(np.repeat(blobs, np.diff(to_numpy(lists.offsets))), pa.int32())
-    return pa.table(fields | coded | {"blob": owners}, schema=schema)
+    tables = {name: pa.concat_tables(found).sort_by(by_line) for name, found in records.items()}
+    # Bags are numbered in the order of their first use, which keeps a file's together.
+    distinct, stored = np.unique(np.concatenate(hashes), return_index=True)
+    uses = [np.searchsorted(distinct, to_numpy(tables[t][name].combine_chunks())) for t, name in _BAG_COLUMNS]
+    used, first_use = np.unique(np.concatenate(uses), return_index=True)
+    order, number = used[np.argsort(first_use)], np.zeros(len(distinct), np.int32)
+    number[order] = np.arange(len(order))
+    for (table, name), own in zip(_BAG_COLUMNS, uses, strict=True):
+        tables[table] = (
+            tables[table].drop_columns(name).append_column(name, to_arrow(number[own], pa.int32()))
+        )
+    return {
+        "blobs": pa.concat_tables(blobs).sort_by([("blob", "ascending"), ("language", "ascending")]),
+        "chunks": tables["chunks"].select(schemas.CHUNKS.names),
+        "functions": tables["functions"].select(schemas.FUNCTIONS.names),
+        "bags": take(pa.concat_tables(bags), stored[order]),
+    }
 
 
 def _file_table(paths: list[str], blob_of: list[int], vocabulary: Vocabulary) -> pa.Table:

@@ -5,6 +5,7 @@ A nested function counts as its outermost one, and a constructor as its class.
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from goldtrace.index.languages import AS_ITS_CLASS, Language, find_language
@@ -65,15 +66,26 @@ def is_within(name: str, outer: str) -> bool:
     return f"{name}.".startswith(f"{outer}.")
 
 
-def heading_lines(lines: Sequence[str], function: Definition, language: Language) -> range:
-    """The indices of the lines that introduce a function: the comment above, its signature and docstring."""
-    marks = tuple(mark.decode() for mark in language.comments.leading)
+def comment_start(lines: Sequence[str], function: Definition, language: Language) -> int:
+    """The index of the first line of the comment above a function, or else of its own first line."""
+    marks = _marks(language.comments.leading)
     top = start = function.start_line - 1
     while top > max(start - _MAX_COMMENT_LINES, 0) and lines[top - 1].lstrip().startswith(marks):
         top -= 1
+    return top
+
+
+@cache
+def _marks(leading: tuple[bytes, ...]) -> tuple[str, ...]:
+    return tuple(mark.decode() for mark in leading)
+
+
+def heading_end(lines: Sequence[str], function: Definition, language: Language) -> int:
+    """The index of the line after a function's signature and docstring."""
+    start = function.start_line - 1
     signature = range(start, min(start + _MAX_SIGNATURE_LINES, function.end_line))
     end = next((at + 1 for at in signature if _SIGNATURE_END.search(lines[at][-200:])), start + 1)
     if language.has_docstrings and end < function.end_line and (opening := _DOCSTRING.match(lines[end])):
         docstring, quotes = range(end, min(end + _MAX_DOCSTRING_LINES, function.end_line)), opening[1]
         end = next((at + 1 for at in docstring if lines[at].count(quotes) > (at == end)), docstring.stop)
-    return range(top, end)
+    return end

@@ -7,6 +7,7 @@ exactly that path, `~a/b` any module whose path ends so, and `/a/b` the files of
 
 import posixpath
 from collections.abc import Collection
+from functools import lru_cache
 
 from goldtrace.index.languages import split_name
 
@@ -50,6 +51,7 @@ def prefix_keys(mark: str, root: str, names: list[str], least: int) -> list[str]
     return [mark + join_path(root, *names[:end]) for end in range(len(names), least - 1, -1)]
 
 
+@lru_cache(maxsize=1 << 16)
 def join_path(*names: str) -> str:
     path = posixpath.normpath(posixpath.join(*names))
     return "" if path == "." else path

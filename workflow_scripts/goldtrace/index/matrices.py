@@ -110,14 +110,18 @@ class Matrices:
             names = self.defines.indices
             entries = (np.ones(len(names), np.float32), names, np.arange(len(names) + 1, dtype=np.int32))
             return sparse.csr_array(entries, shape=(len(names), self.defines.shape[1]))
-        if name == "headings":
-            return self._by_word(self.index.read_column("functions", "heading"))[self.file_functions[1]]
-        table = "functions" if name == "functions" else "chunks"
-        counts = to_numpy(self.index.read_column(table, "counts").flatten()).astype(np.float32)
-        by_row = self._by_word(self.index.read_column(table, "words"), counts)
-        if name == table:
-            return by_row[(self.file_functions if name == "functions" else self.file_chunks)[1]]
-        return (self._blob_rows(table) @ by_row)[self.index.blob_of]
+        table = "functions" if name in ("functions", "headings") else "chunks"
+        bags = to_numpy(self.index.column(table, "heading" if name == "headings" else "bag"))
+        if name in (table, "headings"):
+            return self._bags[bags[(self.file_chunks if name == "chunks" else self.file_functions)[1]]]
+        rows = self._blob_rows(table)
+        by_blob = sparse.csr_array((rows.data, bags, rows.indptr), shape=(rows.shape[0], self._bags.shape[0]))
+        return (by_blob @ self._bags)[self.index.blob_of]
+
+    @cached_property
+    def _bags(self) -> sparse.csr_array:
+        counts = to_numpy(self.index.read_column("bags", "counts").flatten()).astype(np.float32)
+        return self._by_word(self.index.read_column("bags", "words"), counts)
 
     def _starts(self, table: str) -> Ints:
         """Each blob's first row in a table, and last the number of rows."""

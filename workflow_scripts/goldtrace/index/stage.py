@@ -77,6 +77,7 @@ class IndexTables(NamedTuple):
     blobs: pa.Table
     chunks: pa.Table
     functions: pa.Table
+    bags: pa.Table
     words: pa.Table
     terms: pa.Table
     links: pa.Table
@@ -88,9 +89,9 @@ def build_index(
 ) -> IndexTables:
     listing = list_snapshots(store.repository, commits, scope)
     keys = {key for _, key in listing.files}
-    skipped = store.ensure(keys, workers)
+    skipped = store.ensure(listing.files, workers)
     fallbacks: dict[BlobKey, str] = {}
-    for table in store.read(keys - skipped.keys(), ["blob", "language", "skipped", "fallback"]):
+    for table in store.columns(keys - skipped.keys(), ["blob", "language", "skipped", "fallback"]):
         for blob, language, reason, fallback in zip(*table.to_pydict().values(), strict=True):
             if reason or fallback:
                 (skipped if reason else fallbacks)[BlobKey(blob, language)] = reason or fallback

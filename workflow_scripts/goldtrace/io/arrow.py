@@ -6,7 +6,8 @@ and `empty_table`. Code that searches, indexes or ranks uses these functions in 
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -44,22 +45,24 @@ def to_arrow(values: Values, kind: pa.DataType) -> pa.Array:
     None is null, and a struct is a tuple or a dict.
     """
     validity = None
-    if not isinstance(values, np.ndarray) and any(value is None for value in values):
+    if not isinstance(values, np.ndarray) and _has_null(values, kind):
         validity = _bits([value is not None for value in values])
     children = None
     if pa.types.is_struct(kind):
         names = [field.name for field in kind]
         rows = [row if isinstance(row, tuple) else tuple(map((row or {}).get, names)) for row in values]
         buffers = []
-        children = [to_arrow([row[at] for row in rows], field.type) for at, field in enumerate(kind)]
+        children = [to_arrow(list(map(itemgetter(at), rows)), field.type) for at, field in enumerate(kind)]
     elif pa.types.is_list(kind) or pa.types.is_large_list(kind):
         lists = _filled(values, ()) if validity else values
         is_numpy = len(lists) > 0 and isinstance(lists[0], np.ndarray)
         items = np.concatenate(lists) if is_numpy else list(chain.from_iterable(lists))
         buffers, children = [_offsets(lists, kind)], [to_arrow(items, kind.value_type)]
     elif pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        texts = list(map(str.encode, _filled(values, "") if validity else values))
-        buffers = [_offsets(texts, kind), pa.py_buffer(b"".join(texts))]
+        texts = _filled(values, "") if validity else values
+        joined = "".join(texts)
+        sized = texts if joined.isascii() else list(map(str.encode, texts))
+        buffers = [_offsets(sized, kind), pa.py_buffer(joined.encode())]
     elif pa.types.is_binary(kind):
         blobs = _filled(values, b"") if validity else values
         buffers = [_offsets(blobs, kind), pa.py_buffer(b"".join(blobs))]
@@ -67,6 +70,12 @@ def to_arrow(values: Values, kind: pa.DataType) -> pa.Array:
         numbers = np.array(_filled(values, 0) if validity else values, kind.to_pandas_dtype())
         buffers = [_bits(numbers) if pa.types.is_boolean(kind) else pa.py_buffer(numbers)]
     return pa.Array.from_buffers(kind, len(values), [validity, *buffers], children=children)
+
+
+def _has_null(values: Values, kind: pa.DataType) -> bool:
+    # `in` is much quicker, but would compare an array in a list with None element by element.
+    is_nested = pa.types.is_list(kind) or pa.types.is_large_list(kind)
+    return any(value is None for value in values) if is_nested else None in values
 
 
 def _filled(values: Values, blank: object) -> list[Any]:
@@ -79,5 +88,8 @@ def _bits(flags: Values) -> pa.Buffer:
 
 def _offsets(items: Values, kind: pa.DataType) -> pa.Buffer:
     is_large = pa.types.is_large_list(kind) or pa.types.is_large_string(kind)
-    ends = accumulate(map(len, items), initial=0)  # Python's integers, so that an overflow is an error
-    return pa.py_buffer(np.fromiter(ends, np.int64 if is_large else np.int32, len(items) + 1))
+    ends = np.zeros(len(items) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, items), np.int64, len(items)), out=ends[1:])
+    if not is_large and ends[-1] >= 2**31:
+        raise OverflowError(f"{ends[-1]:,} bytes or items are too many for {kind}")
+    return pa.py_buffer(ends if is_large else ends.astype(np.int32))

@@ -30,7 +30,9 @@ def from_rows(rows: Iterable[Mapping[str, Any]], schema: pa.Schema) -> pa.Table:
 def write_table(path: Path, table: pa.Table, schema: pa.Schema) -> None:
     stamped = schema.with_metadata({_VERSION_KEY: str(FORMAT_VERSION)})
     with replacing(path) as temporary, temporary.open("wb") as file:
-        pq.write_table(_as(table.select(schema.names), stamped), file, compression="zstd")
+        pq.write_table(
+            _as(table.select(schema.names), stamped), file, compression="zstd", write_page_checksum=True
+        )
 
 
 def open_parquet(file: BinaryIO) -> pq.ParquetFile:
@@ -40,7 +42,7 @@ def open_parquet(file: BinaryIO) -> pq.ParquetFile:
     One that lets go of such a buffer while Python exits aborts the process, and `pre_buffer` starts one too.
     """
     # ParquetFile, unlike pq.read_table, neither imports the dataset layer nor takes a path for a URI.
-    return pq.ParquetFile(file, pre_buffer=False)
+    return pq.ParquetFile(file, pre_buffer=False, page_checksum_verification=True)
 
 
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:

@@ -74,6 +74,7 @@ DEV_FILES = table(base_commit=_TEXT, path=_TEXT)
 
 # Index
 
+_HASH = pa.int64()
 _DEFINITIONS = records(name=_TEXT, qualified=_TEXT, kind=_TEXT, start_line=_INT, end_line=_INT)
 PARSED_BLOBS = table(
     blob=_TEXT,
@@ -83,16 +84,16 @@ PARSED_BLOBS = table(
     definitions=_DEFINITIONS,
     references=_TEXTS,
     imports=_TEXTS,
-    chunks=records(start_line=_INT, end_line=_INT, definition=_TEXT, words=_TEXTS, counts=_INTS),
-    functions=records(name=_TEXT, start_line=_INT, end_line=_INT, words=_TEXTS, counts=_INTS, heading=_TEXTS),
+    chunks=records(start_line=_INT, end_line=_INT, definition=_TEXT, bag=_HASH),
+    functions=records(name=_TEXT, start_line=_INT, end_line=_INT, bag=_HASH, heading=_HASH),
+    bags=records(hash=_HASH, words=_TEXTS, counts=_INTS),
 )
 BLOBS = table(
     blob=_TEXT, language=_TEXT, definitions=_DEFINITIONS, defines=_INTS, references=_INTS, imports=_TEXTS
 )
-CHUNKS = table(blob=_INT, start_line=_INT, end_line=_INT, definition=_TEXT, words=_INTS, counts=_INTS)
-FUNCTIONS = table(
-    blob=_INT, name=_TEXT, start_line=_INT, end_line=_INT, words=_INTS, counts=_INTS, heading=_INTS
-)
+CHUNKS = table(blob=_INT, start_line=_INT, end_line=_INT, definition=_TEXT, bag=_INT)
+FUNCTIONS = table(blob=_INT, name=_TEXT, start_line=_INT, end_line=_INT, bag=_INT, heading=_INT)
+BAGS = table(words=_INTS, counts=_INTS)
 FILES = table(path=_TEXT, blob=_INT, role=_TEXT, path_words=_INTS, name_words=_INTS)
 WORDS = table(word=_TEXT, terms=_INTS, joins=_INTS)
 TERMS = table(term=_TEXT)

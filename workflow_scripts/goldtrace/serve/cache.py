@@ -1,16 +1,15 @@
 """The files of a folder's search index, in the user's cache."""
 
 import fcntl
-import hashlib
 import os
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
-from goldtrace.io.cache import default_cache
+from goldtrace.index.parser_version import code_version
+from goldtrace.io.cache import cache_root
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.serve.arrays import Arrays, DamagedCache, read_arrays, write_arrays
 
@@ -18,45 +17,16 @@ _LOCK = "lock"
 _UNUSED_S = 30 * 86_400
 _PACKAGES = ("arms", "index", "io", "learning", "matching", "serve", "tasks")
 """The packages that building an index imports. Following the imports would take longer than a search."""
-_LIBRARIES = ("tree_sitter", "pystemmer")
 
 
 def cache_folder() -> Path:
-    return Path(default_cache()).expanduser().resolve() / "search"
-
-
-def digest(*parts: bytes) -> str:
-    total = hashlib.sha256()
-    for part in parts:
-        total.update(part)
-        total.update(b"\0")
-    return total.hexdigest()[:24]
+    return cache_root() / "search"
 
 
 @cache
 def code_stamp() -> str:
     """The format version, and a hash of the source and the parsers' versions that shape an index."""
-    package = Path(__file__).parent.parent
-    sources = [source for name in _PACKAGES for source in _sources(package / name)]
-    # The names of their .dist-info folders: importlib.metadata is too slow to import.
-    parser = find_spec("tree_sitter")
-    site = Path(parser.origin).parent.parent if parser and parser.origin else package
-    libraries = sorted(entry.name for entry in site.iterdir() if entry.name.lower().startswith(_LIBRARIES))
-    return f"{FORMAT_VERSION}-{digest(*sources, *map(os.fsencode, libraries))}"
-
-
-def source_digest(package: str) -> str:
-    return digest(*_sources(Path(__file__).parent.parent / package))
-
-
-def _sources(folder: Path | os.DirEntry[str]) -> Iterator[bytes]:
-    """The Python files below a folder. Every search reads them, and pathlib would take twice as long."""
-    for entry in sorted(os.scandir(folder), key=os.fspath):
-        if entry.name.endswith(".py"):
-            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
-                yield file.read()
-        elif entry.is_dir() and entry.name != "__pycache__":
-            yield from _sources(entry)
+    return f"{FORMAT_VERSION}-{code_version(*_PACKAGES)}"
 
 
 class IndexCache:

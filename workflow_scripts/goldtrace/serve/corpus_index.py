@@ -16,8 +16,9 @@ from goldtrace.answering.documents.library import Library, Pages
 from goldtrace.answering.documents.pages import Link
 from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Problem, Relation
 from goldtrace.index.arrays import Counts
+from goldtrace.index.parser_version import code_version, digest
 from goldtrace.serve.arrays import Arrays, Columns, DamagedCache, inner, nested
-from goldtrace.serve.cache import IndexCache, cache_folder, digest, source_digest
+from goldtrace.serve.cache import IndexCache, cache_folder
 
 _PAGES, _INDEX = "pages", "index"
 _CLOCK_TICK_NS = 2 * 10**9  # a file that is younger may change again and keep its times
@@ -44,7 +45,7 @@ def _cached(folder: Path) -> IndexedCorpus:
     files = corpus_files(folder)
     signatures = {path: _signature(file) for path, file in files.items()}
     home = cache_folder() / digest(b"documents", os.fsencode(folder))
-    cache = IndexCache(home, source_digest("answering") + markdown_it.__version__)
+    cache = IndexCache(home, code_version("answering/documents") + markdown_it.__version__)
     with cache.locked():
         stored = _stored(cache, _INDEX)
         if stored.get("signatures") == signatures and all(signatures.values()):

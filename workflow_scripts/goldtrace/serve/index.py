@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from goldtrace.index.arrays import Ints
+from goldtrace.index.parser_version import digest
 from goldtrace.learning.scoring import Edges
 from goldtrace.learning.statistics import Changes, Graph, Labels, Layout, SnapshotStatistics, layout_of
 from goldtrace.serve.arrays import Arrays, DamagedCache, Strings, inner, nested, string_arrays
-from goldtrace.serve.cache import IndexCache, cache_folder, digest
+from goldtrace.serve.cache import IndexCache, cache_folder
 from goldtrace.serve.folder import Folder, Head
 from goldtrace.serve.manifest import NOWHERE, IndexManifest, blank, carried_over, manifest_from
 from goldtrace.serve.scanning import Scan, scan

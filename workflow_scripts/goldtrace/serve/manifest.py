@@ -16,7 +16,7 @@ from goldtrace.serve.arrays import Arrays
 from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, FileContent, Scan, blob_of, read_file
 
 NOWHERE = -1
-_BLOB = "S32"
+_BLOB = "S40"
 
 
 class IndexManifest(NamedTuple):

@@ -6,16 +6,17 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 
 from goldtrace.errors import InputError
-from goldtrace.index.blobs import BlobKey, parse_blob
+from goldtrace.index.blobs import BlobKey, BlobParser
 from goldtrace.index.languages import language_of
 from goldtrace.io import schemas
 from goldtrace.io.git.trees import decode_path
-from goldtrace.io.parquet import from_rows
+from goldtrace.io.parquet import Row, from_rows
 from goldtrace.serve.scanning import blob_of, read_file
 
 _BATCH = 256  # files whose rows are held as Python objects at once
@@ -55,12 +56,12 @@ def _stream(sink: object, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) 
 
 
 def _parsed(root: Path, batches: Sequence[Sequence[bytes]]) -> Iterator[pa.RecordBatch]:
-    def row(name: bytes) -> dict[str, object]:
+    def row(parser: BlobParser, name: bytes) -> Row:
         content = read_file(root, name).content
-        return parse_blob(BlobKey(blob_of(content).decode(), language_of(decode_path(name))), content or b"")
+        return parser.row(BlobKey(blob_of(content).decode(), language_of(decode_path(name))), content or b"")
 
     for batch in batches:
-        yield from from_rows(map(row, batch), schemas.PARSED_BLOBS).to_batches()
+        yield from from_rows(map(partial(row, BlobParser()), batch), schemas.PARSED_BLOBS).to_batches()
 
 
 def _in_worker(root: Path, batches: Sequence[Sequence[bytes]]) -> pa.Table:

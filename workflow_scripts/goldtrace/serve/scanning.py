@@ -1,6 +1,5 @@
 """List and read a folder's files, with the time stamps that show which may have changed."""
 
-import hashlib
 import os
 import stat
 import time
@@ -15,6 +14,7 @@ from goldtrace.index.languages import find_language, is_text
 from goldtrace.index.secrets import is_secret
 from goldtrace.index.settings import IndexSettings
 from goldtrace.io.git.trees import decode_path
+from goldtrace.io.ids import blob_hash
 from goldtrace.io.text import decode
 
 MAX_BYTES = IndexSettings().max_file_bytes
@@ -87,4 +87,4 @@ def _without_waiting(path: bytes | str, flags: int) -> int:
 
 
 def blob_of(content: bytes | None) -> bytes:
-    return NO_BLOB if content is None else hashlib.sha256(content).hexdigest()[:32].encode()
+    return NO_BLOB if content is None else blob_hash(content).encode()

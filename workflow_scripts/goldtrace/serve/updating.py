@@ -7,6 +7,7 @@ import json
 import uuid
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,15 @@ import pyarrow as pa
 
 from goldtrace.index.arrays import Counts, Ints, Links
 from goldtrace.index.blobs import BlobKey
-from goldtrace.index.contents import file_tables
+from goldtrace.index.contents import file_tables, selected
 from goldtrace.index.evidence import imports_of_tests
 from goldtrace.index.languages import language_of
 from goldtrace.index.links import RELATIONS, links_of
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index, InMemoryIndex
 from goldtrace.io.arrow import take, to_numpy
+from goldtrace.io.cache import store
+from goldtrace.io.parquet import DamagedTable
 from goldtrace.learning.statistics import FIELDS
 from goldtrace.serve.arrays import Arrays, bytes_arrays, nested, string_arrays
 from goldtrace.serve.cache import IndexCache
@@ -28,6 +31,7 @@ from goldtrace.serve.manifest import NOWHERE, IndexManifest
 from goldtrace.serve.parsing import from_bytes, parse_files, to_bytes
 from goldtrace.serve.scanning import NO_BLOB, UNSETTLED, Scan
 
+_WORTH_SHARING = 100  # files
 _GROWTH = 2  # a segment is this many times the size of the next, so there are few, and merges are rare
 
 
@@ -39,10 +43,7 @@ def updated(manifest: IndexManifest, now: Scan, root: Path, cache: IndexCache) -
     tables = [from_bytes(cache.read(f"{name}.parsed")["rows"]) for name, _ in manifest.segments[kept:]]
     stored = {key for table in tables for key in _keys(table)}
     fresh = [at for at in places if _key(manifest, at) not in stored]
-    tables.append(parse_files(root, [now.names[at] for at in fresh], int(now.stamps[fresh, 1].sum())))
-    for at, key in zip(fresh, _keys(tables[-1]), strict=True):
-        if key != _key(manifest, at):  # it changed between being hashed and being parsed
-            manifest.blobs[at], manifest.stamps[at, 0] = key.blob.encode(), UNSETTLED
+    tables += _parsed(manifest, fresh, now, root)
     places = [at for at in places if manifest.blobs[at] != NO_BLOB]
     if not places:
         return manifest._replace(segments=manifest.segments[:kept])
@@ -59,6 +60,31 @@ def updated(manifest: IndexManifest, now: Scan, root: Path, cache: IndexCache) -
         del arrays
     manifest.segment[places], manifest.row[places] = kept, np.arange(len(places))
     return manifest._replace(segments=[*manifest.segments[:kept], (name, len(places))])
+
+
+def _parsed(manifest: IndexManifest, places: list[int], now: Scan, root: Path) -> list[pa.Table]:
+    """Tables with these files. Many at once go through the cache of blobs that runs and other clones use."""
+
+    def parse(fresh: list[int]) -> pa.Table:
+        table = parse_files(root, [now.names[at] for at in fresh], int(now.stamps[fresh, 1].sum()))
+        for at, key in zip(fresh, _keys(table), strict=True):
+            if key != _key(manifest, at):  # it changed between being hashed and being parsed
+                manifest.blobs[at], manifest.stamps[at, 0] = key.blob.encode(), UNSETTLED
+        return table
+
+    if len(places) < _WORTH_SHARING:
+        return [parse(places)]
+    from goldtrace.index.blob_cache import ParsedBlobs, store_name  # late, as an edit does without it
+
+    with store("blobs", store_name(root.name)) as folder:
+        shared, tables = ParsedBlobs(folder), list[pa.Table]()
+        with suppress(DamagedTable):
+            tables += shared.read(_key(manifest, at) for at in places)
+        stored = {key for table in tables for key in _keys(table)}
+        tables.append(parse([at for at in places if _key(manifest, at) not in stored]))
+        for batch in filter(len, tables[-1].to_batches()):
+            shared.add(pa.Table.from_batches([batch]))
+    return tables
 
 
 def release_memory() -> None:
@@ -92,7 +118,7 @@ def _each_once(tables: Sequence[pa.Table], wanted: set[BlobKey]) -> pa.Table:
         rows = {key: row for row, key in enumerate(_keys(batch)) if key in wanted}
         wanted = wanted - rows.keys()
         if rows:
-            batches.append(batch if len(rows) == len(batch) else take(batch, list(rows.values())))
+            batches += selected(pa.Table.from_batches([batch]), list(rows.values())).to_batches()
     return pa.Table.from_batches(batches)
 
 

@@ -26,7 +26,7 @@ from goldtrace.workflow.jobs.job import Repo
 from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec
 from goldtrace.workflow.plan.paid import requests_file
 from goldtrace.workflow.plan.plan import Plan
-from goldtrace.workflow.trial import Attempt, Bench, attempt, bench, blob_cache
+from goldtrace.workflow.trial import Attempt, Bench, attempt, bench
 
 _TIMEOUT_S = 30
 _REAL_REQUESTS = 3
@@ -61,7 +61,7 @@ class Preflight(NamedTuple):
         repo = Repo("sample", "sample", sample_repository(cache))
         first = user_git(repo.location, "rev-list", "--max-parents=0", "HEAD")
         doubted = []
-        with bench(IndexSpec(repo, Scope(), 2**20, blob_cache(cache, repo)), first, ()) as sample:
+        with bench(IndexSpec(repo, Scope(), 2**20), cache, first, ()) as sample:
             for arm in arms:
                 if failed := self._failure(sample, _leaving_its_index(arm), display):
                     if _fails_anywhere(arm, failed):
@@ -77,7 +77,7 @@ class Preflight(NamedTuple):
                 continue
             commit, spec = requests[0]["base_commit"], self.plan.spec(IndexSpec, "index", repo=folder)
             first = [row for row in requests if row["base_commit"] == commit][:_REAL_REQUESTS]
-            with bench(replace(spec, blob_cache=self.plan.out / spec.blob_cache), commit, ()) as oldest:
+            with bench(spec, self.plan.cache, commit, ()) as oldest:
                 ends = [(arm, self._failure(oldest, arm, display, first)) for arm in arms]
             arms = [arm for arm, failed in ends if failed]
             now = {arm.name: self._refusal(arm, failed, repo, commit) for arm, failed in ends if failed}

@@ -21,7 +21,6 @@ from goldtrace.workflow.plan.recipes import named_recipe, with_tool
 from goldtrace.workflow.snakemake_internals import lock_files
 
 _GOLDTRACE = (sys.executable, "-P", "-m", "goldtrace")
-_SHARED_CACHE = "cache"
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Study:
         self._lock: IO[str] | None = None
 
     def lay_out(self) -> None:
-        """Claim the folder, and write each part's config. The parts share one cache of parsed blobs."""
+        """Claim the folder, and write each part's config."""
         for name, part in self.parts.items():
             require_replaceable(self.out / f"{name}.finished", lambda _: False, "`out`")
             check_outputs(self.out / name, () if part.trains else COMMON_RESULTS)
@@ -89,12 +88,6 @@ class Study:
         self._lock = lock_folder(self.out)
         manifest.write(configs, _is_of_a_part)
         self._clear_stale_locks()
-        (self.out / _SHARED_CACHE).mkdir(parents=True, exist_ok=True)
-        for name in self.parts:
-            link = self.out / name / _SHARED_CACHE
-            link.parent.mkdir(exist_ok=True)
-            if not (link.is_symlink() or link.exists()):
-                link.symlink_to(Path("..", _SHARED_CACHE))
 
     def commands(self, name: str, cores: int, in_conda: bool) -> str:
         """A part's commands as JSON. The run finds out what is stale, so they are cheap when nothing is."""
@@ -125,10 +118,9 @@ class Study:
         if not parts:
             raise InputError(f"{self._origin}: 'study' has no part; add one")
         for place, (name, part) in enumerate(parts.items()):
-            if not re.fullmatch(r"[A-Za-z0-9]\w{0,63}", name, re.ASCII) or name == _SHARED_CACHE:
+            if not re.fullmatch(r"[A-Za-z0-9]\w{0,63}", name, re.ASCII):
                 raise InputError(
-                    f"{self._origin}: a part cannot be called '{name}'; use letters, digits and _, "
-                    f"and not '{_SHARED_CACHE}'"
+                    f"{self._origin}: a part cannot be called '{name}'; use letters, digits and _"
                 )
             if later := [need for need in part.needs if need not in list(parts)[:place]]:
                 raise InputError(f"{self._origin}: part '{name}' needs '{later[0]}'; put that part above it")
@@ -193,5 +185,5 @@ def _lacking_tools(config: Config, place: str) -> list[str]:
 
 
 def _is_of_a_part(config: Path) -> bool:
-    """Whether a study laid out a part of this name, though there is no manifest to say so."""
-    return (config.with_suffix("") / _SHARED_CACHE).is_symlink()
+    """Whether the first release, which kept no manifest, laid out a part of this name."""
+    return (config.with_suffix("") / "cache").is_symlink()

@@ -21,15 +21,13 @@ from goldtrace.arms.protocol import Hit
 from goldtrace.arms.runner import RunningArm
 from goldtrace.arms.snapshot import Snapshot
 from goldtrace.errors import nearest
-from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.blob_cache import blob_store
 from goldtrace.index.history import read_history
 from goldtrace.index.matrices import Matrices
 from goldtrace.index.reader import Index
 from goldtrace.index.secrets import is_secret
 from goldtrace.index.stage import build_index
-from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import Row, write_table
-from goldtrace.workflow.fingerprint import fingerprint
 from goldtrace.workflow.jobs.index import IndexSpec
 from goldtrace.workflow.jobs.job import Repo
 from goldtrace.workflow.jobs.run_arm import ArmSpec, RunSpec, opened
@@ -133,19 +131,16 @@ class Bench(NamedTuple):
             yield running
 
 
-def blob_cache(cache: Path, repo: Repo) -> Path:
-    """Where a repository's parsed blobs are kept when there is no output folder."""
-    return cache / "tried" / repo.folder / fingerprint("goldtrace.index.blob_cache")
-
-
 @contextmanager
-def bench(spec: IndexSpec, commit: str, arms: Iterable[ArmSpec], workers: int = 1) -> Iterator[Bench]:
+def bench(
+    spec: IndexSpec, cache: Path, commit: str, arms: Iterable[ArmSpec], workers: int = 1
+) -> Iterator[Bench]:
     """Index `commit`, and read its history if any of `arms` needs that."""
     with (
         tempfile.TemporaryDirectory(prefix="goldtrace-try-") as scratch,
-        Repository(spec.repo.location) as repository,
+        blob_store(spec.repo.name, spec.repo.location, spec.max_file_bytes, cache) as store,
     ):
-        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
+        repository = store.repository
         parts = {"index": build_index(spec.repo.name, [commit], store, spec.paths, workers)._asdict()}
         if any(arm.reads_history for arm in arms):
             parts["history"] = read_history(repository, [commit])._asdict()

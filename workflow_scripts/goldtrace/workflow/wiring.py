@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from goldtrace.embedding.extra import require_embed_extra
 from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError
+from goldtrace.io.cache import CACHE_VARIABLE
 from goldtrace.report.terminal import closing_words
 from goldtrace.tasks.frozen import record_use
 from goldtrace.workflow.folder import (
@@ -57,6 +58,7 @@ class Wiring:
             for job in () if engine.uses_conda else (*self._plan.jobs_of("run_model_arm"), *answerers):
                 require_embed_extra(f"arm '{job.wildcards['arm']}'")
         self.out, self.target, self.repos = str(self._plan.out), self._plan.target, list(self._plan.repos)
+        os.environ[CACHE_VARIABLE] = str(self._plan.cache)
         self._python = job_python(engine, self.out)
         self._jobs = {(job.rule, frozenset(job.wildcards.items())): job for job in self._plan.jobs}
 

@@ -1,6 +1,5 @@
 """Read a folder as a corpus. What is broken is reported, and the rest is still read."""
 
-import hashlib
 import os
 import posixpath
 import re
@@ -16,6 +15,7 @@ from goldtrace.answering.documents.table_rows import problem_of, read_table_rows
 from goldtrace.errors import InputError
 from goldtrace.index.secrets import is_secret
 from goldtrace.io.git.trees import decode_path
+from goldtrace.io.ids import blob_hash
 from goldtrace.io.text_files import as_text, read_bytes
 
 PAGES = (".md", ".markdown", ".mdx", ".rst", ".txt")
@@ -43,10 +43,6 @@ def corpus_files(folder: Path) -> dict[str, Path]:
     if not found.keys() - set(ONTOLOGIES):
         raise InputError(f"{folder}: holds no document; add Markdown or CSV files, or give another folder")
     return dict(sorted(found.items()))
-
-
-def blob_hash(content: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
 
 class ReadFile(NamedTuple):

@@ -7,7 +7,7 @@ from goldtrace.io.text import printable
 
 FENCE = "```"
 """The line before and after code in a passage's text."""
-CORPUS_TABLES = ("documents", "passages", "entities", "files", "blobs", "chunks", "words", "terms")
+CORPUS_TABLES = ("documents", "passages", "entities", "files", "blobs", "chunks", "bags", "words", "terms")
 """What a corpus is stored as."""
 OUT_OF_DATE = ("deprecated", "superseded", "archived", "retracted")
 STATUSES = ("current", "draft", *OUT_OF_DATE)

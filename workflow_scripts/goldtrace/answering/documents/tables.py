@@ -1,16 +1,14 @@
 """A corpus as tables: those of any index, with a passage for each chunk, and three of its own."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 import pyarrow as pa
 
 from goldtrace.answering.documents.records import Corpus, Document, Entity, Passage, Relation
-from goldtrace.index.blobs import BlobKey
+from goldtrace.index.blobs import BlobKey, bag_of
 from goldtrace.index.contents import file_tables
-from goldtrace.index.words import words
 from goldtrace.io import schemas
-from goldtrace.io.parquet import from_rows
+from goldtrace.io.parquet import Row, from_rows
 
 _TEXT, _TEXTS = pa.string(), pa.list_(pa.string())
 _LINES = dict.fromkeys(("start_line", "end_line"), pa.int32())
@@ -33,18 +31,15 @@ def corpus_tables(corpus: Corpus) -> dict[str, pa.Table]:
     Row n of `passages` is document n of the index's `chunks` fields, with its title and headings.
     """
     titles = {document.path: document.title for document in corpus.documents}
-    chunks: dict[str, list[tuple[object, ...]]] = {path: [] for path in titles}
-    for passage in corpus.passages:
-        headings = dict.fromkeys((titles[passage.path], *passage.heading.split(" > ")))
-        counts = Counter(words("\n".join((*headings, passage.text))))
-        place = (passage.start_line, passage.end_line, passage.heading)
-        chunks[passage.path].append((*place, list(counts), list(counts.values())))
     # With its path in the key, since a page's title can come from its name.
     keys = [(document.path, BlobKey(document.blob, document.path)) for document in corpus.documents]
-    empty: dict[str, list[str]] = {"definitions": [], "references": [], "imports": []}
-    parsed = from_rows(
-        (key._asdict() | empty | {"chunks": chunks[path]} for path, key in keys), schemas.PARSED_BLOBS
-    )
+    lists = ("definitions", "references", "imports", "chunks", "functions", "bags")
+    rows: dict[str, Row] = {path: key._asdict() | {name: [] for name in lists} for path, key in keys}
+    for passage in corpus.passages:
+        headings = dict.fromkeys((titles[passage.path], *passage.heading.split(" > ")))
+        rows[passage.path]["bags"].append(bag := bag_of("\n".join((*headings, passage.text))))
+        rows[passage.path]["chunks"].append((passage.start_line, passage.end_line, passage.heading, bag[0]))
+    parsed = from_rows(rows.values(), schemas.PARSED_BLOBS)
     tables = file_tables(keys, [parsed])
     del tables["functions"]
     return tables | {

@@ -55,9 +55,9 @@ def verify(
         for path in task.gold
         if (entry := entries[task.task_id].get(path)) and entry.is_file and path in scope
     }
-    unusable = store.ensure(keys.values(), workers)
+    unusable = store.ensure([(path, key) for (_, path), key in keys.items()], workers)
     definitions = {}
-    for table in store.read(keys.values(), ["blob", "language", "skipped", "definitions"]):
+    for table in store.columns(keys.values(), ["blob", "language", "skipped", "definitions"]):
         for row in table.to_pylist():
             key = BlobKey(row["blob"], row["language"])
             definitions[key] = row["definitions"]

@@ -2,13 +2,11 @@
 
 import time
 from dataclasses import dataclass
-from pathlib import Path
 
-from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.blob_cache import blob_store
 from goldtrace.index.scope import Scope
 from goldtrace.index.stage import build_index
 from goldtrace.io import schemas
-from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import from_rows
 from goldtrace.workflow.jobs.job import Job, Repo
 
@@ -18,7 +16,6 @@ class IndexSpec:
     repo: Repo
     paths: Scope
     max_file_bytes: int
-    blob_cache: Path
 
 
 def run(job: Job[IndexSpec]) -> None:
@@ -26,8 +23,7 @@ def run(job: Job[IndexSpec]) -> None:
     spent_ms = sum(job.read_all("parsed", schemas.TIMINGS)["ms"].to_pylist()) if "parsed" in job.inputs else 0
     spec, started = job.spec, time.perf_counter()
     commits = list(dict.fromkeys(job.read("requests")["base_commit"].to_pylist()))
-    with Repository(spec.repo.location) as repository:
-        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
+    with blob_store(spec.repo.name, spec.repo.location, spec.max_file_bytes) as store:
         tables = build_index(spec.repo.name, commits, store, spec.paths, job.threads)
     timing = {
         "repo": spec.repo.name,

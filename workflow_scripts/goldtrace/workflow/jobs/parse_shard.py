@@ -3,10 +3,10 @@
 import time
 from dataclasses import dataclass
 
-from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.blob_cache import blob_store
 from goldtrace.index.stage import list_snapshots
 from goldtrace.io import schemas
-from goldtrace.io.git.repository import Repository
+from goldtrace.io.ids import stable_id
 from goldtrace.io.parquet import from_rows
 from goldtrace.workflow.jobs.index import IndexSpec
 from goldtrace.workflow.jobs.job import Job
@@ -21,12 +21,14 @@ class ParseSpec(IndexSpec):
 def run(job: Job[ParseSpec]) -> None:
     spec, started = job.spec, time.perf_counter()
     commits = list(dict.fromkeys(job.read("requests")["base_commit"].to_pylist()))
-    with Repository(spec.repo.location) as repository:
-        files = list_snapshots(repository, commits, spec.paths).files
-        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
-        # By hash, so that shards are even and no two parse one blob.
-        own = (key for _, key in files if int(key.blob[:8], 16) % spec.shards == spec.shard - 1)
-        store.ensure(own, job.threads)
+    with blob_store(spec.repo.name, spec.repo.location, spec.max_file_bytes) as store:
+        files = list_snapshots(store.repository, commits, spec.paths).files
+        # By one path of each blob, so that a file's versions stay together and no two shards parse one blob.
+        paths = {key: path for path, key in reversed(files)}
+        shard_of = {path: int(stable_id(path), 16) % spec.shards + 1 for path in set(paths.values())}
+        store.ensure(
+            ((paths[key], key) for _, key in files if shard_of[paths[key]] == spec.shard), job.threads
+        )
     timing = {"repo": spec.repo.name, "step": "index", "ms": (time.perf_counter() - started) * 1000}
     job.write({"timings": from_rows([timing], schemas.TIMINGS)})
     job.announce(f"{spec.repo.name}: {store.parsed:,} blobs parsed in shard {spec.shard}")

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pyarrow as pa
 
-from goldtrace.index.blob_cache import BlobStore
+from goldtrace.index.blob_cache import blob_store
 from goldtrace.index.scope import Scope
 from goldtrace.io import schemas
-from goldtrace.io.git.repository import Repository
 from goldtrace.tasks.validate.settings import SplitSettings, TagRule
 from goldtrace.tasks.validate.stage import Selection, validate
 from goldtrace.workflow.jobs.job import Job, Repo
@@ -20,7 +18,6 @@ class ValidateSpec:
     repo: Repo
     paths: Scope
     max_file_bytes: int
-    blob_cache: Path
     splits: SplitSettings
     tags: Mapping[str, TagRule]
     one_snapshot: bool
@@ -31,8 +28,7 @@ def run(job: Job[ValidateSpec]) -> None:
     spec = job.spec
     selection = Selection(spec.paths, spec.splits, spec.tags, spec.one_snapshot, set(spec.audited_out))
     candidates, hunks = job.read_all("candidates", schemas.CANDIDATES), job.read_all("hunks", schemas.HUNKS)
-    with Repository(spec.repo.location) as repository:
-        store = BlobStore(spec.blob_cache, repository, spec.max_file_bytes)
+    with blob_store(spec.repo.name, spec.repo.location, spec.max_file_bytes) as store:
         result = validate(spec.repo.name, candidates, hunks, store, selection, job.threads)
     rejects = pa.concat_tables([job.read_all("rejects", schemas.REJECTS), result.rejects])
     notes = pa.concat_tables([job.read_all("notes", schemas.NOTES), result.notes])

@@ -105,7 +105,9 @@ def make_plan(config: Config, origin: str, chosen_arms: Sequence[str] | None = N
         planned("draw", report),
         planned("page", report),
     ]
-    return Plan(out, {source.repo.folder: source.repo for source in sources}, jobs, test_use)
+    return Plan(
+        out, cache_folder(config), {source.repo.folder: source.repo for source in sources}, jobs, test_use
+    )
 
 
 def _arm_specs(lineup: Lineup, config: Config, out: Path) -> tuple[dict[str, ArmSpec], Models]:

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from goldtrace.arms.catalog import load_arm
@@ -73,10 +72,9 @@ def model_jobs(models: Models, repos: Iterable[Repo]) -> Iterator[PlannedJob]:
     for repo, (key, space) in product(repos, models.spaces.items()):
         model, options = models.arms[space.arm], models.options[space.arm]
         yield planned("passages", PassagesSpec(repo, space.with_path), repo=repo.folder, space=key)
-        vectors = Path("cache", repo.folder, "vectors", space.cache_key)
         needs = {"converted": model_needs([model], repo)["converted"]}
         for shard in range(1, model.shards + 1):
-            spec = EmbedSpec(repo, space.recipe, vectors, shard, model.shards, options["label"])
+            spec = EmbedSpec(repo, space.recipe, space.cache_key, shard, model.shards, options["label"])
             yield planned(
                 "embed", spec, needs=needs, options=options, repo=repo.folder, space=key, shard=str(shard)
             )

@@ -37,6 +37,8 @@ class PlannedJob:
 @dataclass(frozen=True)
 class Plan:
     out: Path
+    cache: Path
+    """Jobs learn of it from their environment, so that moving it reruns nothing."""
     repos: Mapping[str, Repo]
     """By folder."""
     jobs: Sequence[PlannedJob]

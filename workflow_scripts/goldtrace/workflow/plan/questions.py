@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from goldtrace.answering.documents.catalog import corpus_of_suite, shipped_corpora, shipped_suite_files
-from goldtrace.answering.documents.folders import blob_hash, corpus_files, without_links
+from goldtrace.answering.documents.folders import corpus_files, without_links
 from goldtrace.answering.documents.suites import SuiteFile, checked_questions, is_suite_file, read_suite_file
 from goldtrace.answering.models import BI_ENCODER, CROSS_ENCODER
 from goldtrace.answering.question_tasks import CorpusSpec, SuiteChoice
@@ -15,7 +15,7 @@ from goldtrace.answering.runner import TrialSettings
 from goldtrace.answering.settings import DEFAULT_ANSWERERS
 from goldtrace.arms.catalog import description, load_arm, module_name
 from goldtrace.errors import InputError, nearest, stop
-from goldtrace.io.ids import stable_id
+from goldtrace.io.ids import blob_hash, stable_id
 from goldtrace.io.retry import Retry
 from goldtrace.io.rows import warn
 from goldtrace.score.grading.metrics import DIRECTIONS

@@ -19,7 +19,6 @@ from goldtrace.tasks.formats.plain_tasks import UNSTATED
 from goldtrace.tasks.kinds import kinds_from
 from goldtrace.tasks.mine.settings import MineSettings
 from goldtrace.tasks.validate.settings import TagRule
-from goldtrace.workflow.fingerprint import fingerprint
 from goldtrace.workflow.jobs.examples import ExamplesSpec
 from goldtrace.workflow.jobs.import_tasks import ImportSpec
 from goldtrace.workflow.jobs.index import IndexSpec
@@ -112,10 +111,9 @@ def repo_jobs(sources: Sequence[Source], splits: Mapping[str, Split], config: Co
     for source in sources:
         repo, folder = source.repo, source.repo.folder
         paths, max_bytes = source.entry.paths or config.paths, config.index.max_file_bytes
-        cache = Path("cache", folder, fingerprint("goldtrace.index.blob_cache"))
         tags = {**config.tags, **dict.fromkeys(source.entry.tags, TagRule())}
         validation = ValidateSpec(
-            repo, paths, max_bytes, cache, config.splits, tags, config.one_snapshot, dropped[repo.name]
+            repo, paths, max_bytes, config.splits, tags, config.one_snapshot, dropped[repo.name]
         )
         yield from _mining_jobs(source, config)
         if source.samples:
@@ -124,12 +122,12 @@ def repo_jobs(sources: Sequence[Source], splits: Mapping[str, Split], config: Co
             pairing = PairSpec(repo, donor.repo, config.mine.per_kind)
             yield planned("pair", pairing, options={"donor": pairing.donor.folder}, repo=folder)
         yield planned("validate", validation, repo=folder)
-        yield planned("index", index := IndexSpec(repo, paths, max_bytes, cache), repo=folder)
+        yield planned("index", index := IndexSpec(repo, paths, max_bytes), repo=folder)
         yield planned("history", repo, repo=folder)
         yield planned("examples", ExamplesSpec(repo, paths, max_bytes, config.train.split), repo=folder)
         if split := splits.get(folder):
             for shard in range(1, split.parse + 1):
-                parsing = ParseSpec(repo, paths, max_bytes, cache, shard, split.parse)
+                parsing = ParseSpec(repo, paths, max_bytes, shard, split.parse)
                 yield planned("parse_shard", parsing, repo=folder, shard=str(shard))
             yield planned(
                 "index_shards", index, module="index", options={"mem_mb": split.mem_mb}, repo=folder
