@@ -51,6 +51,12 @@ def search(tree: Path, ask: Ask) -> float:
     )
 
 
+def checked_out(clone: Path, revision: str, tree: Path) -> Path:
+    user_git(Path(), "clone", "--shared", "--no-checkout", "--", str(clone), str(tree))
+    user_git(tree, "checkout", "--detach", user_git(clone, "rev-parse", f"{revision}^{{commit}}"))
+    return tree
+
+
 def asks_for(tree: Path, count: int) -> list[Ask]:
     with Repository(tree) as repository:
         head = user_git(tree, "rev-parse", "HEAD")
@@ -128,9 +134,7 @@ def main() -> None:
     arguments = parser.parse_args()
     commit = user_git(arguments.clone, "rev-parse", f"{arguments.rev}^{{commit}}")
     with tempfile.TemporaryDirectory() as scratch:
-        tree = Path(scratch, "tree")
-        user_git(Path(), "clone", "--shared", "--no-checkout", "--", str(arguments.clone), str(tree))
-        user_git(tree, "checkout", "--detach", commit)
+        tree = checked_out(arguments.clone, commit, Path(scratch, "tree"))
         asks = asks_for(tree, arguments.queries)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = f"{scratch}/bytecode"

@@ -44,6 +44,7 @@ dependencies:
       - "humanfriendly==10.1"
       - "idna==3.22"
       - "immutables==0.21"
+      - "inotify-simple==2.0.1 ; sys_platform == 'linux'"
       - "jinja2==3.1.6"
       - "jsonschema==4.26.0"
       - "jsonschema-specifications==2025.9.1"

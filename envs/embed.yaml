@@ -46,6 +46,7 @@ dependencies:
       - "humanfriendly==10.1"
       - "idna==3.22"
       - "immutables==0.21"
+      - "inotify-simple==2.0.1 ; sys_platform == 'linux'"
       - "jinja2==3.1.6"
       - "joblib==1.6.0"
       - "jsonschema==4.26.0"

@@ -7,7 +7,7 @@ from typing import Literal, Protocol, get_args
 from goldtrace.arms.protocol import Hit, Request
 from goldtrace.errors import InputError, nearest
 from goldtrace.index.tokens import count_tokens
-from goldtrace.index.words import terms
+from goldtrace.index.words import terms, terms_of, words
 from goldtrace.io.text import printable, split_lines
 from goldtrace.tasks.candidate import Want
 from goldtrace.tasks.queries import fitted_query
@@ -97,7 +97,9 @@ def snippets(
 def _excerpt(lines: Sequence[str], first: int, wanted: set[str], room: int) -> str:
     """The lines from just before the one that has most of the `wanted` terms."""
     lines = [line[:_MAX_LINE_CHARS].rstrip().expandtabs(2) for line in lines]
-    matches = [len(wanted.intersection(terms(line))) for line in lines]
+    by_line = list(map(words, lines))
+    held = {word: wanted.intersection(terms_of(word)) for word in set().union(*by_line)}
+    matches = [len(set().union(*map(held.__getitem__, own))) for own in by_line]
     start = max(matches.index(max(matches)) - 2, 0) if lines else 0
     chosen = [(number, line) for number, line in enumerate(lines[start:], first + start) if line][:_MAX_LINES]
     indent = min((len(line) - len(line.lstrip()) for _, line in chosen), default=0)

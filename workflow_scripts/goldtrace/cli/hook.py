@@ -54,7 +54,7 @@ def _reply(event: Event, arguments: argparse.Namespace) -> str:
         return ""
     root = arguments.repo or os.getenv("CLAUDE_PROJECT_DIR") or event.get("cwd")
     use_one_blas_thread()
-    return hand_results(event, Searcher(root, ignore=not arguments.no_ignore))
+    return hand_results(event, Searcher(root, ignore=not arguments.no_ignore, watch=False))
 
 
 def _give_up(cause: str) -> None:

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # which can share what NumPy has freed
-    server = make_server(searcher_for(arguments), structured=not arguments.text)
+    server = make_server(searcher_for(arguments, watch=True), structured=not arguments.text)
     if arguments.http is None:
         server.run("stdio")
     else:

@@ -46,16 +46,16 @@ def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def searcher_for(arguments: argparse.Namespace) -> Searcher:
+def searcher_for(arguments: argparse.Namespace, watch: bool) -> Searcher:
     def announce(count: int) -> None:
         if count >= _WORTH_SAYING:
             print(f"Indexing {count:,} files; later searches read only what has changed.", file=sys.stderr)
 
-    return Searcher(arguments.repo, ignore=not arguments.no_ignore, announce=announce)
+    return Searcher(arguments.repo, ignore=not arguments.no_ignore, watch=watch, announce=announce)
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    searcher = searcher_for(arguments)
+    searcher = searcher_for(arguments, watch=False)
     given = [_given(name, searcher.root) for name in arguments.given]
     want: SearchWant = arguments.want or ("related" if given else "any")
     if len(query := _query(arguments)) > MAX_QUERY_CHARS:

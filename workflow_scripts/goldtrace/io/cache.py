@@ -18,6 +18,8 @@ from goldtrace.errors import InputError
 
 CACHE_VARIABLE, BOUND_VARIABLE = "GOLDTRACE_CACHE", "GOLDTRACE_CACHE_GB"
 STORES = ("blobs", "vectors")
+SEARCH = "search"
+"""The folder of the indexes that `search` and `ask` keep."""
 
 _DEFAULT_GB = 10
 _LOCK = "lock"

@@ -117,17 +117,25 @@ class Strings(Mapping[str, int]):
         return (self._at(place).decode() for place in range(len(self)))
 
     def __getitem__(self, text: str) -> int:
-        place, found = self.locate(text)
-        if not found:
+        if (place := self.get(text)) is None:
             raise KeyError(text)
-        return place
+        return int(place)
+
+    def get(self, text: str, default: Any = None) -> Any:
+        place, found = self.locate(text)
+        return place if found else default
 
     def locate(self, text: str) -> tuple[int, bool]:
         """Where `text` is or would go, and whether it is there."""
-        wanted, size = text.encode(errors="surrogatepass"), len(self)
-        first = bisect_left(self._heads, head := _head(wanted))
-        place = bisect_left(range(size), wanted, first, bisect_right(self._heads, head, first), key=self._at)
-        return place, place < size and self._at(place) == wanted
+        wanted, heads = text.encode(errors="surrogatepass"), self._heads
+        place = bisect_left(heads, head := _head(wanted))
+        if place == len(heads) or heads[place] != head:
+            return place, False
+        if self._at(place) == wanted:
+            return place, True
+        end = bisect_right(heads, head, place)
+        place = bisect_left(range(end), wanted, place, key=self._at)
+        return place, place < end and self._at(place) == wanted
 
     def text_at(self, place: int) -> str:
         return self._at(place).decode()

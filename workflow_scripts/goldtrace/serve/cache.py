@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from goldtrace.index.parser_version import code_version
-from goldtrace.io.cache import cache_root
+from goldtrace.io.cache import SEARCH, cache_root
 from goldtrace.io.version import FORMAT_VERSION
 from goldtrace.serve.arrays import Arrays, DamagedCache, read_arrays, write_arrays
 
@@ -20,7 +20,7 @@ _PACKAGES = ("arms", "index", "io", "learning", "matching", "serve", "tasks")
 
 
 def cache_folder() -> Path:
-    return cache_root() / "search"
+    return cache_root() / SEARCH
 
 
 @cache

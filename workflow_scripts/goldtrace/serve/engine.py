@@ -1,7 +1,7 @@
 """The search engine: rank a folder's files, and add reasons and snippets."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from goldtrace.learning.everyday import search
 from goldtrace.learning.model import Model, shipped_model
 from goldtrace.serve.folder import Folder
 from goldtrace.serve.index import FolderIndex
+from goldtrace.serve.scanning import Look
 
 UNSURE_BELOW = 0.8
 
@@ -46,17 +47,17 @@ _REASONS = {
 
 
 class SearchEngine:
-    """Searches one folder's index. Each method takes the folder's current listing as `names`."""
+    """Searches one folder's index. Each method takes the folder's current state as `look`."""
 
     def __init__(self, folder: Folder, ignore: bool, announce: Callable[[int], None]) -> None:
         self._index = FolderIndex(folder, ignore, announce)
 
-    def files(self, names: Iterable[bytes]) -> int:
-        stats = self._index.statistics(names)
+    def files(self, look: Look) -> int:
+        stats = self._index.statistics(look)
         return stats.size if stats else 0
 
-    def search(self, names: Iterable[bytes], request: Request, want: SearchWant, budget: int) -> Found:
-        stats = self._index.statistics(names)
+    def search(self, look: Look, request: Request, want: SearchWant, budget: int) -> Found:
+        stats = self._index.statistics(look)
         if stats is None:
             return Found([], 0.0, True, self._index.withheld)
         model = shipped_model(stats.changes is not None)

@@ -5,18 +5,18 @@ Nothing here writes to it.
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from goldtrace.errors import InputError
 from goldtrace.io.git.process import GitError, user_git
 from goldtrace.io.text import decode
+from goldtrace.serve.ignore_rules import exclude_files, inherited_patterns
 
 _GITLINK = b"160000"
+_GIT_FILES = ("HEAD", "index", "packed-refs", "reftable/tables.list", "shallow", "info/exclude")
 _QUIET = ("-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs")
 
 
@@ -39,6 +39,68 @@ class Folder(NamedTuple):
         pool.shutdown(wait=False)
         return (name for listing in listings for name in listing.result())
 
+    def folders(self, names: Iterable[bytes], ignore: bool) -> tuple[list[bytes], list[Path]]:
+        """Each folder where a new file could join the listing `names`, and nested repositories' rules.
+
+        Their names end in a slash, and the root's is empty. Some ignored ones may be among them.
+        """
+        found, tops = {b""}, [b""]
+        if self.is_git and ignore:
+            try:
+                tops = [name for name in _untracked(self.root, None, "--directory") if name.endswith(b"/")]
+                tops += _submodules(self.root, checked_out=False)
+            except GitError as error:
+                raise _unlisted(self.root, error) from None
+            for name in names:
+                while (name := name[: name.rfind(b"/", 0, -1) + 1]) not in found:
+                    found.add(name)
+        below = [
+            top + name for top in tops for name in _walk(os.fsencode(self.root) + b"/" + top, folders=True)
+        ]
+        nested = (self.root / os.fsdecode(name) for name in below if name)
+        rules = [file for top in nested if os.path.lexists(top / ".git") for file in exclude_files(top)]
+        return sorted(found.union(below)), rules
+
+    def rule_files(self) -> list[Path]:
+        """What is outside the folder's own files, and bears on its listing or its HEAD."""
+        places = (self.root, *self.root.parents)
+        files = [self.root, *(place / name for place in places for name in (".gitignore", ".git"))]
+        files += (file for top in places if os.path.lexists(top / ".git") for file in exclude_files(top))
+        home = Path(os.environ.get("HOME", "/"))
+        settings = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
+        files += (settings / "ignore", settings / "config", home / ".gitconfig")
+        origins = self._said("config", "--list", "--show-origin", "--name-only", "-z").split("\0")[::2]
+        names = [origin.removeprefix("file:") for origin in origins if origin.startswith("file:")]
+        names += self._said("config", "--path", "core.excludesFile").splitlines()
+        if self.is_git:
+            own = (*_GIT_FILES, *self._said("symbolic-ref", "--quiet", "HEAD").split())
+            names += self._said(
+                "rev-parse", *(word for name in own for word in ("--git-path", name))
+            ).splitlines()
+        return [*files, *(self.root / name for name in dict.fromkeys(names))]
+
+    def _said(self, *command: str) -> str:
+        """What git prints, or nothing if it has no answer. A plain folder's own config is not consulted."""
+        try:
+            return user_git(self.root if self.is_git else Path("/"), *command)
+        except GitError:
+            return ""
+
+    def edited(self) -> set[bytes] | None:
+        """The tracked files that may differ from HEAD's, or None if git cannot say."""
+        if not self.is_git:
+            return set()
+        try:
+            return set(os.fsencode(self._differences("--name-only", "-z", "HEAD")).split(b"\0"))
+        except GitError:
+            return None
+
+    def _differences(self, *options: str) -> str:
+        # `git diff` would refresh the index file.
+        return user_git(
+            self.root, *_QUIET, *self._without_filters(), "diff-index", "--ignore-submodules", *options
+        )
+
     def head(self) -> Head | None:
         if not self.is_git:
             return None
@@ -54,9 +116,8 @@ class Folder(NamedTuple):
         """The diff of `paths` against HEAD."""
         if not (self.is_git and paths):
             return ""
-        try:  # `git diff` would refresh the index file
-            command = ("diff-index", "--patch", "--ignore-submodules", "HEAD")
-            diff = user_git(self.root, *_QUIET, *self._without_filters(), *command, "--", *paths)
+        try:
+            diff = self._differences("--patch", "HEAD", "--", *paths)
         except GitError:
             return ""
         return decode(os.fsencode(diff))
@@ -83,7 +144,11 @@ class Folder(NamedTuple):
                 folder + name for folder in inner for name in _plain_files(self.root / os.fsdecode(folder))
             ]
         except GitError as error:
-            raise InputError(f"{self.root}: git cannot list it ({error}); try --no-ignore") from None
+            raise _unlisted(self.root, error) from None
+
+
+def _unlisted(root: Path, error: GitError) -> InputError:
+    return InputError(f"{root}: git cannot list it ({error}); try --no-ignore")
 
 
 def find_folder(place: Path | None) -> Folder:
@@ -119,7 +184,7 @@ def _listed(root: Path, *options: str, before: tuple[str, ...] = ()) -> list[byt
     return os.fsencode(user_git(root, *before, *_QUIET, "ls-files", "-z", *options)).split(b"\0")[:-1]
 
 
-def _untracked(root: Path, empty: str | None = None) -> list[bytes]:
+def _untracked(root: Path, empty: str | None = None, *options: str) -> list[bytes]:
     """The untracked files that no rule ignores. `empty` is a git directory to use, not the folder's own."""
     with tempfile.NamedTemporaryFile(prefix="goldtrace-ignore-") as inherited:
         inherited.write(os.fsencode("\n".join(inherited_patterns(root, with_own_repository=bool(empty)))))
@@ -127,18 +192,19 @@ def _untracked(root: Path, empty: str | None = None) -> list[bytes]:
         # The later option wins. A repository's own excludes are among the first, or else the second.
         rules = (f"--exclude-from={inherited.name}", "--exclude-standard")
         if not empty:
-            return _listed(root, "--others", *rules)
+            return _listed(root, "--others", *rules, *options)
         return _listed(root, "--others", *rules[::-1], before=(f"--git-dir={empty}", "--work-tree=."))
 
 
-def _submodules(root: Path) -> list[bytes]:
-    """The folders of the submodules that are checked out."""
+def _submodules(root: Path, checked_out: bool = True) -> list[bytes]:
+    """The folders of the submodules, by default only of those that are checked out."""
     if not (root / ".gitmodules").exists():
         return []
     entries = (entry.partition(b"\t") for entry in _listed(root, "--stage"))
     folders = dict.fromkeys(name for mode, _, name in entries if mode.startswith(_GITLINK))
     places = ((name, root / os.fsdecode(name)) for name in folders)
-    return [name + b"/" for name, place in places if place.resolve() == place and (place / ".git").exists()]
+    real = ((name, place) for name, place in places if place.resolve() == place)
+    return [name + b"/" for name, place in real if not checked_out or (place / ".git").exists()]
 
 
 def _plain_files(root: Path) -> list[bytes]:
@@ -159,10 +225,13 @@ def _unignored(root: Path, empty: str) -> Iterator[bytes]:
             yield name
 
 
-def _walk(root: bytes) -> Iterator[bytes]:
+def _walk(root: bytes, folders: bool = False) -> Iterator[bytes]:
+    """The files below `root`, or else its folders, itself included."""
     pending = [b""]
     while pending:
         prefix = pending.pop()
+        if folders:
+            yield prefix
         try:
             with os.scandir(root + b"/" + prefix) as entries:
                 for entry in entries:
@@ -170,88 +239,7 @@ def _walk(root: bytes) -> Iterator[bytes]:
                         continue
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(prefix + entry.name + b"/")
-                    else:
+                    elif not folders:
                         yield prefix + entry.name
         except OSError:  # gone meanwhile, or not ours to read
             continue
-
-
-def inherited_patterns(folder: Path, *, with_own_repository: bool) -> list[str]:
-    """The ignore rules of the folders above `folder`, as lines of its own .gitignore, the weakest first.
-
-    They are read as plain files, so they hold whoever owns them, and no repository's config can run a
-    command. Whoever searches an ignored folder means to, so the patterns that ignore it whole are left out.
-    """
-    patterns: list[str] = []
-    in_repository = False
-    for above in (folder, *folder.parents):
-        files = [] if above == folder else [above / ".gitignore"]
-        is_top = os.path.lexists(above / ".git")
-        if is_top and (with_own_repository or above != folder):
-            files = [*_exclude_files(above), *files]
-        lines = [line for file in files for line in _lines(file) if line.strip() and line[0] != "#"]
-        patterns[:0] = _rebased(lines, folder.relative_to(above).parts, in_repository)
-        in_repository |= is_top
-    return patterns
-
-
-def _exclude_files(top: Path) -> list[Path]:
-    """A repository's `core.excludesFile` and info/exclude. In a linked working tree, .git is a file."""
-    own = top / ".git"
-    for line in _lines(own)[:1]:
-        own = top / line.removeprefix("gitdir: ")
-    own = own.joinpath(*_lines(own / "commondir")[:1])
-    files = [own / "info" / "exclude"]
-    with suppress(GitError):
-        setting = user_git(Path("/"), "config", "--file", str(own / "config"), "--path", "core.excludesFile")
-        files.insert(0, top / setting)
-    return files
-
-
-def _lines(file: Path) -> list[str]:
-    try:
-        content = file.read_bytes() if file.is_file() else b""
-    except OSError:
-        return []
-    return os.fsdecode(content).removeprefix("\ufeff").replace("\r\n", "\n").split("\n") if content else []
-
-
-def _rebased(lines: Sequence[str], steps: Sequence[str], is_other_repository: bool) -> Iterator[str]:
-    """Rewrite ignore patterns for the subfolder that `steps` lead down to."""
-    if not steps:
-        yield from lines
-        return
-    rules = [(line.startswith("!"), *_followed(line.removeprefix("!"), steps)) for line in lines]
-    kept_at = {depth: is_negated for is_negated, depths, _ in rules for depth in depths}  # the last one wins
-    is_asked_for = is_other_repository or not all(kept_at.values())
-    for is_negated, depths, rests in rules:
-        if is_negated or not (depths and is_asked_for):
-            yield from ("!" * is_negated + rest for rest in rests)
-
-
-def _followed(pattern: str, steps: Sequence[str]) -> tuple[list[int], list[str]]:
-    """Which of the folders on the way `pattern` matches, and what is left of it at the end of the way."""
-    pattern = pattern if pattern.endswith("\\ ") else pattern.rstrip(" ")
-    body, ending = pattern.removesuffix("/"), "/" * pattern.endswith("/")
-    parts = body.removeprefix("/").split("/") if "/" in body else ["**", body]
-    if parts[-1] == "**":
-        parts.append("*")
-    depths, places = [], {0}
-    for depth, step in enumerate(steps):
-        reached = set()
-        for at in places:
-            while parts[at] == "**":
-                reached.add(at)
-                at += 1
-            if fnmatchcase(step, _as_glob(parts[at])):
-                reached.add(at + 1)
-        if len(parts) in reached:
-            depths.append(depth)
-        places = reached - {len(parts)}
-    return depths, [f"/{'/'.join(parts[at:])}{ending}" for at in sorted(places)]
-
-
-def _as_glob(part: str) -> str:
-    """A git pattern for fnmatch, which has no backslash escapes and negates a set by `!` alone."""
-    first, *escaped = part.replace("[^", "[!").split("\\")
-    return first + "".join(f"[{piece[:1]}]{piece[1:]}" if piece[:1] in "*?[" else piece for piece in escaped)

@@ -5,7 +5,7 @@ import than a search of an unchanged folder takes to run.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import compress
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ from goldtrace.serve.arrays import Arrays, DamagedCache, Strings, inner, nested,
 from goldtrace.serve.cache import IndexCache, cache_folder
 from goldtrace.serve.folder import Folder, Head
 from goldtrace.serve.manifest import NOWHERE, IndexManifest, blank, carried_over, manifest_from
-from goldtrace.serve.scanning import Scan, scan
+from goldtrace.serve.scanning import Look, Scan
 from goldtrace.serve.tree import FolderTree, stored_field
 
 _MANIFEST = "manifest"
@@ -45,27 +45,28 @@ class FolderIndex:
     """The search index of one folder. `announce` is told how many files are about to be indexed."""
 
     def __init__(self, folder: Folder, ignore: bool, announce: Callable[[int], None]) -> None:
-        self._folder, self._cache_root, self._announce = folder, cache_folder(), announce
-        self._cache = IndexCache(self._cache_root / digest(os.fsencode(folder.root), bytes([ignore])))
+        self._folder, self._announce = folder, announce
+        self._cache = IndexCache(cache_folder() / digest(os.fsencode(folder.root), bytes([ignore])))
         self._last: tuple[_CacheFiles, SnapshotStatistics] | None = None
+        self._look: Look | None = None
         self.withheld = 0
         """How many secret files the last scan left out."""
 
-    def statistics(self, names: Iterable[bytes]) -> SnapshotStatistics | None:
-        """The statistics of the named files, as they are now. None if none is text."""
-        root = self._folder.root
+    def statistics(self, look: Look) -> SnapshotStatistics | None:
+        """The statistics of the folder's files. None if none is text."""
         with self._cache.locked():
-            if self._cache_root.is_relative_to(root):
-                own = os.fsencode(self._cache_root.relative_to(root)) + b"/"
-                names = [name for name in names if not name.startswith(own)]
-            now, head = scan(root, names), self._folder.head()
             if self._cache.drop_altered():
                 self._last = None
+            if self._last and look is self._look:
+                return self._last[1]
+            self._look = None
             try:
-                return self._statistics(manifest_from(self._cache.read(_MANIFEST)), now, head)
+                stats = self._statistics(manifest_from(self._cache.read(_MANIFEST)), *look)
             except DamagedCache:
                 self._last = None
-                return self._statistics(blank([]), now, head)
+                stats = self._statistics(blank([]), *look)
+            self._look = look
+            return stats
 
     def _statistics(self, old: IndexManifest, now: Scan, head: Head | None) -> SnapshotStatistics | None:
         manifest = self._up_to_date(old, now)

@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from goldtrace.index.languages import find_language, is_text
 from goldtrace.index.secrets import is_secret
 from goldtrace.index.settings import IndexSettings
+from goldtrace.io.cache import SEARCH, STORES, cache_root
 from goldtrace.io.git.trees import decode_path
 from goldtrace.io.ids import blob_hash
 from goldtrace.io.text import decode
+from goldtrace.serve.folder import Folder, Head
 
 MAX_BYTES = IndexSettings().max_file_bytes
 SETTLED_NS = 2_000_000_000  # the coarsest clock of any common file system
@@ -35,6 +37,36 @@ class Scan(NamedTuple):
     A file changed moments ago could change again within one tick of the clock and keep all four, so its
     change time is given as UNSETTLED, and its content is read until that has passed.
     """
+
+
+class Look(NamedTuple):
+    """A folder at one moment."""
+
+    scan: Scan
+    head: Head | None
+
+
+def look_at(folder: Folder, names: Iterable[bytes]) -> Look:
+    """Scan a folder's listing, less goldtrace's cache if that is inside."""
+    places = (cache_root() / name for name in (SEARCH, *STORES))
+    own = tuple(
+        os.fsencode(one.relative_to(folder.root)) + b"/" for one in places if folder.root in one.parents
+    )
+    return Look(scan(folder.root, (name for name in names if not name.startswith(own))), folder.head())
+
+
+def scanned_again(root: Path, old: Scan, touched: Set[bytes]) -> Scan | None:
+    """`old` with new stamps for some files, or None if one of them has joined or left it."""
+    if not touched:
+        return old
+    places = [at for at, name in enumerate(old.names) if name in touched]
+    places = sorted({*places, *np.flatnonzero(old.stamps[:, 0] == UNSETTLED).tolist()})
+    names = [old.names[at] for at in places]
+    if (new := scan(root, {*names, *touched})).names != names:
+        return None
+    stamps = old.stamps.copy()
+    stamps[places] = new.stamps
+    return old._replace(stamps=stamps)
 
 
 def scan(root: Path, names: Iterable[bytes]) -> Scan:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,8 @@ from goldtrace.serve.folder import find_folder
 
 if TYPE_CHECKING:
     from goldtrace.serve.engine import SearchEngine
+    from goldtrace.serve.scanning import Look
+    from goldtrace.serve.watching import Watcher
 
 _ONE_AT_A_TIME = threading.Lock()  # the stemmer is not safe for threads
 
@@ -21,7 +23,8 @@ _ONE_AT_A_TIME = threading.Lock()  # the stemmer is not safe for threads
 class Searcher:
     """Searches `root`, or else the current folder, as it is at the time of each search.
 
-    With `ignore` off, .gitignore is not read. `announce` is told how many files are about to be indexed.
+    With `ignore` off, .gitignore is not read. With `watch` off, the first search is a little quicker, and
+    each later one looks at every file. `announce` is told how many files are about to be indexed.
     """
 
     def __init__(
@@ -29,19 +32,21 @@ class Searcher:
         root: Path | str | None = None,
         *,
         ignore: bool = True,
+        watch: bool = True,
         announce: Callable[[int], None] = lambda _: None,
     ) -> None:
         self._folder = find_folder(None if root is None else Path(root))
         self.root = self._folder.root
         """What paths are relative to: the top of the working tree, if there is one."""
-        self._ignore, self._announce = ignore, announce
+        self._ignore, self._watch, self._announce = ignore, watch, announce
         self._engine: SearchEngine | None = None
+        self._watcher: Watcher | None = None
 
     def files(self) -> int:
         """How many files are indexed, once the index is up to date."""
         with _ONE_AT_A_TIME:
-            engine, names = self._ready()
-            return engine.files(names)
+            engine, look = self._ready()
+            return engine.files(look)
 
     def search(
         self,
@@ -60,19 +65,26 @@ class Searcher:
         never read into a search or returned, and `withheld` counts them.
         """
         paths = tuple(map(self._inside, given))
-        diff = diff or self._folder.uncommitted(tuple(filter(self._may_be_read, paths)))
         request = checked_request(query, body, diff, paths, want, limit, budget)
         with _ONE_AT_A_TIME:
-            engine, names = self._ready()
-            return engine.search(names, request, want, budget)
+            engine, look = self._ready()
+            edited = filter(self._watcher.may_be_edited, paths) if self._watcher else paths
+            if not diff and (diff := self._folder.uncommitted(tuple(filter(self._may_be_read, edited)))):
+                request = checked_request(query, body, diff, paths, want, limit, budget)
+            return engine.search(look, request, want, budget)
 
-    def _ready(self) -> tuple["SearchEngine", Iterable[bytes]]:
-        """The engine and the folder's listing. NumPy and the ranker are first imported while git lists."""
-        names = self._folder.names(self._ignore)
+    def _ready(self) -> tuple["SearchEngine", "Look"]:
+        """The engine and the folder's state. NumPy and the ranker are first imported while git lists."""
+        names = None if self._watch else self._folder.names(self._ignore)
         from goldtrace.serve.engine import SearchEngine
+        from goldtrace.serve.scanning import look_at
+        from goldtrace.serve.watching import Watcher
 
         self._engine = self._engine or SearchEngine(self._folder, self._ignore, self._announce)
-        return self._engine, names
+        if names is not None:
+            return self._engine, look_at(self._folder, names)
+        self._watcher = self._watcher or Watcher(self._folder, self._ignore)
+        return self._engine, self._watcher.look()
 
     def _may_be_read(self, path: str) -> bool:
         """Whether a given path's diff may join the query.
