@@ -17,6 +17,7 @@ import platform
 import subprocess
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,8 @@ class Sides:
         self.arm, loading = timed(bm25.Arm, settings, Harness(matrices, {}))
         self.unprepared = bm25.Arm(settings, Harness(matrices, {}))
         _, preparing = timed(lambda: [self.arm.prepare(self.snapshot) for _ in range(bm25.BUSY_AFTER + 1)])
-        documents = list(self.snapshot.field("text").documents())
+        counted = self.snapshot.field("text").term_counts(range(len(self.snapshot)))
+        documents = [list(Counter(counts).elements()) for counts in counted]
         self.bm25s = bm25s.BM25(method="lucene", k1=settings.k1, b=settings.b)
         _, theirs = timed(lambda: self.bm25s.index(documents, show_progress=False))
         self.okapi, okapi = timed(lambda: BM25Okapi(documents, k1=settings.k1, b=settings.b))

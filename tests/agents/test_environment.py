@@ -110,7 +110,8 @@ def test_a_workspace_shows_each_snapshot_as_it_was(stages, tmp_path):
     before, after = history.head, history.commit("Edit", {"shop/prices.py": "zebra = 1\n"})
     matrices = stages.index(history.folder, [before, after])
     found = [
-        list(workspace.matches(Snapshot(matrices, c), "zebra", True, bool)) for c in (before, after, before)
+        list(workspace.matches(own := Snapshot(matrices, c), "zebra", True, own.paths))
+        for c in (before, after, before)
     ]
     assert found == [[], [("shop/prices.py", [1])], []]
 

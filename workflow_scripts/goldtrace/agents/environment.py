@@ -3,9 +3,9 @@
 import posixpath
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Literal, NamedTuple
 
 import regex
@@ -41,6 +41,11 @@ def is_of_kind(path: str, kind: Kind) -> bool:
     return kind == "any" or _role(path) in _ROLES[kind]
 
 
+@lru_cache(maxsize=4)
+def _of_kind(snapshot: Snapshot, kind: Kind) -> Sequence[str]:
+    return [path for path in snapshot.paths if is_of_kind(path, kind)]
+
+
 class SnapshotText:
     """A cache of a snapshot's file contents, for grep. What two snapshots share is read once."""
 
@@ -50,7 +55,7 @@ class SnapshotText:
         self._texts: dict[int, tuple[str, str]] = {}
 
     def matches(
-        self, snapshot: Snapshot, pattern: str, is_literal: bool, keep: Callable[[str], bool]
+        self, snapshot: Snapshot, pattern: str, is_literal: bool, paths: Iterable[str]
     ) -> Iterator[tuple[str, list[int]]]:
         """Each matching file with its line numbers.
 
@@ -63,17 +68,20 @@ class SnapshotText:
         except (regex.error, RecursionError) as error:
             raise ToolError(f"the pattern is no regular expression ({error}); set literal to true") from None
         limit = time.monotonic() + _GREP_SECONDS
-        for path in filter(keep, snapshot.paths):
+
+        def find(text: str, at: int) -> int:
+            if is_plain:
+                return text.find(pattern, at)
+            found = compiled.search(text, at, timeout=max(limit - time.monotonic(), 1e-3))
+            return found.start() if found else -1
+
+        for path in paths:
             text = self._text(snapshot, path)[ignores_case]
-            if is_plain and pattern not in text:
-                continue
             numbers, line, at = [], 1, 0
             try:
-                while at < len(text) and (
-                    found := compiled.search(text, at, timeout=max(limit - time.monotonic(), 1e-3))
-                ):
-                    numbers.append(line := line + text.count("\n", at, found.start()))
-                    at, line = text.find("\n", found.start()) + 1 or len(text), line + 1
+                while at < len(text) and (start := find(text, at)) >= 0:
+                    numbers.append(line := line + text.count("\n", at, start))
+                    at, line = text.find("\n", start) + 1 or len(text), line + 1
             except TimeoutError:
                 raise ToolError("the search took too long; use a simpler pattern") from None
             if numbers:
@@ -133,9 +141,7 @@ class CodeTools(Toolbox):
     def list_dir(self, path: str = "", name: str = "", kind: Kind = "any", limit: Count = 100) -> None:
         """List a folder. With `name`, list the files at any depth whose own name contains it, in any case."""
         prefix = self._folder(path)
-        inside = [
-            found for found in self._snapshot.paths if found.startswith(prefix) and is_of_kind(found, kind)
-        ]
+        inside = [found for found in _of_kind(self._snapshot, kind) if found.startswith(prefix)]
         if name:
             inside = [found for found in inside if name.lower() in found.rpartition("/")[2].lower()]
             self._list([(found, Lead(found)) for found in sorted(inside, key=len)], limit)
@@ -160,11 +166,10 @@ class CodeTools(Toolbox):
         match, or with `files_only` each file's first matching line and its count, most matches first."""
         is_file = self._snapshot.place(self._tidy(path)) is not None
         prefix = self._tidy(path) if is_file else self._folder(path)
-
-        def keep(found: str) -> bool:
-            return (found == prefix if is_file else found.startswith(prefix)) and is_of_kind(found, kind)
-
-        found = list(self._texts.matches(self._snapshot, pattern, literal, keep))
+        paths = _of_kind(self._snapshot, kind)
+        if prefix:
+            paths = [one for one in paths if (one == prefix if is_file else one.startswith(prefix))]
+        found = list(self._texts.matches(self._snapshot, pattern, literal, paths))
         if files_only:
             leads = sorted((Lead(file, at[0], len(at)) for file, at in found), key=lambda lead: -lead.matches)
             self._list([(f"{lead.path}:{lead.line} ({lead.matches})", lead) for lead in leads], limit)
@@ -231,7 +236,9 @@ class CodeTools(Toolbox):
         self.step.refs = [Ref(path) for path in dict.fromkeys(lead.path for lead in self.leads)]
 
     def _fitting(self, rows: Iterable[str]) -> list[str]:
-        kept, left = [], min(self.tokens_left, _MAX_CALL_TOKENS)
+        kept, left, rows = [], min(self.tokens_left, _MAX_CALL_TOKENS), list(rows)
+        if count_tokens("\n".join(rows)) < left:
+            return rows
         for row in rows:
             if left <= 0:
                 self.step.warnings.append("the output was cut")

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from goldtrace.answering.documents.wording import states, terms_in, tokens
@@ -103,6 +103,7 @@ class Need:
         for first, second in pairwise(words(text)):  # `lock file` may be written `lockfile`
             for term in self.related.keys() & terms_in(f"{first} {second}"):
                 self.related[term] |= dict.fromkeys(stems([f"{first}{second}".lower()]), 1.0)
+        self._forms, self._matched = frozenset(self.terms).union(*self.related.values()), cache(self._match)
         self.kind = next((kind for kind in KINDS if kind.asked.search(text)), None)
         asked = terms_in(_asking_part(text))
         self.focus = [t for t in asked if t in self.weights and t not in self.names][:_FOCUS_TERMS]
@@ -123,17 +124,21 @@ class Need:
     def coverage(self, credit: Mapping[str, float]) -> float:
         return sum([self.weights[term] * value for term, value in credit.items()])
 
-    def credit(self, terms: Collection[str]) -> dict[str, float]:
+    def credit(self, terms: Collection[str]) -> Mapping[str, float]:
         """How well `terms` match each of the question's: 1, or less through a related word."""
-        return {
+        return self._matched(self._forms.intersection(terms))[0]
+
+    def held(self, terms: Collection[str]) -> float:
+        """The share of the question that `terms` cover, with related words."""
+        return self._matched(self._forms.intersection(terms))[1]
+
+    def _match(self, terms: frozenset[str]) -> tuple[Mapping[str, float], float]:
+        credit = {
             term: 1.0 if term in terms else max(related[other] for other in related.keys() & terms)
             for term, related in self.related.items()
             if term in terms or not related.keys().isdisjoint(terms)
         }
-
-    def held(self, terms: Collection[str]) -> float:
-        """The share of the question that `terms` cover, with related words."""
-        return self.coverage(self.credit(terms))
+        return credit, self.coverage(credit)
 
     def has_kind(self, text: str) -> bool:
         """Whether `text` holds the kind of thing that is asked for, other than what the question gave."""

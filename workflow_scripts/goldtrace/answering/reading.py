@@ -108,7 +108,7 @@ def _continued(search: Search, bridge: ScoredStatement, end: PassageHit) -> Iter
         is_named = any(states(f"{end.place}\n{one.statement.text}", key) for key in keys)
         if not (is_its_row or is_named or is_linked):
             continue
-        credit = bridge.credit | {t: max(value, bridge.credit.get(t, 0)) for t, value in one.credit.items()}
+        credit = {**bridge.credit, **{t: max(v, bridge.credit.get(t, 0)) for t, v in one.credit.items()}}
         whole = search.coverage(credit)
         from_end, from_bridge = whole - search.coverage(bridge.credit), whole - search.coverage(one.credit)
         adds = from_end >= _LEAST_GAIN or one.is_fitting > bridge.is_fitting

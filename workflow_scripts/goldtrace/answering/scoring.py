@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -34,7 +34,7 @@ class ScoredStatement:
     signals: Signals
     hit: PassageHit
     statement: Statement
-    credit: dict[str, float]
+    credit: Mapping[str, float]
     """By term of the question, how well it, its headings and its bridge match: from 0 to 1."""
     is_fitting: bool
     """Whether it has the kind of thing that is asked for, or as a row a column for it."""

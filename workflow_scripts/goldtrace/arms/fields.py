@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -67,10 +68,12 @@ class Field:
         """The counts of all its terms as a matrix of documents by terms, and each term's column."""
         return self._counts.matrix[self._rows], self._counts.columns
 
-    def documents(self) -> Iterator[list[str]]:
-        """Each document's terms, with repeats but not in their order: for libraries that index text."""
-        matrix, columns = self.by_term()
-        by_document, names = matrix.tocsr(), np.array(list(columns), dtype=object)
-        for start, end in zip(by_document.indptr, by_document.indptr[1:], strict=False):
-            repeats = by_document.data[start:end].astype(int)
-            yield np.repeat(names[by_document.indices[start:end]], repeats).tolist()
+    def term_counts(self, documents: Sequence[int]) -> Iterator[dict[str, int]]:
+        """How often each of these documents holds each of its terms."""
+        if not documents:
+            return
+        matrix = self._counts.matrix[self._rows[list(documents)]].tocsr()
+        names = np.array(list(self._counts.columns), dtype=object)
+        for start, end in pairwise(matrix.indptr):
+            terms, repeats = names[matrix.indices[start:end]], matrix.data[start:end].astype(int)
+            yield dict(zip(terms.tolist(), repeats.tolist(), strict=True))

@@ -58,7 +58,7 @@ class Snapshot:
         return dict(zip(self.paths, self._index.blob_of[self._rows].tolist(), strict=True))
 
     def definitions(self, path: str) -> list[Definition]:
-        return [Definition(**row) for row in self._index.definitions(self._row(path))]
+        return list(self._index.outline(self._blob(path)))
 
     def imports(self, path: str) -> list[str]:
         return list(self._index.column("blobs", "imports")[self._blob(path)].as_py())

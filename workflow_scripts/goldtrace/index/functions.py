@@ -5,7 +5,7 @@ A nested function counts as its outermost one, and a constructor as its class.
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from goldtrace.index.languages import AS_ITS_CLASS, Language, find_language
@@ -35,6 +35,7 @@ def _is_inside(inner: Definition, outer: Definition) -> bool:
     return inner.start_line > outer.start_line or inner.qualified.startswith(f"{outer.qualified}.")
 
 
+@lru_cache(maxsize=1 << 15)
 def ranked_name(path: str, qualified: str) -> str:
     """The name that a function is ranked under: its qualified name, or for a constructor its class's."""
     owner, _, name = qualified.rpartition(".")

@@ -9,12 +9,13 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from goldtrace.index.roles import Role
+from goldtrace.index.syntax.records import Definition
 from goldtrace.io.arrow import to_numpy
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.parquet import Row, read_table
 from goldtrace.io.text import decode
 
-_CACHED_TEXTS = 512
+_CACHED_TEXTS, _CACHED_OUTLINES = 512, 2048
 
 
 class Index:
@@ -23,6 +24,8 @@ class Index:
     def __init__(self, folder: Path, repository: Repository) -> None:
         self._folder, self._repository = folder, repository
         self._columns: dict[tuple[str, str], pa.Array] = {}
+        self.outline = lru_cache(_CACHED_OUTLINES)(self._read_outline)
+        """A blob's definitions. Most are asked for again in the next snapshot."""
         self._text = lru_cache(_CACHED_TEXTS)(self._read_text)
 
     def column(self, table: str, name: str) -> pa.Array:
@@ -59,7 +62,11 @@ class Index:
         return self._text(int(self.blob_of[file]))
 
     def definitions(self, file: int) -> list[Row]:
-        return list(self.column("blobs", "definitions")[int(self.blob_of[file])].as_py())
+        return [one._asdict() for one in self.outline(int(self.blob_of[file]))]
+
+    def _read_outline(self, blob: int) -> tuple[Definition, ...]:
+        columns = self.column("blobs", "definitions")[blob].values.flatten()
+        return tuple(map(Definition, *(column.to_pylist() for column in columns)))
 
     def functions(self, file: int) -> list[tuple[str, int, int]]:
         """A file's outermost functions: each one's qualified name, and its first and last line."""

@@ -1,7 +1,9 @@
 """rank-bm25's Okapi BM25 on the same terms as the bm25 arm: the slow, widely used reference."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import Annotated
 
 import numpy as np
@@ -23,10 +25,21 @@ class Settings:
     """The share of the mean IDF given to terms that over half the files hold."""
 
 
+class _Okapi(BM25Okapi):  # type: ignore[misc]
+    """rank-bm25's weights and scores, on documents whose terms are counted already."""
+
+    def _initialize(self, corpus: list[dict[str, int]]) -> Counter[str]:
+        self.doc_freqs, self.corpus_size = corpus, len(corpus)
+        self.doc_len = [sum(counts.values()) for counts in corpus]
+        self.avgdl = sum(self.doc_len) / len(corpus)
+        return Counter(chain.from_iterable(corpus))
+
+
 class Arm:
     def __init__(self, settings: Settings, context: Context) -> None:
         self.settings = settings
         self.model = lru_cache(maxsize=1)(self._build)
+        self._counts: dict[int, dict[str, int]] = {}
         context.load("text")
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
@@ -41,4 +54,10 @@ class Arm:
         return Ranking(hits, hits[0].score if hits else None)
 
     def _build(self, snapshot: Snapshot) -> BM25Okapi:
-        return BM25Okapi(snapshot.field("text").documents(), **vars(self.settings))
+        """Only the files that the last snapshot lacked are counted."""
+        versions = list(snapshot.versions().values())
+        new = [at for at, version in enumerate(versions) if version not in self._counts]
+        counted = zip(new, snapshot.field("text").term_counts(new), strict=True)
+        known = self._counts | {versions[at]: counts for at, counts in counted}
+        self._counts = {version: known[version] for version in versions}
+        return _Okapi([known[version] for version in versions], **vars(self.settings))

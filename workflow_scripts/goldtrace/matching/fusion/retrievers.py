@@ -1,8 +1,8 @@
 """The symbol, full-text and path retrievers. Each gives at most `pool` rows, best first."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +38,14 @@ def symbol_rows(snapshot: Snapshot, lookup: SearchTerms, pool: int) -> list[Retr
     for tier, names in ((GUESSED, lookup.guessed), (EXACT, lookup.exact)):
         held = share_of_best(coverage(snapshot.field("defines"), dict.fromkeys(names, 1.0)))
         scores = np.where(held > 0, tier + held + scores / 4, scores)
+
+    @cache
+    def fit(name: str) -> tuple[bool, bool, float]:
+        weight = sum([lookup.in_names.get(term, 0) for term in _terms_of(name, lookup.is_stemmed)])
+        return name in lookup.exact, name in lookup.guessed, weight
+
     return [
-        RetrievedSpan(hit.path, _best_definition(snapshot.definitions(hit.path), lookup), hit.score)
+        RetrievedSpan(hit.path, _best_definition(snapshot.definitions(hit.path), fit), hit.score)
         for hit in snapshot.top(scores, pool)
     ]
 
@@ -88,15 +94,11 @@ def _ranked(snapshot: Snapshot, lookup: SearchTerms, *names: str, weighting: Wei
     return share_of_best((1 - share) * search(query) + share * search(lookup.in_title))
 
 
-def _best_definition(definitions: list[Definition], lookup: SearchTerms) -> tuple[int, int]:
-    """The first lines of the definition that fits best. A whole class could be the whole file."""
-
-    def fit(definition: Definition) -> tuple[bool, bool, float]:
-        name = definition.name
-        weight = sum(lookup.in_names.get(term, 0) for term in _terms_of(name, lookup.is_stemmed))
-        return name in lookup.exact, name in lookup.guessed, weight
-
-    best = max(definitions, key=fit)
+def _best_definition(
+    definitions: Sequence[Definition], fit: Callable[[str], tuple[bool, bool, float]]
+) -> tuple[int, int]:
+    """The first lines of the definition whose name fits best. A whole class could be the whole file."""
+    best = max(definitions, key=lambda one: fit(one.name))
     return best.start_line, min(best.end_line, best.start_line + MAX_LINES - 1)
 
 

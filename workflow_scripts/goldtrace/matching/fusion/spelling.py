@@ -3,7 +3,8 @@
 This goes through every name of the snapshot, so it is kept for when exact lookup has failed.
 """
 
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 from rapidfuzz import process
@@ -67,8 +68,9 @@ class DefinedNames:
 
     @cached_property
     def _parts(self) -> dict[str, list[str]]:
-        defined = {name for names in self.snapshot.field("defines").documents() for name in names}
-        return {name: parts(name) for name in sorted(defined)}
+        matrix, columns = self.snapshot.field("defines").by_term()
+        is_defined = np.diff(matrix.indptr).tolist()
+        return {name: _parts_of(name) for name in sorted(compress(columns, is_defined))}
 
     @cached_property
     def _by_spelling(self) -> dict[str, list[str]]:
@@ -83,6 +85,9 @@ class DefinedNames:
         for name, its in self._parts.items():
             found.setdefault("".join(part[0] for part in its), []).append(name)
         return found
+
+
+_parts_of = lru_cache(200_000)(parts)  # most names recur in the next snapshot
 
 
 def _folded(word: str) -> str:

@@ -5,12 +5,14 @@ differences, and where it needs them `sizes`, each group's task count. All compa
 draws, so none depends on which others are computed beside it. NaN means undefined.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Draw = Callable[[int, int, int], Iterator[Floats]]
 
 MIN_GROUPS = 6  # with fewer, no outcome at all can reach p < .05, and a bootstrap has nothing to draw on
 MAX_EXACT_GROUPS = 16
@@ -25,7 +27,7 @@ def bootstrap_interval(sums: Floats, sizes: Floats, resamples: int, seed: int) -
     groups, width = sums.shape
     if groups < MIN_GROUPS:
         return np.full(width, np.nan), np.full(width, np.nan)
-    draws = bootstrap_counts(groups, resamples, np.random.default_rng([seed, 0]), width=groups)
+    draws = _drawn(_counts, groups, resamples, seed)
     means = np.hstack([sums.T @ (counts.T / (counts @ sizes)) for counts in draws])
     means.sort()  # vectorised, and so quicker than the selection that percentile would make
     low, high = np.percentile(means, [2.5, 97.5], axis=1, overwrite_input=True)
@@ -56,11 +58,9 @@ def sign_flip_p(sums: Floats, resamples: int, seed: int) -> Floats:
             totals = np.concatenate([totals + value, totals - value])
         p[column] = np.mean(np.abs(totals) >= bar[column])
     if not exact.all():
-        random = np.random.default_rng([seed, 1])
         sampled = sums[:, ~exact]
         extreme = np.zeros(sampled.shape[1])
-        for rows in _blocks(resamples, groups):
-            signs = random.integers(2, size=(rows, groups), dtype=np.int8) * 2.0 - 1
+        for signs in _drawn(_signs, groups, resamples, seed):
             extreme += (np.abs(signs @ sampled) >= bar[~exact]).sum(axis=0)
         p[~exact] = (extreme + 1) / (resamples + 1)
     return p
@@ -87,6 +87,27 @@ def groups_needed(arms: int, alpha: float) -> int:
     while arms * 2.0 ** (1 - groups) >= alpha:
         groups += 1
     return groups
+
+
+def _counts(groups: int, resamples: int, seed: int) -> Iterator[Floats]:
+    return bootstrap_counts(groups, resamples, np.random.default_rng([seed, 0]), width=groups)
+
+
+def _signs(groups: int, resamples: int, seed: int) -> Iterator[Floats]:
+    random = np.random.default_rng([seed, 1])
+    for rows in _blocks(resamples, groups):
+        yield random.integers(2, size=(rows, groups), dtype=np.int8) * 2.0 - 1
+
+
+def _drawn(draw: Draw, groups: int, resamples: int, seed: int) -> Iterable[Floats]:
+    """Blocks of draws. Many strata have as many groups as another, so a single block is kept for those."""
+    is_small = groups * resamples <= _CELLS_PER_BLOCK
+    return _kept(draw, groups, resamples, seed) if is_small else draw(groups, resamples, seed)
+
+
+@lru_cache(maxsize=8)
+def _kept(draw: Draw, groups: int, resamples: int, seed: int) -> list[Floats]:
+    return list(draw(groups, resamples, seed))
 
 
 def _blocks(resamples: int, groups: int) -> Iterator[int]:
