@@ -62,6 +62,13 @@ def test_only_its_owner_can_read_a_store(cache):
     assert (cache / "blobs").stat().st_mode & 0o077 == 0
 
 
+def test_a_cache_that_cannot_be_written_stops_nothing(cache):
+    cache.write_text("a file in the way")
+    with store("blobs", "a") as folder:
+        (folder / "1.parquet").write_text("kept for now")
+    assert not folder.exists()
+
+
 def test_clones_and_forks_share_a_name():
     assert {short_name(one) for one in ("a/Shop", "b/shop.git", "/src/shop/", "/src/shop/.git")} == {"shop"}
 

@@ -7,6 +7,7 @@ kill nor a second writer can spoil one. Together the stores are kept within a bo
 import fcntl
 import os
 import re
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -46,13 +47,17 @@ def bound_bytes() -> float:
 def store(kind: str, name: str, root: Path | None = None) -> Iterator[Path]:
     """A store's folder, from which nothing is evicted until the block ends. `kind` is one of STORES."""
     folder, bound = (root or cache_root()) / kind / name, bound_bytes()
-    folder.parent.mkdir(0o700, parents=True, exist_ok=True)  # a store gives the code's words away
-    folder.mkdir(exist_ok=True)
-    with (folder / _LOCK).open("a+b") as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)
+    with ExitStack() as stack:
+        try:
+            folder.parent.mkdir(0o700, parents=True, exist_ok=True)  # a store gives the code's words away
+            folder.mkdir(exist_ok=True)
+            fcntl.flock(stack.enter_context((folder / _LOCK).open("a+b")), fcntl.LOCK_SH)
+            is_shared = True
+        except OSError:  # a store only saves time, and a home may be read-only
+            folder, is_shared = Path(stack.enter_context(tempfile.TemporaryDirectory())), False
         before = set(folder.iterdir())
         yield folder
-        has_grown = not before.issuperset(folder.iterdir())
+        has_grown = is_shared and not before.issuperset(folder.iterdir())
     if has_grown:
         _evict(folder.parents[1], bound)
 

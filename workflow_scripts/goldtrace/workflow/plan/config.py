@@ -94,7 +94,7 @@ class Config:
     out: str = "results"
     """The output folder."""
     cache: str | None = None
-    """Where clones are kept: by default `$GOLDTRACE_CACHE`, or else the user's cache folder."""
+    """For clones, parsed files and vectors: by default `$GOLDTRACE_CACHE`, or the user's cache folder."""
     paths: Scope = field(default_factory=Scope)
     mine: MineSettings = field(default_factory=MineSettings)
     forge: ForgeSettings = field(default_factory=ForgeSettings)
