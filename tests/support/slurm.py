@@ -1,4 +1,4 @@
-"""Shell scripts run beside a real one-node Slurm."""
+"""Shell scripts run beside a real three-node Slurm."""
 
 import os
 import shutil
