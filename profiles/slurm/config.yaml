@@ -10,3 +10,5 @@ slurm-init-seconds-before-status-checks: 10
 # The plugin (2.8) waits for ever on a job that sacct reports as "CANCELLED by ...". With squeue, Slurm's
 # MinJobAge must exceed the 180 s that can pass between checks; its default is 300.
 slurm-status-command: squeue
+# Slurm restarts a lost node's job on another node. `retries` would also repeat jobs that fail by themselves.
+slurm-requeue: true
