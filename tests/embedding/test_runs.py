@@ -1,17 +1,20 @@
 """Whole runs with a model: local, killed, and through a real Slurm."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import psutil
 import pytest
 
+from goldtrace.io.cache import STORES
 from goldtrace.io.parquet import read_rows, read_table
 from support.histories import shop
-from support.running import goldtrace, jobs_run
+from support.running import ROOT, goldtrace, jobs_run, needs_conda, python
 from support.slurm import slurm_shell
 
 # All of them, so that the one local run serves Slurm's tests too.
@@ -112,19 +115,52 @@ def test_a_missing_gpu_is_one_line_from_the_job_that_wanted_it(bi_encoder, tmp_p
     assert any(job.startswith("embed shard 1") for job in jobs_run(tmp_path / "out"))
 
 
-def test_slurm_runs_just_the_jobs_that_load_a_model_and_gives_the_local_rankings(local, with_slurm, tmp_path):
-    script = (
-        '"$0" -m goldtrace run --config "$1" --profile slurm && sacct -XPno state,alloccpus,timelimit > "$2"'
-    )
-    done = with_slurm(script, config(tmp_path, rerank=True, shards=3, batch_size=5), tmp_path / "accounts")
+@needs_conda
+def test_three_nodes_under_conda_give_the_local_rankings_though_one_is_lost(
+    local, with_slurm, tmp_path, monkeypatch
+):
+    file, out = config(tmp_path, rerank=True, shards=3, batch_size=1), tmp_path / "out"
+    # Jobs inherit this cache, and must prefer the config's.
+    monkeypatch.setenv("GOLDTRACE_CACHE", str(tmp_path / "inherited"))
+    environments = os.getenv("SNAKEMAKE_CONDA_PREFIX") or str(tmp_path / "conda")
+    monkeypatch.setenv("SNAKEMAKE_CONDA_PREFIX", environments)
+    # Compiling just the modules that jobs import, once, is quicker than pip's compiling them all.
+    monkeypatch.setenv("PIP_COMPILE", "0")
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    # Not even this cluster's login node has a network.
+    options = ("--sdm", "conda", "--conda-create-envs-only", "--config", f"out={tmp_path / 'unused'}")
+    made = python("-m", "snakemake", "-c1", "--configfile", file, *options, cwd=ROOT)
+    assert made.returncode == 0, made.stderr
 
-    assert done.returncode == 0, done.stdout + done.stderr
-    log = (tmp_path / "out" / "logs" / "run.log").read_text()
-    submitted = re.findall(r"submitted with SLURM jobid .*/rule_(\w+)/", log)
-    assert sorted(submitted) == ["convert"] * 2 + ["embed"] * 3 + ["run_model_arm"] * 2
-    assert (tmp_path / "accounts").read_text().split().count("COMPLETED|4|04:00:00") == 3
+    script = """
+        "$0" -P tests/support/node_loss.py "$2/cache" \
+            "$0" -m goldtrace run --config "$1" --profile slurm --sdm conda &&
+            sacct --duplicates -XPno jobid,state,nodelist,alloccpus,timelimit > "$2/accounts"
+    """
+    done = with_slurm(script, file, tmp_path)
+
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout
     for arm in ("dense", "rerank"):
         assert rankings(tmp_path, arm) == rankings(local[0], arm)
+
+    log = (out / "logs" / "run.log").read_text()
+    rules = dict(re.findall(r"submitted with SLURM jobid (\d+) .*/rule_(\w+)/", log))
+    assert sorted(rules.values()) == ["convert"] * 2 + ["embed"] * 3 + ["run_model_arm"] * 2
+    accounts = [line.split("|") for line in (tmp_path / "accounts").read_text().split()]
+    attempts = [account for account in accounts if rules[account[0]] == "embed"]
+    assert {(cpus, limit) for *_, cpus, limit in attempts} == {("4", "04:00:00")}
+    assert {node for _, _, node, *_ in attempts} == {"node1", "node2", "node3"}
+    lost = json.loads(done.stdout.splitlines()[-1])
+    assert Counter((state, node == lost["node"]) for _, state, node, *_ in attempts) == {
+        ("NODE_FAIL", True): 1,
+        ("COMPLETED", False): 3,
+    }
+
+    (job_log,) = out.glob("logs/jobs/embed/*/*/1.log")
+    total, anew = map(int, re.search(r"has (\d+) vectors \((\d+) newly", job_log.read_text()).groups())
+    assert 0 < anew == total - lost["stored"] < total
+    assert lost["python"].startswith(os.path.realpath(environments))
+    assert not [kind for kind in STORES if (tmp_path / "inherited" / kind).exists()]
 
 
 def test_on_slurm_a_missing_gpu_is_one_line_too(with_slurm, tmp_path):

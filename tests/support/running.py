@@ -9,9 +9,12 @@ import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 
 ROOT = Path(__file__).parents[2]
 PACKAGE = Path("workflow_scripts/goldtrace")
+
+needs_conda = pytest.mark.skipif(not shutil.which("conda"), reason="needs conda on PATH")
 
 
 def copy_checkout(target):

@@ -2,16 +2,13 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
 from goldtrace.cli.main import main
 from support.histories import shop
-from support.running import ROOT, copy_checkout, goldtrace, jobs_run, python, tables
-
-needs_conda = pytest.mark.skipif(not shutil.which("conda"), reason="needs conda on PATH")
+from support.running import ROOT, copy_checkout, goldtrace, jobs_run, needs_conda, python, tables
 
 WITNESS = """
 import json, pathlib, shutil, sys
