@@ -11,6 +11,7 @@ from typing import NoReturn
 from goldtrace import __version__
 from goldtrace.errors import ERROR, EXIT_BAD_INPUT, InputError, nearest
 from goldtrace.io.disk import writing_to
+from goldtrace.io.memory import OUT_OF_MEMORY, is_out_of_memory, spare_address_space
 from goldtrace.io.startup import start_quickly, use_one_blas_thread
 
 EXIT_INTERRUPTED = 130
@@ -49,12 +50,13 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours, not a calling program's
         start_quickly()
+        spare_address_space()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
         with writing_to("the output or a temporary file"):
-            return _dispatch(sys.argv[1:] if argv is None else list(argv))
+            return _within_memory(sys.argv[1:] if argv is None else list(argv))
     except InputError as error:
         print(f"{ERROR}{error}", file=sys.stderr)
         return EXIT_BAD_INPUT
@@ -70,6 +72,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nInterrupted. The same command carries on from here.", file=sys.stderr)
         return EXIT_INTERRUPTED
+
+
+def _within_memory(argv: list[str]) -> int:
+    try:
+        return _dispatch(argv)
+    except InputError:
+        raise
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+    # Only here has the error let go of the frames, and so of what filled the memory.
+    raise InputError(OUT_OF_MEMORY)
 
 
 def _dispatch(argv: list[str]) -> int:
