@@ -127,7 +127,7 @@ def test_a_document_past_the_limit_is_reported(saved, tmp_path, monkeypatch):
 
 def test_a_file_past_the_limit_is_refused_unread(saved):
     os.truncate(path := saved(TASK % 1), text_files.MAX_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="holds over 2 GB"):
+    with pytest.raises(InputError, match="holds over 500 MB"):
         read_samples([path])
 
 

@@ -2,6 +2,7 @@ import csv
 import json
 from dataclasses import replace
 
+import pyarrow as pa
 import pytest
 
 from goldtrace.arms.catalog import load_arm
@@ -14,7 +15,7 @@ from goldtrace.index.roles import role_of
 from goldtrace.io import schemas
 from goldtrace.io.parquet import from_rows
 from goldtrace.score.catalog import directions
-from goldtrace.score.roles import condensed
+from goldtrace.score.returned import ReturnedFiles
 from goldtrace.score.settings import ScoreSettings
 from goldtrace.score.stage import score
 from goldtrace.tasks.formats.arb import sample_lines
@@ -37,7 +38,9 @@ COSTS = {name for name, sign in directions(ScoreSettings()).items() if sign < 0}
     ],
 )
 def test_a_ranking_keeps_what_could_be_gold_and_what_is(kind, gold, kept):
-    assert [hit["path"] for hit in condensed([{"path": path} for path in RANKING], kind, gold)] == kept
+    files = ReturnedFiles(pa.table({"task_id": ["t"] * len(RANKING), "path": RANKING}))
+    files.assign_roles(hits := files.of_task("t"), {})
+    assert hits.condensed(kind, gold).paths == kept
 
 
 class SortedByRole:

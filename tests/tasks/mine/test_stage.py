@@ -3,8 +3,9 @@ from datetime import date
 
 import pytest
 
+from goldtrace.index.roles import role_of
 from goldtrace.index.scope import Scope, subtree
-from goldtrace.score.roles import condensed
+from goldtrace.tasks.kinds import ROLES_BY_KIND
 from goldtrace.tasks.reasons import STEPS
 from goldtrace.tasks.sample.build import sample_repository
 from support.histories import SHOP, shop
@@ -122,7 +123,7 @@ def test_incidental_edits_are_not_gold(history, stages):
     assert by_kind(mined, change)["commit2code"]["gold"] == ["shop/cart.py"]
     assert by_kind(mined, change)["edit2ripple"] == "no_other_file"
     # What mining never picks, scoring must not count against an arm.
-    assert condensed([{"path": "project.toml"}], "edit2ripple", []) == []
+    assert role_of("project.toml") not in ROLES_BY_KIND["edit2ripple"]
     assert by_kind(mined, about_comments)["commit2code"]["gold"] == ["shop/refunds.py"]
 
 

@@ -42,6 +42,7 @@ from goldtrace.score.stage import score
 from goldtrace.score.traces import score_traces, trace_directions
 from goldtrace.tasks.candidate import Candidate
 from goldtrace.tasks.formats.plain_tasks import ID_KEYS
+from goldtrace.tasks.formats.run_files import is_plainly_trec
 from goldtrace.tasks.formats.task_files import read_samples
 from goldtrace.tasks.frozen import record_scoring
 from goldtrace.workflow.fingerprint import fingerprint
@@ -130,7 +131,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
     _check_functions(config.compare.primary_metric, tasks, runs)
     tables = _run_stages(tasks, runs, config)
-    provenance = _provenance(config, tables["tasks"], runs) | {
+    provenance = _provenance(config, tables["tasks"], runs, bool(out)) | {
         RUNS_KEY: records,
         **({"agents": agents} if agents else {}),
         **({"solved": solved} if solved else {}),
@@ -139,7 +140,7 @@ def execute(arguments: argparse.Namespace) -> int:
     }
     kept_before = kept_runs(out) if out else []
     with tempfile.TemporaryDirectory() as scratch:
-        summary, metrics = _write_results(out or Path(scratch), tables, provenance, bool(out and agents))
+        summary, metrics = _write_results(out or Path(scratch), tables, provenance, bool(out))
     if len(agents) == len(runs):  # an answer of a file or two says the same at every cutoff
         shown = (config.compare.primary_metric, "mrr", *trace_directions(_SETTINGS))
         metrics = [name for name in metrics if name in shown]
@@ -230,7 +231,7 @@ def _read_runs(
         if is_named and not ARM_NAME.fullmatch(label):
             raise InputError(f"run name '{label}' must serve as a file name; use letters, digits and _.+-")
         found: dict[str | None, RunFile | AgentLogs]
-        if are_logs or is_log(file):
+        if are_logs or (not is_plainly_trec(file) and is_log(file)):
             found = {None: AgentLogs(file, task_ids, reader)}
         else:
             found = {**read_run_files(file, task_ids)}
@@ -290,7 +291,7 @@ def _run_stages(tasks: Sequence[Candidate], runs: Runs, config: Config) -> dict[
     return tables | {name: schema.empty_table() for name, schema in _EMPTY_TABLES.items()}
 
 
-def _provenance(config: Config, tasks: pa.Table, runs: Runs) -> Row:
+def _provenance(config: Config, tasks: pa.Table, runs: Runs, is_kept: bool) -> Row:
     by_repo = group_rows(tasks.select(["repo"]).to_pylist(), "repo")
     return {
         "format_version": FORMAT_VERSION,
@@ -302,14 +303,18 @@ def _provenance(config: Config, tasks: pa.Table, runs: Runs) -> Row:
             {"name": name, "revision": None, "imported": len(rows), "sample": False}
             for name, rows in sorted(by_repo.items())
         ],
-        "code": {"score": fingerprint(__name__)},
+        # It takes a third of a second, and is of use only in a folder that is kept.
+        "code": {"score": fingerprint(__name__)} if is_kept else {},
     }
 
 
 def _write_results(
-    out: Path, tables: Mapping[str, pa.Table], provenance: Row, with_page: bool
+    out: Path, tables: Mapping[str, pa.Table], provenance: Row, is_kept: bool
 ) -> tuple[Row, list[str]]:
     """Write the output folder over any earlier scoring. Returns the summary, and the metrics in order."""
+    rankings = {arm: tables[f"rankings/{arm}"] for arm in provenance["arms"]}
+    tables = {name: table for name, table in tables.items() if is_kept or not name.startswith("rankings/")}
+    with_page = is_kept and "agents" in provenance
     page = ["report.html", *(file for files in _FIGURES.values() for file in files)]
     names = [*COMMON_RESULTS, *(f"{name}.parquet" for name in tables), *(page if with_page else ())]
     inputs = [*provenance["config"]["tasks"], *(run["file"] for run in provenance[RUNS_KEY].values())]
@@ -326,6 +331,7 @@ def _write_results(
             write_table(out / f"{name}.parquet", table, table.schema)
         run = results_in(out, provenance)
         assert run.code
+        run.code.held_rankings = rankings
         texts = summary_files(run, summary := summarise(run))
         for key, name in _SUMMARIES.items():
             write_text(out / name, texts[key])

@@ -15,6 +15,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 Values = Sequence[Any] | NDArray[Any]
+Positions = NDArray[np.intp]
 
 
 def to_numpy(numbers: pa.Array) -> NDArray[Any]:
@@ -37,6 +38,28 @@ def empty_table(schema: pa.Schema) -> pa.Table:
 
 def take(source: pa.Array | pa.RecordBatch | pa.Table, rows: Values) -> Any:
     return source.take(to_arrow(rows, pa.int64()))
+
+
+def encoded(column: pa.ChunkedArray) -> tuple[list[Any], NDArray[np.int32]]:
+    """The distinct values of a column that has no nulls, and each row's position among them."""
+    if not len(column):
+        return [], np.zeros(0, np.int32)
+    chunks = column.dictionary_encode().chunks
+    return chunks[-1].dictionary.to_pylist(), np.concatenate([to_numpy(chunk.indices) for chunk in chunks])
+
+
+def positions_by_code(codes: NDArray[Any]) -> dict[int, Positions]:
+    """Where each whole number stands in `codes`, in the order in which they first appear."""
+    if not len(codes):
+        return {}
+    order = np.argsort(codes, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return {int(codes[group[0]]): group for group in sorted(groups, key=itemgetter(0))}
+
+
+def positions_by_value(column: pa.ChunkedArray) -> dict[Any, Positions]:
+    values, codes = encoded(column)
+    return {values[code]: rows for code, rows in positions_by_code(codes).items()}
 
 
 def to_arrow(values: Values, kind: pa.DataType) -> pa.Array:

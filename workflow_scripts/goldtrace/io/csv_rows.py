@@ -1,7 +1,6 @@
 """Rows of a CSV file, as people and spreadsheets save it."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +14,7 @@ from goldtrace.io.text_files import read_spreadsheet_text
 
 _DELIMITERS = ",;\t|"
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_LINE = re.compile(r".*\n|.+")
 _HEADER_WITHIN = 30  # rows that are not empty
 _NAMES_SHOWN = 8
 _LONGEST_CELL = 2**31 - 1
@@ -49,6 +49,7 @@ def read_csv_rows(
     names = _distinct(header.cells) if as_written else keys
     if twice := [name for accepted in wanted for name in accepted if keys.count(name) > 1]:
         raise InputError(f"{path}:{header.line}: two columns are called '{twice[0]}'; rename or remove one")
+    places = {name: names.index(name) for name in names if name}
     for line, cells in _records(text, delimiter):
         if line <= header.line or cells == header.cells:
             continue
@@ -63,7 +64,7 @@ def read_csv_rows(
             )
         else:
             cells += [""] * len(names)
-            yield line, {name: cells[names.index(name)] for name in names if name}
+            yield line, {name: cells[place] for name, place in places.items()}
 
 
 @lru_cache(1024)
@@ -85,7 +86,8 @@ def _distinct(cells: Sequence[str]) -> list[str]:
 
 def _records(text: str, delimiter: str) -> Iterator[_Record]:
     csv.field_size_limit(_LONGEST_CELL)
-    reader = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=delimiter, skipinitialspace=True)
+    lines = (found[0] for found in _LINE.finditer(f"{text}\n{_END}"))  # StringIO takes 4 bytes a character
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     line = 1
     for cells in reader:
         stripped = [cell.strip() for cell in cells]

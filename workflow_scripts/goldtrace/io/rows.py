@@ -24,6 +24,7 @@ HIT_KEYS = (*PATH_KEYS, "corpus_id", "filepath", "filename", "file_name")
 """The names of a column that holds one file."""
 
 _PARQUET_MARK = b"PAR1"
+_PARQUET_BATCH_ROWS = 4096
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 _FILE_URI = re.compile(r"file:(?://[^/]*)?(?:/(?=[A-Za-z](?::|%3A)))?(?=/|[A-Za-z](?::|%3A))", re.IGNORECASE)
@@ -37,16 +38,22 @@ def read_rows(
 ) -> Iterator[tuple[int, Any]]:
     """The rows of a file, with line (or Parquet row) numbers. A CSV header must have `csv_columns`."""
     if is_parquet(path):
-        try:
-            with path.open("rb") as file:
-                rows = open_parquet(file).read(use_threads=False).to_pylist()
-        except (pa.ArrowException, OSError, ValueError):
-            raise InputError(f"{path}: is not a whole Parquet file; write or download it again") from None
-        return enumerate(rows, start=1)
+        return enumerate(_parquet_rows(path), start=1)
     text = read_text(path)
     if path.suffix.lower() in _JSON_SUFFIXES or is_json(text):
         return json_rows(path, text, on_error)
     return read_csv_rows(path, csv_columns, on_error, as_written=True)
+
+
+def _parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
+    try:
+        with path.open("rb") as file:
+            for batch in open_parquet(file).iter_batches(_PARQUET_BATCH_ROWS, use_threads=False):
+                yield from batch.to_pylist()
+    except MemoryError:  # Arrow's is an ArrowException too
+        raise
+    except (pa.ArrowException, OSError, ValueError):
+        raise InputError(f"{path}: is not a whole Parquet file; write or download it again") from None
 
 
 def is_parquet(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Bytes to text, text to lines, and text that is safe to print."""
 
 import codecs
+from collections.abc import Iterable, Iterator
 from typing import AnyStr
 
 import webencodings
@@ -16,6 +17,11 @@ def is_binary(data: bytes) -> bool:
 def decode(data: bytes) -> str:
     """Decode UTF-8, or UTF-16 where a byte order mark says so. A byte that does not fit becomes U+FFFD."""
     return str(webencodings.decode(data, "utf-8")[0])
+
+
+def decode_blocks(blocks: Iterable[bytes]) -> Iterator[str]:
+    """`decode`, a block at a time."""
+    yield from webencodings.iter_decode(blocks, "utf-8")[0]
 
 
 def split_lines(text: AnyStr) -> list[AnyStr]:

@@ -1,12 +1,16 @@
 """The text of a user's file, however an editor, a shell or a spreadsheet saved it."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from goldtrace.errors import InputError
-from goldtrace.io.text import decode
+from goldtrace.io.text import decode, decode_blocks
 
-MAX_FILE_BYTES = 2 * 10**9  # a file is read whole
+MAX_FILE_BYTES = 500 * 10**6  # docs/formats.md has the time and memory that this takes
 
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SNIFF_CHARS = 400
@@ -14,6 +18,21 @@ _SNIFF_CHARS = 400
 
 def read_text(path: Path) -> str:
     return as_text(read_bytes(path), path)
+
+
+def read_text_blocks(path: Path, block_bytes: int) -> Iterator[str]:
+    """`read_text` in blocks of whole lines, each without its last line end."""
+    with _reading(path), path.open("rb") as file:
+        first = _not_a_workbook(file.read(block_bytes), path)
+        pieces = decode_blocks(chain([first], iter(partial(file.read, block_bytes), b"")))
+        held = [_not_binary(next(pieces, ""), path).lstrip("\ufeff")]
+        for piece in pieces:
+            lines, line_end, rest = piece.rpartition("\n")
+            if line_end:
+                yield _with_lf("".join([*held, lines, line_end])).removeprefix("\ufeff")[:-1]
+                held = []
+            held.append(rest)
+        yield _with_lf("".join(held)).removeprefix("\ufeff").rstrip("\x1a")
 
 
 def read_spreadsheet_text(path: Path) -> str:
@@ -31,9 +50,15 @@ def read_spreadsheet_text(path: Path) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
+    with _reading(path):
+        return path.read_bytes()
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
         require_size(path, path.stat().st_size)
-        return path.read_bytes()
+        yield
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
     except OSError as error:
@@ -46,7 +71,7 @@ def as_text(data: bytes, path: Path) -> str:
 
 def require_size(path: Path, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: holds over {MAX_FILE_BYTES / 10**9:g} GB; split it into several files")
+        raise InputError(f"{path}: holds over {MAX_FILE_BYTES / 10**6:g} MB; split it into several files")
 
 
 def _not_a_workbook(data: bytes, path: Path) -> bytes:
@@ -57,8 +82,17 @@ def _not_a_workbook(data: bytes, path: Path) -> bytes:
 
 def _tidied(text: str, path: Path) -> str:
     """`text` with LF line ends and no byte order mark."""
+    return _with_lf(_not_binary(text, path)).lstrip("\ufeff").rstrip("\x1a")
+
+
+def _not_binary(text: str, path: Path) -> str:
     if "\0" in text[:_SNIFF_CHARS]:
         raise InputError(f"{path}: is not text; unpack it, or save it as UTF-8")
+    return text
+
+
+def _with_lf(text: str) -> str:
+    if "\r" in text:
+        text = re.sub(r"\r(?:\r?\n)?", "\n", text)
     # Marks turn up at the start of later lines where files were concatenated.
-    text = re.sub(r"\r\r\n|\r\n?", "\n", text).replace("\n\ufeff", "\n")
-    return text.lstrip("\ufeff").rstrip("\x1a")
+    return text.replace("\n\ufeff", "\n")

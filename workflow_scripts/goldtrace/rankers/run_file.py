@@ -36,7 +36,7 @@ class Arm:
         answers = read_one_run(Path(settings.run_file), settings.run)
         self._answers = {request_id(task_id): answer for task_id, answer in answers.items()}
         self._root = settings.root
-        paths = dict.fromkeys(hit.path for answer in answers.values() for hit in answer.hits)
+        paths = dict.fromkeys(path for answer in answers.values() for path in answer.hits.paths)
         self._absolute = list(filter(is_absolute, paths))[:_PATHS_TRIED]
 
     def rank(self, snapshot: Snapshot, request: Request) -> Ranking:
@@ -48,7 +48,7 @@ class Arm:
         def exists(path: str) -> bool:
             return snapshot.place(path) is not None
 
-        paths = [hit.path for hit in answer.hits]
+        paths = answer.hits.paths.tolist()
         locate = Locator(exists, [])
         tried = {} if self._root or not are_absolute(paths) else dict.fromkeys(paths + self._absolute)
         found = likeliest_root(tried, paths, lambda path: locate(path) is not None)
@@ -58,7 +58,7 @@ class Arm:
         if len({hit.score for hit in ranking.hits}) < len(ranking.hits):  # ties would be put in path order
             ranking = replace(ranking, hits=[hit._replace(score=None) for hit in ranking.hits])
         located = Locator(exists, [self._root])
-        named = ((located(respelt(hit.path, found, exists)), hit.function) for hit in answer.named)
+        named = ((located(respelt(path, found, exists)), name) for path, name in answer.named)
         places = [place for file, name in named if file for place in _places(snapshot, file.path, name)]
         return _at_places(ranking, places) if places else ranking
 

@@ -24,10 +24,10 @@ from goldtrace.score.compare.settings import CompareSettings, variants_among
 from goldtrace.score.compare.statistics import groups_needed
 from goldtrace.score.compare.strata import ALL, MACRO
 from goldtrace.score.grading.metrics import DIRECTIONS
+from goldtrace.score.returned import ReturnedFiles, TaskHits
 from goldtrace.score.roles import (
     IN_BOTH_VIEWS,
     VIEWS,
-    condensed,
     in_view,
     recorded_roles,
     view_of,
@@ -107,6 +107,8 @@ class Results:
         """By arm, the files that `goldtrace score` read. A pipeline run has none."""
         self.roles: View | None = "all" if self.is_questions else recorded_roles(self.config.get("score", {}))
         """The setting `score.roles`, as `view_of` takes it."""
+        self.held_rankings: Mapping[str, pa.Table] = {}
+        """By arm, rankings that are in memory, and so need no file."""
         self._by_kind: dict[tuple[str, str], ByKind] = {}
         self._gold_ranks: dict[tuple[str, View | None], dict[str, dict[str, int]]] = {}
 
@@ -147,6 +149,8 @@ class Results:
         return rows
 
     def of_arm(self, table: str, arm: str, columns: Sequence[str] | None = None) -> pa.Table:
+        if table == "rankings" and (held := self.held_rankings.get(arm)) is not None:
+            return held.select(columns or held.column_names)
         arms = self.agents if table in ("steps", "runs") else self.all_arms
         return read_table(Path(self._files[table][arms.index(arm)]), columns)
 
@@ -383,15 +387,16 @@ class Results:
 
     def scored_files(self, arm: str, view: View | None = None) -> dict[str, list[str]]:
         """The arm's ranking of each task as it was scored, or else in `view`."""
-        hits: dict[str, list[Row]] = {task["task_id"]: [] for task in self.tasks}
-        for task_id, path, role in zip(*self.with_roles(arm).to_pydict().values(), strict=True):
-            hits[task_id].append({"path": path, "role": role})
+        return {task_id: hits.paths for task_id, hits in self._scored_hits(arm, view).items()}
+
+    def _scored_hits(self, arm: str, view: View | None) -> dict[str, TaskHits]:
+        returned, scored = ReturnedFiles(self.with_roles(arm), has_roles=True), {}
         for task in self.tasks:
+            hits = returned.of_task(task_id := task["task_id"])
             if view_of(task, view or self.roles) == "wanted":
-                task_id = task["task_id"]
-                gold = {row["path"] for row in self.gold.get(task_id, ())}
-                hits[task_id] = condensed(hits[task_id], task["kind"], gold)
-        return {task_id: [hit["path"] for hit in own] for task_id, own in hits.items()}
+                hits = hits.condensed(task["kind"], {row["path"] for row in self.gold.get(task_id, ())})
+            scored[task_id] = hits
+        return scored
 
     def gold_ranks(self, arm: str, view: View | None = None) -> dict[str, dict[str, int]]:
         """The rank of each gold file that the arm returned, by task: as it was scored, or else in `view`."""

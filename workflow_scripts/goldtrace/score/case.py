@@ -1,5 +1,6 @@
 """The `Case` that a metric measures: one arm's ranking for one task, with that task's gold."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,7 +62,7 @@ class Case:
 
     def found(self, k: int) -> int:
         """How many gold files the top `k` hold."""
-        return sum(rank <= k for rank in self.gold_ranks)
+        return bisect_right(self.gold_ranks, k)
 
     def snippets(self, count: int) -> Iterator[Excerpt]:
         """The text of the top `count` hits: their spans if they have any, else their files."""

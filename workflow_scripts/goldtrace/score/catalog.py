@@ -51,10 +51,9 @@ def measure(case: Case, returned: Case | None = None) -> Iterator[tuple[str, flo
 
 def measure_in_view(case: Case, view: View) -> dict[str, float]:
     """The few metrics that are kept in both views, under their names in this one."""
-    few = replace(case, settings=replace(case.settings, budgets=(_VIEW_BUDGET,)))
-    values = mrr.measure(few) | recall.measure(few)
+    values = mrr.measure(case) | recall.measure(case)
     if _VIEW_BUDGET in case.settings.budgets and not isinstance(case.files, NoFiles):
-        values |= bcy.measure(few)
+        values |= bcy.measure(replace(case, settings=replace(case.settings, budgets=(_VIEW_BUDGET,))))
     return {in_view(name, view): values[name] for name in IN_BOTH_VIEWS if name in values}
 
 

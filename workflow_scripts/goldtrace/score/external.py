@@ -2,10 +2,11 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from goldtrace.agents.traces.attribution import attribute, scorable
@@ -15,11 +16,16 @@ from goldtrace.agents.traces.records import Trace
 from goldtrace.agents.traces.tables import Recorder
 from goldtrace.errors import InputError
 from goldtrace.io import schemas
+from goldtrace.io.arrow import empty_table, from_columns, take, to_arrow
 from goldtrace.io.parquet import Row, from_rows
 from goldtrace.tasks.candidate import Candidate, query_text
-from goldtrace.tasks.formats.run_files import Answers, ListedFile, RunAnswer, read_run
+from goldtrace.tasks.formats.run_answers import Answers, Hits, RunAnswer
+from goldtrace.tasks.formats.run_files import read_run
 from goldtrace.tasks.validate.labels import joined_groups, leaks_path, task_language
 from goldtrace.tasks.validate.spans import named_spans
+
+_NO_ANSWER = RunAnswer()
+_CHUNK_ROWS = 2**15
 
 
 def task_table(tasks: Sequence[Candidate]) -> pa.Table:
@@ -66,38 +72,35 @@ class RunFile(NamedTuple):
 
     def provenance(self, every: Sequence[Candidate], chosen: Sequence[Candidate]) -> Row:
         known, counted = ({task.task_id for task in tasks} & self.answers.keys() for tasks in (every, chosen))
+        with self.file.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256")
         return {
             "file": str(self.file),
-            "sha256": hashlib.sha256(self.file.read_bytes()).hexdigest(),
+            "sha256": digest.hexdigest(),
             "ignored": {"no such task": len(self.answers) - len(known), "not in --ids": len(known - counted)},
         }
 
     def named(self, tasks: Sequence[Candidate], keep_given: bool) -> dict[str, list[tuple[str, str]]]:
         """By task on which it names functions, their paths and names."""
         return {
-            task.task_id: [
-                (hit.path, hit.function) for hit in own if keep_given or hit.path not in task.given
-            ]
+            task.task_id: [(path, name) for path, name in own if keep_given or path not in task.given]
             for task in tasks
-            if (own := self.answers.get(task.task_id, RunAnswer()).named)
+            if (own := self.answers.get(task.task_id, _NO_ANSWER).named)
         }
 
     def tables(self, arm: str, tasks: Sequence[Candidate], keep_given: bool) -> dict[str, pa.Table]:
         """The rankings and outcomes tables. A task that the run omits counts as a failure."""
-        rankings: list[Row] = []
-        outcomes = []
+        chunks, outcomes = [empty_table(schemas.RANKINGS)], []
+        waiting: dict[str, Hits] = {}
+        rows = 0
         for task in tasks:
-            answer = self.answers.get(task.task_id, RunAnswer())
-            by_path: dict[str, ListedFile] = {}
-            for hit in answer.hits:
-                if keep_given or hit.path not in task.given:
-                    by_path.setdefault(hit.path, hit)
+            answer = self.answers.get(task.task_id, _NO_ANSWER)
+            waiting[task.task_id] = hits = _each_file_once(answer.hits, () if keep_given else task.given)
+            if (rows := rows + len(hits)) >= _CHUNK_ROWS or task is tasks[-1]:
+                chunks.append(_rankings(arm, waiting))
+                waiting, rows = {}, 0
             names = {"task_id": task.task_id, "arm": arm}
-            rankings += [
-                names | {"rank": rank, "path": hit.path, "score": hit.score, "spans": []}
-                for rank, hit in enumerate(by_path.values(), start=1)
-            ]
-            status = "ok" if by_path else "abstained" if answer.abstain else "failed"
+            status = "ok" if hits else "abstained" if answer.abstain else "failed"
             cause = answer.error or (
                 "returned nothing" if task.task_id in self.answers else "not in the run file"
             )
@@ -106,9 +109,32 @@ class RunFile(NamedTuple):
                 names | {"status": status, "error": error, "confidence": answer.confidence, "unknown": 0}
             )
         return {
-            "rankings": from_rows(rankings, schemas.RANKINGS),
+            "rankings": pa.concat_tables(chunks),
             "outcomes": from_rows(outcomes, schemas.OUTCOMES),
         }
+
+
+def _each_file_once(hits: Hits, dropped: Sequence[str]) -> Hits:
+    paths = hits.paths.tolist()
+    if len(kept := set(paths).difference(dropped)) == len(paths):
+        return hits
+    firsts = {path: place for place, path in reversed(list(enumerate(paths)))}
+    return hits.take(np.array(sorted(map(firsts.__getitem__, kept)), int))
+
+
+def _rankings(arm: str, by_task: Mapping[str, Hits]) -> pa.Table:
+    """Some tasks' rows of the rankings table."""
+    hits, schema = by_task.values(), schemas.RANKINGS
+    task = np.repeat(np.arange(len(hits)), list(map(len, hits)))
+    columns = {
+        "task_id": take(to_arrow(list(by_task), pa.string()), task),
+        "arm": take(to_arrow([arm], pa.string()), np.zeros_like(task)),
+        "rank": np.concatenate([np.arange(1, len(own) + 1) for own in hits]),
+        "path": pa.array(np.concatenate([own.paths for own in hits]), pa.string()),
+        "score": pa.array(np.concatenate([own.scores for own in hits]), from_pandas=True),  # NaN is null
+        "spans": take(to_arrow([[]], schema.field("spans").type), np.zeros_like(task)),
+    } | {name: pa.nulls(len(task), schema.field(name).type) for name in ("places", "role")}
+    return from_columns(map(columns.__getitem__, schema.names), schema)
 
 
 def read_run_files(file: Path, task_ids: Sequence[str]) -> dict[str | None, RunFile]:

@@ -4,9 +4,12 @@ Mining picks gold by role, so a file of another role is unjudged, not wrong. Lea
 ranking means that no arm gains by knowing how the gold was chosen.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from goldtrace.index.roles import role_of
+import numpy as np
+from numpy.typing import NDArray
+
+from goldtrace.index.roles import ROLES
 from goldtrace.io.parquet import Row
 from goldtrace.score.settings import View
 from goldtrace.tasks.candidate import is_mined
@@ -27,10 +30,10 @@ def view_of_all(tasks: Iterable[Row], roles: View | None) -> View | None:
     return views.pop() if len(views) == 1 else None
 
 
-def condensed(hits: Iterable[Row], kind: str, gold: Collection[str]) -> list[Row]:
-    """The `wanted` view of a task's ranking. Each hit has a `path` and maybe a `role`, and is not changed."""
-    roles = ROLES_BY_KIND[kind]
-    return [hit for hit in hits if hit["path"] in gold or (hit.get("role") or role_of(hit["path"])) in roles]
+def are_wanted(roles: NDArray[np.int8], are_gold: NDArray[np.bool_], kind: str) -> NDArray[np.bool_]:
+    """Which files of a task's ranking are in the `wanted` view. Each role is a position in `ROLES`."""
+    could_be_gold = np.array([role in ROLES_BY_KIND[kind] for role in ROLES])
+    return np.asarray(are_gold | could_be_gold[roles])
 
 
 def in_view(metric: str, view: View) -> str:

@@ -3,21 +3,23 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from goldtrace.index.functions import gold_functions
 from goldtrace.index.reader import Index
-from goldtrace.index.roles import Role, role_of
+from goldtrace.index.roles import Role
 from goldtrace.io import schemas
-from goldtrace.io.arrow import empty_table, from_columns, to_arrow
-from goldtrace.io.parquet import Row, from_rows, group_rows
+from goldtrace.io.arrow import from_columns
+from goldtrace.io.parquet import Row, group_rows
 from goldtrace.score.case import Case
 from goldtrace.score.catalog import NoFiles, measure, measure_in_view
 from goldtrace.score.definitions import Function, named_functions, ranked_functions
 from goldtrace.score.packing import Excerpt, file_excerpt
-from goldtrace.score.roles import condensed, view_of
+from goldtrace.score.returned import ReturnedFiles, TaskHits
+from goldtrace.score.roles import view_of
 from goldtrace.score.settings import ScoreSettings, View
 
 _CACHED_FILES = 512
@@ -47,11 +49,10 @@ def score(
     put to the arm.
     """
     gold_by_task = group_rows(gold.to_pylist(), "task_id")
-    returned = rankings.select(["task_id", "path", "spans", "places"]).to_pylist()
-    hits_by_task = group_rows(returned, "task_id")
+    returned = ReturnedFiles(rankings)
     outcome_by_task = {row["task_id"]: row for row in outcomes.to_pylist()}
     snapshot = _IndexedFiles(index, settings.max_file_chars) if index else None
-    scores: list[Row] = []
+    scores: list[tuple[object, ...]] = []
     definitions: list[tuple[object, ...]] = []
     for task in tasks.select(_TASK_COLUMNS).to_pylist():
         task_id = task["task_id"]
@@ -59,11 +60,10 @@ def score(
         if not outcome or outcome["status"] == "not_run":
             continue
         files = snapshot.at(task["base_commit"]) if snapshot else NoFiles()
-        hits, gold_rows = hits_by_task.get(task_id, []), gold_by_task.get(task_id, [])
-        for hit in hits:
-            hit["role"] = snapshot.role(hit["path"]) if snapshot else role_of(hit["path"])
+        hits, gold_rows = returned.of_task(task_id), gold_by_task.get(task_id, [])
+        returned.assign_roles(hits, snapshot.recast if snapshot else {})
         case = Case(gold_rows, hits, files, settings, outcome["status"] == "failed")
-        ranked: Callable[[Sequence[Row]], list[Function]] = partial(_named_among, [], hits)
+        ranked: Callable[[TaskHits], list[Function]] = partial(_named_among, [], hits)
         if snapshot:
             case.gold_functions = gold_functions(gold_rows, snapshot.functions)
             ranked = partial(ranked_functions, functions_of=snapshot.functions)
@@ -75,36 +75,34 @@ def score(
         names = task_id, outcome["arm"]
         definitions += ((*names, rank, *one) for rank, one in enumerate(case.functions, start=1))
         if gold_rows:
-            scores += (
-                {"task_id": task_id, "arm": outcome["arm"], "metric": metric, "value": value}
-                for metric, value in _in_views(case, task, ranked)
-            )
-    roles = to_arrow([hit.get("role") for hit in returned], pa.string())
+            scores += (names + measured for measured in _in_views(case, hits, task, ranked))
     return Scored(
-        from_rows(scores, schemas.SCORES),
-        rankings.set_column(rankings.schema.get_field_index("role"), "role", roles),
-        from_columns(zip(*definitions, strict=True), schemas.DEFINITIONS)
-        if definitions
-        else empty_table(schemas.DEFINITIONS),
+        _table(scores, schemas.SCORES), returned.with_roles(), _table(definitions, schemas.DEFINITIONS)
     )
 
 
-def _named_among(
-    functions: Sequence[Function], returned: Sequence[Row], kept: Sequence[Row]
-) -> list[Function]:
+def _table(rows: Sequence[tuple[object, ...]], schema: pa.Schema) -> pa.Table:
+    return from_columns((list(map(itemgetter(place), rows)) for place in range(len(schema))), schema)
+
+
+def _named_among(functions: Sequence[Function], returned: TaskHits, kept: TaskHits) -> list[Function]:
     """`functions`, less those of the `returned` files that a view has not `kept`."""
-    left_out = {hit["path"] for hit in returned} - {hit["path"] for hit in kept}
+    if not functions:
+        return []
+    left_out = set(returned.paths).difference(kept.paths)
     return [one for one in functions if one.path not in left_out]
 
 
 def _in_views(
-    returned: Case, task: Row, ranked: Callable[[Sequence[Row]], list[Function]]
+    returned: Case, hits: TaskHits, task: Row, ranked: Callable[[TaskHits], list[Function]]
 ) -> Iterator[tuple[str, float]]:
     """Every metric in the task's own view, and then a few in each view by name."""
     view = view_of(task, returned.settings.roles)
-    wanted = replace(returned, hits=condensed(returned.hits, task["kind"], returned.gold))
+    kept = hits.condensed(task["kind"], returned.gold)
+    wanted = replace(returned, hits=kept)
+    returned.gold_ranks, wanted.gold_ranks = hits.ranks_of(returned.gold), kept.ranks_of(returned.gold)
     if view == "wanted" and wanted.gold_functions:
-        wanted.functions = ranked(wanted.hits)
+        wanted.functions = ranked(kept)
     cases: dict[View, Case] = {"wanted": wanted, "all": returned}
     yield from measure(cases[view], returned)
     for name, case in cases.items():
@@ -117,7 +115,7 @@ class _IndexedFiles:
     def __init__(self, index: Index, max_chars: int | None) -> None:
         self._index, self._commit = index, ""
         self._rows: dict[str, int] = {}
-        self._recast: dict[str, Role] = {}
+        self.recast: dict[str, Role] = {}
         self._functions = lru_cache(4 * _CACHED_FILES)(index.functions)
         self._definitions = lru_cache(_CACHED_FILES)(index.definitions)
         self._excerpt = lru_cache(_CACHED_FILES)(
@@ -128,11 +126,8 @@ class _IndexedFiles:
         if commit != self._commit:
             rows = self._index.files(commit)
             self._commit, self._rows = commit, dict(zip(self._index.paths[rows], rows.tolist(), strict=True))
-            self._recast = self._index.recast(commit)
+            self.recast = self._index.recast(commit)
         return self
-
-    def role(self, path: str) -> Role:
-        return self._recast.get(path) or role_of(path)
 
     def functions(self, path: str) -> list[tuple[str, int, int]]:
         return self._functions(self._rows[path]) if path in self._rows else []

@@ -35,15 +35,12 @@ def task_roots(paths: Mapping[str, Sequence[str]], known: Mapping[str, set[str]]
     file in a subfolder from passing for it.
     """
     absolute = {task: list(filter(is_absolute, own)) for task, own in paths.items() if are_absolute(own)}
-    found = {
-        task: {root for path in own for root in _roots(path) if path[len(root) :] in known[task]}
-        for task, own in absolute.items()
-    }
+    found = {task: _roots_above(own, known[task]) for task, own in absolute.items()}
     votes = Counter(root.count("/") for roots in found.values() for root in roots)
     for depth in sorted(votes, key=lambda depth: (-votes[depth], depth)):
         chosen, inside, near = {}, 0, 0
         for task, own in absolute.items():
-            counts = Counter(root for path in own for root in _roots(path) if root.count("/") == depth)
+            counts = Counter(root[0] for root in map(re.compile(f"(?:[^/]*/){{{depth}}}").match, own) if root)
             root = max(counts, key=lambda root: (root in found[task], counts[root]), default="")
             top = "/".join((root or own[0]).split("/")[:2])
             chosen[task], inside = root, inside + counts[root]
@@ -66,6 +63,13 @@ def respelt_task(task: Candidate, root: str, exists: Callable[[str], bool] = boo
     )
     spans = [span | {"path": respelt(span["path"], root, exists)} for span in task.spans]
     return replace(task, gold=gold, given=given, spans=spans)
+
+
+def _roots_above(paths: Iterable[str], known: Iterable[str]) -> set[str]:
+    """The folders under which one of `paths` is a `known` file."""
+    ends = tuple(f"/{file}" for file in known)
+    ending = (path for path in paths if path.endswith(ends))
+    return {f"{path.removesuffix(end)}/" for path in ending for end in ends if path.endswith(end)}
 
 
 def _roots(path: str) -> Iterator[str]:
