@@ -56,6 +56,11 @@ def show(name: str, times: object) -> None:
     print(f"  {name}: {wall:.1f} ms, {cpu:.1f} ms of processor time")
 
 
+def scan(command: list[str]) -> None:
+    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode > 1:
+        sys.exit("ripgrep failed")
+
+
 def time_ours(tree: Path, asks: list[Ask]) -> None:
     with empty_cache():
         build = timed(tree, sys.executable, "-c", BUILD, tree)
@@ -65,7 +70,7 @@ def time_ours(tree: Path, asks: list[Ask]) -> None:
         ours, scans = [], []
         for ask in asks:
             command = [*RIPGREP, "--", max(words(ask["query"]), key=len), str(tree)]
-            scans.append(seconds(partial(subprocess.run, command, stdout=subprocess.DEVNULL)))
+            scans.append(seconds(partial(scan, command)))
             ours.append(seconds(partial(searcher.search, **ask)))
     show("goldtrace searches", ours)
     show("ripgrep scans", scans)
