@@ -77,6 +77,8 @@ class SnapshotText:
 
         for path in paths:
             text = self._text(snapshot, path)[ignores_case]
+            if is_plain and pattern not in text:
+                continue
             numbers, line, at = [], 1, 0
             try:
                 while at < len(text) and (start := find(text, at)) >= 0:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -41,6 +41,12 @@ def names_in(text: str) -> tuple[str, ...]:
 def pairs_in(text: str) -> frozenset[tuple[str, str]]:
     """A text's bigrams, which tell `class B` from `class C`, and a phrase from its scattered words."""
     return frozenset(pairwise(stems(token for token in tokens(text) if token not in STOPWORDS)))
+
+
+@lru_cache(maxsize=1 << 15)
+def matches_in(pattern: re.Pattern[str], text: str) -> Sequence[str]:
+    """A pattern's matches in a passage or a statement, which many questions meet."""
+    return pattern.findall(text)
 
 
 def clauses(question: str) -> list[str]:
@@ -142,7 +148,7 @@ class Need:
 
     def has_kind(self, text: str) -> bool:
         """Whether `text` holds the kind of thing that is asked for, other than what the question gave."""
-        found = self.kind.given.findall(text) if self.kind else ()
+        found = matches_in(self.kind.given, text) if self.kind else ()
         return any(
             (one.isalpha() and one.islower()) or not tokens(one) or not states(self.text, one)
             for one in found

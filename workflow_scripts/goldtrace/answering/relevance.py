@@ -12,7 +12,7 @@ from goldtrace.answering.documents.records import FENCE, Document
 from goldtrace.answering.documents.wording import states, terms_in, tokens
 from goldtrace.answering.english import DEFAULT, DEFINITION, EDITION, HEARSAY, RELEASE
 from goldtrace.answering.hits import PassageHit, frequencies, hits_of
-from goldtrace.answering.question_analysis import Need, pairs_in
+from goldtrace.answering.question_analysis import Need, matches_in, pairs_in
 from goldtrace.answering.statements import statements
 from goldtrace.answering.weights import Signals, log_odds
 from goldtrace.arms.top_k import DECIMALS, leaders
@@ -138,10 +138,11 @@ class Search(Need):
             "has_code": FENCE in hit.text,
             "is_code": hit.text.startswith(FENCE),
             "is_release_note": bool(RELEASE.search(hit.place)) and not RELEASE.search(self.text),
-            "is_hearsay": bool(HEARSAY.search(hit.text)),
+            "is_hearsay": bool(matches_in(HEARSAY, hit.text)),
         }
 
     @staticmethod
+    @lru_cache(maxsize=1 << 14)
     def place(hit: PassageHit) -> frozenset[str]:
         """The terms of a passage's headings, title and path."""
         return frozenset(terms_in(hit.place)).union(*path_terms(hit.path))

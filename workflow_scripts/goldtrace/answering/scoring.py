@@ -19,7 +19,7 @@ from goldtrace.answering.english import (
     YES_OR_NO,
 )
 from goldtrace.answering.hits import PassageHit
-from goldtrace.answering.question_analysis import pairs_in
+from goldtrace.answering.question_analysis import matches_in, pairs_in
 from goldtrace.answering.relevance import Search
 from goldtrace.answering.statements import Statement, statements
 from goldtrace.answering.weights import Signals, log_odds
@@ -119,9 +119,9 @@ def _as_prose(search: Search, statement: Statement) -> Signals:
         "has_list": FENCE not in text and "\n" in text,
         "defines": bool(DEFINITION.match(search.text) and DEFINES.search(text)),
         "permits": bool(YES_OR_NO.search(search.text) and PERMITS.search(text)),
-        "points_elsewhere": bool(POINTER.search(text) or text.endswith(("?", ":"))),
+        "points_elsewhere": bool(matches_in(POINTER, text) or text.endswith(("?", ":"))),
         "is_other_case": bool(statement.condition and not search.credit(statement.condition)),
-        "is_hearsay": bool(HEARSAY.search(text)),
+        "is_hearsay": bool(matches_in(HEARSAY, text)),
     }
 
 
