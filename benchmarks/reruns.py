@@ -31,7 +31,7 @@ def git(clone: Path, *arguments: str) -> str:
 
 
 def use_copy(target: Path) -> None:
-    for name in ("workflow_scripts", "rules", "profiles", "config"):
+    for name in ("workflow_scripts", "rules", "profiles", "config", "envs"):
         shutil.copytree(ROOT / name, target / name)
     shutil.copy(ROOT / "Snakefile", target)
     os.environ["PYTHONPATH"] = str(target / "workflow_scripts")
@@ -39,8 +39,8 @@ def use_copy(target: Path) -> None:
 
 
 def segments(out: Path) -> set[tuple[Path, int]]:
-    """The files of the cache of parsed blobs, and when each was written."""
-    return {(path, path.stat().st_mtime_ns) for path in (out.parent / "cache" / "blobs").rglob("*.parquet")}
+    """The files of the cache of parsed blobs, each with its inode, which is new if it was written again."""
+    return {(path, path.stat().st_ino) for path in (out.parent / "cache" / "blobs").rglob("*.parquet")}
 
 
 def blobs_in_snapshots(clone: Path, out: Path) -> set[str]:
@@ -55,7 +55,7 @@ def own_commands(out: Path) -> list[str]:
     paths = (path for path in (out / ".snakemake" / "metadata").rglob("*") if path.is_file())
     jobs = {(record["rule"], record["shellcmd"]) for record in (json.loads(p.read_bytes()) for p in paths)}
     commands = [command for own in OWN_RULES for rule, command in sorted(jobs) if rule == own]
-    return [command for command in commands if f'"arm": "{EDITED}"' in command]
+    return [command for command in commands if f"/{EDITED}.log" in command]
 
 
 class Runs:
@@ -85,7 +85,7 @@ class Runs:
         rankings = self.out / "rankings" / f"{EDITED}.parquet"
         before = rankings.read_bytes()
         with (self.folder / f"checkout/workflow_scripts/goldtrace/rankers/{EDITED}.py").open("a") as source:
-            source.write(f"PIVOT_SLOPE = {1 / (turn + 3)}\n")
+            source.write(f"tally = lambda terms, damped=False: dict.fromkeys([*terms][{turn + 1}:], 1.0)\n")
         cost = self.run(commit)
         if rankings.read_bytes() == before:
             raise SystemExit("the edit changed no ranking")
@@ -97,7 +97,8 @@ class Runs:
         if len(commands := own_commands(self.out)) < len(OWN_RULES):
             raise SystemExit("Snakemake has no record of the arm's jobs")
         one_thread = ("env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")  # as under Snakemake
-        return timed(copy, *one_thread, "bash", "-c", " && ".join(commands))
+        wall, cpu, peak = zip(*(timed(copy, *one_thread, "bash", "-c", one) for one in commands), strict=True)
+        return Cost(sum(wall), sum(cpu), max(peak))
 
 
 def main() -> None:
