@@ -73,6 +73,7 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "bot"
 
 
+@pytest.mark.slow
 def test_five_lines_of_config_benchmark_it_from_a_sheet(home):
     assert len(CONFIG.splitlines()) == 5
     said = " ".join(goldtrace("run", "--config", "mine.yaml", cwd=home).stdout.split())
@@ -89,6 +90,7 @@ def test_five_lines_of_config_benchmark_it_from_a_sheet(home):
     assert "mine" in goldtrace("compare", "results", cwd=home).stdout
 
 
+@pytest.mark.slow
 def test_the_gate_fails_a_worse_version(home):
     (home / "bot.py").write_text(BOT.replace('split("\\n")[2]', "strip()[:9]"))
     done = goldtrace(

@@ -82,6 +82,7 @@ def test_the_parsers_version_covers_all_the_code_that_parses():
     assert {path for path in paths if not path.startswith(covered)} <= others
 
 
+@pytest.mark.slow
 def test_another_output_folder_and_a_search_parse_nothing_again(tmp_path, monkeypatch):
     history = shop(tmp_path / "shop", 3)
 

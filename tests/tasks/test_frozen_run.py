@@ -87,6 +87,7 @@ def test_a_frozen_set_runs_some_agents_without_the_planned_agent_baseline(with_a
         make_plan(make_config(own, "c"), "c", ["bm25", "grep_agent"])
 
 
+@pytest.mark.slow
 def test_the_gate_takes_a_frozen_sets_dev_tasks_and_metric_but_not_its_arms(with_agents, tmp_path):
     assert main(["freeze", with_agents, "--to", str(tmp_path / "set"), "--metric", "recall@1"]) == 0
     config = {"arms": {"mine": {"python": "mine.py:rank"}}, "questions": {"suites": ["all"]}}

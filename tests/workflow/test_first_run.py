@@ -78,6 +78,7 @@ def test_bare_snakemake_runs_the_sample_and_the_checkouts_own_history(tmp_path, 
     assert refused.stderr.splitlines()[-1].endswith("unknown key 'arm'; did you mean 'arms'?")
 
 
+@pytest.mark.slow
 def test_a_wheel_carries_the_workflow(tmp_path):
     checkout = copy_checkout(tmp_path / "checkout")
     built = python("-m", "hatchling", "build", "--target", "wheel", cwd=checkout)

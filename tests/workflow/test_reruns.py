@@ -127,6 +127,7 @@ def test_editing_a_shared_module_reruns_what_imports_it(again, module, jobs):
     assert result_stamps(again.out) == before
 
 
+@pytest.mark.slow
 def test_editing_the_parser_parses_again_and_mines_again_since_imports_decide_roles(again):
     again.edit("index/syntax/chunks.py")
     done = again.command("--arms", "bm25")

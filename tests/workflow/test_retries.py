@@ -23,6 +23,7 @@ def rank(snapshot, request):
 """
 
 
+@pytest.mark.slow
 def test_only_the_failed_task_is_asked_again_and_then_all_is_up_to_date(tmp_path):
     (tmp_path / "arm.py").write_text(ARM)
     (tmp_path / "c.yaml").write_text("arms: {mine: {python: arm.py}}\ncompare: {baseline: mine}\n")

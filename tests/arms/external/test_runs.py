@@ -13,6 +13,7 @@ from support.running import ROOT, goldtrace, jobs_run
 REPORTING = {"compare arms", "write summaries", "draw figures", "write the report"}
 
 
+@pytest.mark.slow
 def test_the_readmes_retriever_runs_and_an_edit_reruns_only_its_arm(tmp_path):
     section = (ROOT / "README.md").read_text().partition("## Your own retriever")[2]
     source, config = re.findall(r"```(?:python|yaml)\n(.*?)```", section, re.DOTALL)[:2]

@@ -17,6 +17,7 @@ from support.running import ROOT, stamps
 KILLS, SEED = 20, 8
 
 
+@pytest.mark.slow
 def test_a_live_run_keeps_others_out_and_a_killed_or_interrupted_one_does_not(finished, undisturbed, capsys):
     (finished.out / "report.html").unlink()
     with finished.started() as run:
