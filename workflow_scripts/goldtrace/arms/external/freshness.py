@@ -135,7 +135,7 @@ class Gate:
         self.waiting_for = ""
         while True:
             self._wait_for_stable_size()
-            self.waiting_for = self.waiting_for or f"the search for the {what} did not end"
+            self.waiting_for = self.waiting_for or f"the search for the {what} has not ended"
             missing, outdated, refusal = self.look_for(missing)
             found = len(probes) - len(missing)
             if found >= needed and not outdated:

@@ -209,13 +209,13 @@ class HostedArm(ABC, Generic[S]):
     def _get_ready(self, snapshot: Snapshot) -> None:
         gate, sample = self._gate(), self._sample(snapshot) if self.settings.is_gated else []
         self._latest_gate = gate
-        gate.waiting_for, is_first = "it did not answer after being started", not self._is_running
+        gate.waiting_for, is_first = "it has not answered since it started", not self._is_running
         try:
             with stopping_on_fault(self.workspace, self._shut_down), deadline(self._ready.timeout_s):
                 if is_first:
                     self.start()
                     self._is_running = True
-                gate.waiting_for = "its index step did not end"
+                gate.waiting_for = "its index step has not ended"
                 self.show(self._move, is_first)
                 if self.settings.index:
                     self._perform(self.settings.index)
