@@ -72,3 +72,14 @@ def test_a_pipe_gets_a_line_on_a_job_that_has_been_silent(monkeypatch, capsys):
         "0/9 jobs done; run mine on shop (4 min): 3/43 tasks, 7 min left, 1 failed (no luck); "
         "mine shop (4 min)\n"
     )
+
+
+def test_a_count_within_a_job_is_shown_as_that_jobs(monkeypatch, capsys):
+    monkeypatch.setattr(ticker, "_SECONDS", 0.01)
+    said = ""
+    with ticker.Ticker("ask mine", 5, "questions"), ticker.Ticker("embed", 70, "passages"):
+        for _ in range(3000):
+            time.sleep(0.01)
+            if "passages" in (said := said + capsys.readouterr().out):
+                break
+    assert "goldtrace progress: ask mine\t0/70 passages\n" in said

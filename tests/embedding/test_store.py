@@ -1,5 +1,9 @@
 """The cache, with an encoder that costs nothing and records what it is asked."""
 
+import fcntl
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -47,6 +51,27 @@ def test_a_widened_run_pays_only_for_new_passages_and_a_repeat_loads_no_model(tm
     assert sum(vectors["truncated"].to_pylist()) == 3
     np.testing.assert_allclose(np.linalg.norm(as_matrix(vectors), axis=1), 1, atol=1e-6)
     assert len(list(tmp_path.glob("*.parquet"))) == 2
+
+
+@pytest.mark.parametrize("dies_in_batch", [None, 3])
+def test_a_job_waits_for_one_with_the_same_passages_and_embeds_only_what_that_left(
+    tmp_path, monkeypatch, dies_in_batch
+):
+    first, second, is_waiting, flock = Counting(dies_in_batch), Counting(), threading.Event(), fcntl.flock
+    with ThreadPoolExecutor() as pool:
+        later = []
+
+        def open_first():
+            monkeypatch.setattr(fcntl, "flock", lambda *lock: (is_waiting.set(), flock(*lock)))
+            later.append(pool.submit(VectorStore(tmp_path).ensure, passages(20), lambda: second))
+            assert is_waiting.wait(60)
+            return first
+
+        pool.submit(VectorStore(tmp_path).ensure, passages(20), open_first).exception()
+        assert later[0].result() == VectorStore(tmp_path).ensure(passages(20), lambda: pytest.fail("loaded"))
+    assert set(first.texts) & set(second.texts) == set(first.asked[-1] if dies_in_batch else ())
+    assert len({*first.texts, *second.texts}) == 20
+    assert not list(tmp_path.glob("*.lock"))
 
 
 def test_an_interruption_loses_only_the_batch_in_flight(tmp_path):

@@ -4,7 +4,9 @@ It is a store in the user's cache, which Snakemake does not know about. Each bat
 soon as it is done, so a killed or widened run, or one in another folder, pays only for what no segment has.
 """
 
-from collections.abc import Callable, Iterable
+import fcntl
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
@@ -36,12 +38,30 @@ class VectorStore:
     def ensure(self, passages: pa.Table, open_encoder: Callable[[], Encoder]) -> pa.Table:
         """The vectors of `passages`, in key order. The model is loaded only if some are missing."""
         missing = dict(zip(passages["key"].to_pylist(), passages["text"].to_pylist(), strict=True))
-        found = [empty_table(VECTORS)]
-        for path in sorted(self.folder.glob("*.parquet")):
-            found.append(_take(path, missing))
+        found = [empty_table(VECTORS), *self._stored(missing)]
         if missing:
-            found.append(self._embed(missing, open_encoder()))
+            with self._in_turn(passages):
+                found += self._stored(missing)
+                if missing:
+                    found.append(self._embed(missing, open_encoder()))
         return pa.concat_tables(found).sort_by("key")
+
+    def _stored(self, missing: dict[str, str]) -> list[pa.Table]:
+        return [_take(path, missing) for path in sorted(self.folder.glob("*.parquet")) if missing]
+
+    @contextmanager
+    def _in_turn(self, passages: pa.Table) -> Iterator[None]:
+        """Wait for any job that is embedding these same passages, such as another arm's."""
+        path = self.folder / f"{stable_id(*sorted(passages['key'].to_pylist()))}.lock"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with path.open("a+b") as lock:
+            with Ticker(self._job, len(passages), "passages") as ticker:
+                ticker.detail = lambda: "waiting for another job that embeds them"
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            try:
+                yield
+            finally:
+                path.unlink(missing_ok=True)
 
     def _embed(self, texts: dict[str, str], encoder: Encoder) -> pa.Table:
         keys, written = list(texts), {}

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from typing import Self, TypeVar
 
 T = TypeVar("T")
@@ -12,14 +13,15 @@ T = TypeVar("T")
 TICK = re.compile(r"goldtrace progress: (?P<job>[^\t]+)\t(?P<state>.*)")
 
 _SECONDS = 2.0
+_JOB = ContextVar[str]("job")
 
 
 class Ticker:
     """Counts a job's items. A thread prints each new state, so a job that ends soon prints nothing."""
 
     def __init__(self, job: str, total: int, noun: str = "tasks") -> None:
-        """`job` is the message of the job's rule."""
-        self._job, self._total, self._noun = job, total, noun
+        """`job` is the message of the job's rule. Inside another ticker's block, it is that one's."""
+        self._job, self._total, self._noun = _JOB.get(job), total, noun
         self._done, self._first, self._first_at, self._last_at = 0, 0, 0.0, 0.0
         self._ended = threading.Event()
         self.detail: Callable[[], str] = str
@@ -46,11 +48,13 @@ class Ticker:
         return " ".join(", ".join(filter(None, [*parts, self.detail()])).split())
 
     def __enter__(self) -> Self:
+        self._entered = _JOB.set(self._job)
         threading.Thread(target=self._tick, daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._ended.set()
+        _JOB.reset(self._entered)
 
     def _tick(self) -> None:
         said = None

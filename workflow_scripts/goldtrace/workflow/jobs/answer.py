@@ -39,9 +39,9 @@ def run(job: Job[AnswererSpec]) -> None:
     spec, module = job.spec, load_arm(job.spec.ranker)
     with recording(spec.loaded):
         agent, questions = module.build(spec.settings), read_questions(job)
-        for library in dict.fromkeys(library for library, _ in questions):
-            Hooks(agent).prepare(library)
         with Ticker(f"ask {spec.arm}", len(questions), "questions") as ticker:
+            for library in dict.fromkeys(library for library, _ in questions):
+                Hooks(agent).prepare(library)
             attempts = [
                 attempt(agent, library, asked["question"], asked["budget"], (), spec.trials.timeout_s)
                 for library, asked in ticker.each(questions)
