@@ -1,11 +1,13 @@
 import os
+import tracemalloc
 
 import pytest
 
 from goldtrace.io.git.history import oldest_first
+from goldtrace.io.git.process import GitError
 from goldtrace.io.git.repository import Repository
 from goldtrace.io.git.revisions import resolve_commits
-from goldtrace.io.git.trees import list_tree, walk_trees
+from goldtrace.io.git.trees import differences, list_tree, walk_trees
 from goldtrace.tasks.mine.merges import changes_until
 from support.histories import History, shop
 from support.running import stamps
@@ -32,6 +34,36 @@ def test_walking_by_difference_gives_each_commits_own_tree(tmp_path):
         walked = [dict(tree) for _, tree in walk_trees(repository, commits)]
         assert walked == [list_tree(repository, commit) for commit in commits]
     assert sorted(walked[0]) == [":colon", "a", "d/e"]
+
+
+def test_walking_back_and_forth_between_branches_holds_one_step_at_a_time(tmp_path):
+    history = History(tmp_path)
+    sides = [history.commit(side, {f"src/file{n}": side for n in range(500)}) for side in ("old", "new")]
+
+    def peak_bytes(turns):
+        tracemalloc.start()
+        try:
+            with Repository(history.folder) as repository:
+                sizes = [len(tree) for _, tree in walk_trees(repository, sides * turns)]
+            assert sizes == [500] * 2 * turns
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    assert peak_bytes(20) < 1.5 * peak_bytes(4)
+
+
+def test_a_difference_that_git_cannot_finish_is_an_error_and_not_a_shorter_list(tmp_path):
+    history = History(tmp_path)
+    commits = [history.commit(text, {"a": text, "z/b": text}) for text in ("1", "2", "3")]
+    lost = history.git("rev-parse", "HEAD:z").strip()
+    (tmp_path / ".git" / "objects" / lost[:2] / lost[2:]).unlink()
+    with Repository(history.folder) as repository:
+        assert list(differences(repository, [])) == []
+        seen = []
+        with pytest.raises(GitError, match=lost):
+            seen.extend(differences(repository, [(commits[0], commits[1]), (commits[1], commits[2])]))
+    assert all([change.path for change in changes] == ["a", "z/b"] for changes in seen)
 
 
 def test_ancestors_come_first_even_when_clocks_were_wrong(tmp_path):

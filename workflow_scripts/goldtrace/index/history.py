@@ -36,7 +36,7 @@ ANCESTORS = table(commit=pa.string(), commits=_NUMBERS)
 DEPTH = 5000  # how many of a snapshot's newest ancestors it sees
 MAX_FILES = 40  # a larger change is a sweep, and says nothing of what belongs together
 MAX_MESSAGE_CHARS = 600
-_BATCH = 500  # commits whose diffs are held at once
+_BATCH = 500  # commits whose messages are held at once
 _BOILERPLATE = re.compile(
     r"^(?:[\w-]+-(?:by|id|on):|Merge (?:pull request|(?:remote-tracking )?branch)).*", re.I | re.M
 )

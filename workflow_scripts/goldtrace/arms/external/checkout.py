@@ -40,7 +40,7 @@ class Checkout:
         if self._commit is None:
             new = dict(writable(list_tree(self._repository, commit)))
         else:
-            changes = differences(self._repository, [(self._commit, commit)])[0]
+            (changes,) = differences(self._repository, [(self._commit, commit)])
             new = dict(writable(with_changes(old, changes)))
         modified = {path for path in old if self._stamp(path) != self._stamps[path]}
         written = sorted(path for path in new if new[path] != old.get(path) or path in modified)

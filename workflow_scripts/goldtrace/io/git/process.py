@@ -2,6 +2,8 @@
 
 import os
 import subprocess
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from goldtrace.errors import InputError
@@ -38,6 +40,25 @@ def run_git(arguments: list[str], environment: dict[str, str], stdin: bytes = b"
             raise DiskFull(arguments[1])
         raise GitError(done.stderr)
     return done.stdout
+
+
+def git_fields(arguments: list[str], environment: dict[str, str], stdin: bytes) -> Iterator[bytes]:
+    """The NUL-terminated fields of git's output as they come, for an output too large to hold."""
+    # Files, not pipes, so that git never waits on one stream while another is being read.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as stderr:
+        given.write(stdin)
+        given.seek(0)
+        with subprocess.Popen(
+            ["git", *arguments], env=environment, stdin=given, stdout=subprocess.PIPE, stderr=stderr
+        ) as git:
+            assert git.stdout
+            unfinished = b""
+            while block := git.stdout.read(1 << 16):
+                *fields, unfinished = (unfinished + block).split(b"\0")
+                yield from fields
+        if git.returncode:
+            stderr.seek(0)
+            raise GitError(stderr.read())
 
 
 def user_git(folder: Path, *arguments: str, stdin: str = "") -> str:

@@ -3,11 +3,11 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from goldtrace.io.git.process import run_git, user_git
+from goldtrace.io.git.process import git_fields, run_git, user_git
 
 
 class ObjectInfo(NamedTuple):
@@ -56,7 +56,11 @@ class Repository:
 
     def run(self, *arguments: str, lines: Iterable[str] = ()) -> bytes:
         """Run one git command, with `lines` on its standard input."""
-        return run_git(list(arguments), self._environment, "".join(f"{line}\n" for line in lines).encode())
+        return run_git(list(arguments), self._environment, _joined(lines))
+
+    def fields(self, *arguments: str, lines: Iterable[str] = ()) -> Iterator[bytes]:
+        """Like `run`, for a command with `-z`: its output is read a field at a time."""
+        return git_fields(list(arguments), self._environment, _joined(lines))
 
     def describe(self, names: Iterable[str]) -> dict[str, ObjectInfo]:
         """The full hash and size of each named object; those that are missing are left out."""
@@ -101,3 +105,7 @@ class Repository:
     def __exit__(self, *_: object) -> None:
         self._stop_reader()
         self._scratch.cleanup()
+
+
+def _joined(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()

@@ -1,6 +1,6 @@
 """Git trees: a commit's files, and the differences between two commits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -45,20 +45,26 @@ def read_change(record: bytes, fields: Iterator[bytes]) -> FileChange:
 
 def differences(
     repository: Repository, pairs: Sequence[tuple[str, str]], *, renames: bool = False
-) -> list[list[FileChange]]:
-    """For each (old, new) pair of commits, the files that differ."""
-    output = repository.run(
+) -> Iterator[list[FileChange]]:
+    """For each (old, new) pair of commits, the files that differ.
+
+    They come a pair at a time. Commits of two branches can differ in every file, and a project that
+    maintains several has such pairs all through its history.
+    """
+    fields = repository.fields(
         *("diff-tree", "--stdin", "--always", "-r", "--raw", "-z", "-M" if renames else "--no-renames"),
         lines=(f"{new} {old}" for old, new in pairs),
     )
-    changes: list[list[FileChange]] = []
-    fields = iter(output.split(b"\0")[:-1])
+    if next(fields, None) is None:  # each pair begins with a field that names its commit
+        return
+    changes: list[FileChange] = []
     for field in fields:
         if field.startswith(b":"):
-            changes[-1].append(read_change(field, fields))
+            changes.append(read_change(field, fields))
         else:
-            changes.append([])
-    return changes
+            yield changes
+            changes = []
+    yield changes
 
 
 def list_tree(repository: Repository, commit: str) -> dict[str, TreeEntry]:
@@ -70,15 +76,12 @@ def list_tree(repository: Repository, commit: str) -> dict[str, TreeEntry]:
     return tree
 
 
-def steps(repository: Repository, commits: Sequence[str]) -> list[dict[str, TreeEntry | None]]:
+def steps(repository: Repository, commits: Sequence[str]) -> Iterator[Mapping[str, TreeEntry | None]]:
     """For each commit, what to set (or with None, remove) in the tree of the one before it."""
-    if not commits:
-        return []
-    later = differences(repository, list(pairwise(commits)))
-    return [
-        dict(list_tree(repository, commits[0])),
-        *({c.path: None if c.new.mode == ABSENT else c.new for c in changes} for changes in later),
-    ]
+    if commits:
+        yield list_tree(repository, commits[0])
+    for changes in differences(repository, list(pairwise(commits))):
+        yield {c.path: None if c.new.mode == ABSENT else c.new for c in changes}
 
 
 def walk_trees(repository: Repository, commits: Sequence[str]) -> Iterator[tuple[str, dict[str, TreeEntry]]]:
