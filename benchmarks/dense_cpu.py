@@ -113,7 +113,7 @@ def report(clocks: dict[str, Clock], cosines: Rows, ranks: dict[str, Any], group
     for task, value in ranks["plain"].items():
         sums[groups[task]] += ranks["int8"][task] - value
     column = np.array(list(sums.values()))[:, None]
-    low, high = bootstrap_interval(column, np.array(list(sizes.values()), float)[:, None], RESAMPLES, seed=0)
+    low, high = bootstrap_interval(column, np.array(list(sizes.values()), float), RESAMPLES, seed=0)
     print(f"MRR, int8 less plain: {column.sum() / sizes.total():+.4f} ({low[0]:+.4f} to {high[0]:+.4f})")
 
 
